@@ -1,0 +1,181 @@
+"""The one line reader. Only LF ends a line, and no line is ever added, dropped or shifted.
+
+Python code takes `read_lines`; C++ code is fed the blocks of `read_blocks`.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from moses_base import _native
+from moses_base.errors import InputError, PathArg, display_name
+from moses_base.progress import log
+from moses_base.streams import utf8_chunks
+
+MAX_LINE_BYTES = 1 << 18
+
+# "raw" keeps each line as it is. "fields" reduces white space to single spaces, for model files.
+# "tokens" is for tokenised text: as "fields", but it refuses reserved tokens and warns about NFD.
+# "verbatim" has the checks of "tokens" and leaves the white space alone.
+Mode = Literal["raw", "fields", "tokens", "verbatim"]
+
+# A file is taken to end its lines with CR when this much of it has CRs and no LF.
+_CR_LOOKAHEAD_BYTES = 1 << 22
+_SKIP_LABELS = {
+    "encoding": "not valid text",
+    "long": "too long",
+    "reserved": "with a reserved token",
+}
+
+
+class Block(NamedTuple):
+    """Whole lines of valid UTF-8, each ended by LF."""
+
+    data: bytes
+    first_line: int
+    lines: int
+
+
+@dataclass
+class Skipped:
+    """Lets a reader of a pool pass over bad lines. They arrive empty, and are counted here."""
+
+    bad_encoding: bool = False  # Also pass over lines that are not valid text.
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def report(self, path: PathArg) -> None:
+        """Tell the user what was skipped, if anything."""
+        if self.counts:
+            parts = (f"{n:,} {_SKIP_LABELS[reason]}" for reason, n in sorted(self.counts.items()))
+            log.warning("%s: skipped lines: %s", display_name(path), ", ".join(parts))
+
+
+def squeeze(line: str) -> str:
+    """The line with one space between its words and none around them."""
+    return _native.squeeze(line)
+
+
+def split_words(line: str) -> list[str]:
+    """Split at white space as the C++ code does. `str.split` differs on control characters."""
+    squeezed = _native.squeeze(line)
+    return squeezed.split(" ") if squeezed else []
+
+
+def _lf_chunks(path: PathArg) -> Iterator[bytes]:
+    """The text, with CRs turned into LFs if it has no LF."""
+    chunks = utf8_chunks(path)
+    head = bytearray()
+    for chunk in chunks:
+        head += chunk
+        if b"\n" in chunk or len(head) > _CR_LOOKAHEAD_BYTES:
+            break
+    if b"\n" in head or b"\r" not in head:
+        yield bytes(head)
+        yield from chunks
+        return
+    yield bytes(head).replace(b"\r", b"\n")
+    for chunk in chunks:
+        if b"\n" in chunk:
+            raise InputError("ends some lines with CR alone and others with LF; use LF only", path)
+        yield chunk.replace(b"\r", b"\n")
+
+
+def _whole_lines(path: PathArg, max_line_bytes: int) -> Iterator[bytes]:
+    rest = b""
+    for chunk in _lf_chunks(path):
+        end = chunk.rfind(b"\n") + 1
+        if end:
+            yield b"".join((rest, memoryview(chunk)[:end]))
+            rest = chunk[end:]
+        elif len(rest) <= 2 * max_line_bytes:  # Beyond that it is refused whatever follows.
+            rest += chunk
+    if rest.replace("\ufeff".encode(), b""):
+        yield rest + b"\n"
+
+
+def _describe(reason: str, detail: str, max_line_bytes: int) -> str:
+    if reason == "long":
+        return f"the line is longer than {max_line_bytes:,} bytes; put one sentence on each line"
+    if reason == "reserved":
+        return f"the token {detail} is reserved by Moses; escape the text with `moses-ext prepare`"
+    if detail == "0x00":
+        return (
+            "holds a NUL or undecodable byte; if it is text, name its encoding with --encoding "
+            "or the config's `encoding` (utf-16-le for UTF-16 without a BOM)"
+        )
+    return (
+        f"byte {detail} is not UTF-8; name the encoding with --encoding or the config's "
+        "`encoding` (cp1252 for Windows or Latin-1 text)"
+    )
+
+
+def read_blocks(
+    path: PathArg,
+    mode: Mode = "raw",
+    *,
+    skipped: Skipped | None = None,
+    max_line_bytes: int = MAX_LINE_BYTES,
+) -> Iterator[Block]:
+    """Stream a plain or compressed file, or `-`, in blocks of about a megabyte."""
+    tokenised = mode in ("tokens", "verbatim")
+    warn_decomposed = tokenised
+    first_line = 1
+    for raw in _whole_lines(path, max_line_bytes):
+        data, lines, faults, decomposed = _native.clean(
+            raw, mode in ("fields", "tokens"), tokenised, max_line_bytes
+        )
+        for line, reason, detail in faults:
+            if skipped is None or (reason == "encoding" and not skipped.bad_encoding):
+                message = _describe(reason, detail.decode(errors="replace"), max_line_bytes)
+                raise InputError(message, path, first_line + line)
+            skipped.counts[reason] += 1
+        if warn_decomposed and decomposed >= 0:
+            warn_decomposed = False
+            log.warning(
+                "%s, line %d: accents are separate characters (NFD), so these words will not "
+                "match composed ones; `moses-ext prepare` composes them",
+                display_name(path),
+                first_line + decomposed,
+            )
+        yield Block(data, first_line, lines)
+        first_line += lines
+
+
+def read_lines(
+    path: PathArg,
+    mode: Mode = "raw",
+    *,
+    skipped: Skipped | None = None,
+    max_line_bytes: int = MAX_LINE_BYTES,
+) -> Iterator[str]:
+    """Stream the lines, without their ends."""
+    for block in read_blocks(path, mode, skipped=skipped, max_line_bytes=max_line_bytes):
+        yield from block.data.decode().split("\n")[:-1]
+
+
+def count_lines(path: PathArg) -> int:
+    """The number of lines, whatever they hold."""
+    return sum(raw.count(b"\n") for raw in _whole_lines(path, MAX_LINE_BYTES))
+
+
+def require_equal_lengths(*counted: tuple[PathArg, int]) -> int:
+    """The common number of lines of files that belong together line by line."""
+    first, expected = counted[0]
+    for path, count in counted[1:]:
+        if count != expected:
+            raise InputError(
+                f"{display_name(first)} has {expected} lines but {display_name(path)} has "
+                f"{count}; they must match line by line"
+            )
+    return expected
+
+
+def read_parallel(*paths: PathArg, mode: Mode = "raw") -> list[list[str]]:
+    """Read files of equal length into memory, one list of lines for each."""
+    if [os.fspath(path) for path in paths].count("-") > 1:
+        raise InputError("only one input can be standard input; name a file for the others")
+    sides = [list(read_lines(path, mode)) for path in paths]
+    require_equal_lengths(*zip(paths, map(len, sides), strict=True))
+    return sides

@@ -1,0 +1,89 @@
+"""The one writer. A file appears under its name complete, or not at all."""
+
+import bz2
+import lzma
+import os
+import secrets
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import IO, cast
+
+from isal import igzip
+
+from moses_base.errors import InputError, MosesExtError, PathArg
+
+
+@contextmanager
+def atomic_path(path: PathArg) -> Iterator[Path]:
+    """A temporary name beside `path`, renamed to it on success. Missing folders are made."""
+    final = Path(os.path.realpath(path))
+    if final.is_dir():
+        raise InputError("is a folder; name a file to write", path)
+    temporary = final.with_name(f".{final.name[:100]}.{secrets.token_hex(4)}.partial")
+    try:
+        final.parent.mkdir(parents=True, exist_ok=True)
+        temporary.touch()
+    except OSError as error:
+        raise InputError(f"cannot be written ({error.strerror}); check the path", path) from None
+    try:
+        yield temporary
+        temporary.replace(final)
+    except OSError as error:
+        if error.filename is not None or isinstance(error, BrokenPipeError):
+            raise
+        raise MosesExtError(f"{os.fspath(path)}: writing failed ({error.strerror})") from None
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def _packed(file: IO[bytes], suffix: str) -> Iterator[IO[bytes]]:
+    if suffix == ".gz":
+        # Without a name or time in the header, equal text gives equal bytes.
+        with igzip.IGzipFile("", "wb", compresslevel=2, fileobj=file, mtime=0) as packed:
+            yield cast(IO[bytes], packed)
+    elif suffix in (".bz2", ".xz"):
+        with bz2.BZ2File(file, "wb") if suffix == ".bz2" else lzma.LZMAFile(file, "wb") as other:
+            yield other
+    else:
+        yield file
+
+
+@contextmanager
+def open_output(path: PathArg) -> Iterator[IO[bytes]]:
+    """Write bytes to a file or `-`. The endings .gz, .bz2 and .xz compress."""
+    target = Path(path)
+    if os.fspath(path) in ("-", "/dev/stdout"):
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif target.exists() and not (target.is_file() or target.is_dir()):
+        # A rename would replace the pipe or device itself.
+        with target.open("wb") as file, _packed(file, target.suffix) as packed:
+            yield packed
+    else:
+        with (
+            atomic_path(path) as temporary,
+            temporary.open("wb") as file,
+            _packed(file, target.suffix) as packed,
+        ):
+            yield packed
+
+
+def write_lines(path: PathArg, lines: Iterable[str]) -> int:
+    """Write each line with an LF, and return their number."""
+    count = 0
+    remaining = iter(lines)
+    with open_output(path) as file:
+        while batch := list(islice(remaining, 4096)):
+            file.write("\n".join([*batch, ""]).encode())
+            count += len(batch)
+    return count
+
+
+def write_text(path: PathArg, text: str) -> None:
+    """Write a whole file as UTF-8."""
+    with open_output(path) as file:
+        file.write(text.encode())

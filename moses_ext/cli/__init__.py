@@ -1,0 +1,1 @@
+"""The command line. Each file in `commands` parses, calls one function, and prints."""

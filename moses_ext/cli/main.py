@@ -1,0 +1,65 @@
+"""The entry points of `moses-ext` and `moses-ext-decode`."""
+
+import argparse
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+import moses_ext
+from moses_ext.cli import commands
+from moses_ext.cli.guard import guarded
+
+_GROUPS = {
+    "corpus": "Turn PDFs, translation memories and other sources into clean text.",
+    "ini": "Check or extend a moses.ini.",
+    "lexicon": "Build and use synonym lexica.",
+    "lm": "Train, measure and mix language models.",
+    "table": "Filter, prune, check and combine phrase tables.",
+}
+
+
+def command_modules() -> list[ModuleType]:
+    """Every command, by name."""
+    return [
+        importlib.import_module(f"{commands.__name__}.{found.name}")
+        for found in pkgutil.iter_modules(commands.__path__)
+    ]
+
+
+def _layout(text: str, example: str) -> dict[str, Any]:
+    return {
+        "description": text,
+        "epilog": f"example:\n  {example}",
+        "formatter_class": argparse.RawDescriptionHelpFormatter,
+        "allow_abbrev": False,  # A new option must never break a script that shortened an old one.
+    }
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """The parser of the whole command line."""
+    summary = (moses_ext.__doc__ or "").splitlines()[0]
+    parser = argparse.ArgumentParser("moses-ext", **_layout(summary, "moses-ext run config.yaml"))
+    parser.add_argument("--version", action="version", version=f"moses-ext {moses_ext.__version__}")
+    levels = {"": parser.add_subparsers(required=True, metavar="COMMAND")}
+    for module in command_modules():
+        group, _, name = module.NAME.rpartition(" ")
+        if group not in levels:
+            about = _GROUPS[group]
+            outer = levels[""].add_parser(group, help=about, **_layout(about, module.EXAMPLE))
+            levels[group] = outer.add_subparsers(required=True, metavar="COMMAND")
+        text = (module.__doc__ or "").strip()
+        command = levels[group].add_parser(
+            name, help=text.partition("\n")[0], **_layout(text, module.EXAMPLE)
+        )
+        module.configure(command)
+        command.set_defaults(command=module)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run `moses-ext`."""
+    args = build_parser().parse_args(sys.argv[1:] if argv is None else argv)
+    return guarded(lambda: args.command.run(args))

@@ -1,0 +1,68 @@
+"""Options and output that several commands share."""
+
+import argparse
+import json
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from moses_base.errors import PathArg
+
+Number = TypeVar("Number", int, float)
+
+
+def bounded(
+    kind: Callable[[str], Number], low: float, high: float = math.inf
+) -> Callable[[str], Number]:
+    """An argparse type for an int or float from `low` to `high`."""
+
+    def parse(text: str) -> Number:
+        try:
+            value = kind(text)
+            if low <= value <= high and abs(value) < 2**63:
+                return value
+        except ValueError:
+            pass
+        noun = "a whole number" if kind is int else "a number"
+        span = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
+        raise argparse.ArgumentTypeError(f"needs {noun} {span}, not '{text}'")
+
+    return parse
+
+
+def add_output(parser: argparse.ArgumentParser, metavar: str = "OUT", what: str = "") -> None:
+    """`-o`, for a command whose result is a file."""
+    what = what or "the file to write; `-` is standard output"
+    parser.add_argument("-o", "--output", required=True, metavar=metavar, help=what)
+
+
+def add_threads(parser: argparse.ArgumentParser) -> None:
+    """`--threads`, for long commands."""
+    parser.add_argument("--threads", type=bounded(int, 1), metavar="N", help="default: all cores")
+
+
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    """`--seed`, for commands where chance enters."""
+    parser.add_argument("--seed", type=bounded(int, 0), default=1, metavar="N", help="default: 1")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    """`--json`; see `print_json`."""
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    """`--encoding`; see `text_file`."""
+    parser.add_argument("--encoding", metavar="NAME", help="of the input text; default: UTF-8")
+
+
+def text_file(args: argparse.Namespace, path: str) -> PathArg:
+    """An input path with the command's `--encoding`."""
+    from moses_base.streams import TextFile
+
+    return TextFile(path, args.encoding)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    """Print a command's result for `--json`."""
+    print(json.dumps(result, ensure_ascii=False, indent=2))

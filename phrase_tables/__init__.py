@@ -1,0 +1,1 @@
+"""Word alignment, phrase tables and the synonym lexica made from them."""

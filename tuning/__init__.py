@@ -1,0 +1,1 @@
+"""Fitting a decoder's weights to BLEU."""
