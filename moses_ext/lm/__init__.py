@@ -1,0 +1,1 @@
+"""Language models: estimating, loading, measuring and mixing them."""

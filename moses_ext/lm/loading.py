@@ -1,0 +1,153 @@
+"""Getting a language model, however it was saved, into a file that KenLM can load."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from moses_base.errors import InputError, PathArg
+from moses_base.reader import read_blocks
+from moses_base.streams import open_bytes, rereadable
+
+MAX_ORDER = 6  # KENLM_MAX_ORDER in cmake/kenlm.cmake.
+
+_BINARY_MAGIC = b"mmap lm http://kheafield.com/code"
+_BINARY_ORDER_OFFSET = 88  # The size of KenLM's `Sanity` header.
+_HEADER_BYTES = 1 << 16
+_SHORTEST_ENTRY = len(b"0\ta\n")
+
+_COUNT = re.compile(rb"ngram\s+(\d)\s*=\s*(\d{1,18})")
+_SECTION = re.compile(rb"\\(\d)-grams:")
+_TIDY_START = re.compile(
+    rb"(#[^\n]*\n|\n)*\\data\\\n(ngram \d=\d+\n)+\n+\\1-grams:\n\S+\t\S+(\t\S+)?\n"
+)
+
+
+def is_binary(path: PathArg) -> bool:
+    """Whether the model is in one of KenLM's binary formats, rather than ARPA text."""
+    with open_bytes(path) as stream:
+        return stream.read(len(_BINARY_MAGIC)) == _BINARY_MAGIC
+
+
+def model_order(path: PathArg) -> int:
+    """The length of the model's longest n-grams, from its header."""
+    if not is_binary(path):
+        return len(_arpa_counts(path))
+    with open_bytes(path) as stream:
+        order = stream.read(_BINARY_ORDER_OFFSET + 1)[_BINARY_ORDER_OFFSET:]
+    if not order:
+        raise InputError("the binary language model is cut off; build it again", path)
+    return order[0]
+
+
+@contextmanager
+def loadable(path: PathArg) -> Iterator[Path]:
+    """The model itself if KenLM can load it, or else a temporary copy that it can.
+
+    A copy keeps the line numbers, so load it under `blame(path)`.
+    """
+    with rereadable(path) as source:
+        binary = is_binary(source)
+        counts = [] if binary else _arpa_counts(source)
+        with _tidy_file(source, binary) as tidy:
+            # KenLM allocates what the header asks for before it reads a single entry.
+            if sum(counts) * _SHORTEST_ENTRY > tidy.stat().st_size:
+                raise InputError(
+                    f"the header promises {sum(counts):,} n-grams, but the file is too short for "
+                    "them; it may be cut off",
+                    source,
+                )
+            yield tidy
+
+
+@contextmanager
+def _tidy_file(source: PathArg, binary: bool) -> Iterator[Path]:
+    if _is_tidy(Path(source)):
+        yield Path(source)
+        return
+    with tempfile.NamedTemporaryFile(prefix="moses-ext-lm-") as copy:
+        if binary:
+            with open_bytes(source) as stream:
+                shutil.copyfileobj(stream, copy)
+        else:
+            copy.writelines(_tidy_arpa(source))
+        copy.flush()
+        yield Path(copy.name)
+
+
+def _arpa_counts(path: PathArg) -> list[int]:
+    """The number of n-grams of each order, as the header states them."""
+    head = b""
+    with closing(_raw_blocks(path)) as blocks:
+        for block in blocks:
+            head += block
+            if len(head) > _HEADER_BYTES:
+                break
+    lines = [line.strip() for line in head[:_HEADER_BYTES].split(b"\n")]
+    if b"\\data\\" not in lines or lines[0] == b"iARPA":
+        raise InputError(
+            "is neither an ARPA file nor a KenLM binary; make one with `moses-ext lm train`", path
+        )
+    counts: list[int] = []
+    start = lines.index(b"\\data\\") + 1
+    for number, line in enumerate(lines[start:], start + 1):
+        found = _COUNT.fullmatch(line)
+        if found and int(found[1]) == len(counts) + 1:
+            counts.append(int(found[2]))
+        elif counts and not line.startswith(b"ngram"):
+            break
+        else:
+            raise InputError(f"expected 'ngram {len(counts) + 1}=COUNT' here", path, number)
+    if not 2 <= len(counts) <= MAX_ORDER:
+        raise InputError(f"has order {len(counts)}; use a model of order 2 to {MAX_ORDER}", path)
+    return counts
+
+
+def _raw_blocks(path: PathArg) -> Generator[bytes, None, None]:
+    return (block.data for block in read_blocks(path))
+
+
+def _is_tidy(path: Path) -> bool:
+    """Judged by both ends of the file. KenLM names the line of any fault between them."""
+    with path.open("rb") as file:
+        head = file.read(_HEADER_BYTES)
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _HEADER_BYTES))
+        tail = file.read()
+    if head.startswith(_BINARY_MAGIC):
+        return True
+    return bool(_TIDY_START.match(head)) and tail.endswith(b"\n") and b"\r" not in head + tail
+
+
+def _tidy_arpa(path: PathArg) -> Iterator[bytes]:
+    """The text with tabs between its fields, and any preamble turned into comments."""
+    order: int | None = None  # None before the header, 0 outside the lists of n-grams.
+    for data in _raw_blocks(path):
+        if order and _is_tabbed(data):
+            yield data
+            continue
+        lines = []
+        for line in data.split(b"\n")[:-1]:
+            fields = line.split()
+            text = b" ".join(fields)
+            if order is None and text != b"\\data\\":
+                text = b"#"
+            elif text.startswith(b"\\"):
+                section = _SECTION.fullmatch(text)
+                order = int(section[1]) if section else 0
+            elif order and len(fields) > order:
+                words = b" ".join(fields[1 : order + 1])
+                text = b"\t".join([fields[0], words, *fields[order + 1 :]])
+            elif count := _COUNT.fullmatch(text):
+                text = b"ngram %b=%b" % count.groups()
+            lines.append(text)
+        yield b"\n".join([*lines, b""])
+
+
+def _is_tabbed(data: bytes) -> bool:
+    """Whether a block holds entries alone, in the form that KenLM writes them."""
+    return data.count(b"\t") >= data.count(b"\n") and not (
+        b"\n\\" in data or b" \n" in data or data.startswith(b"\\")
+    )

@@ -1,0 +1,71 @@
+// Loading a KenLM model quietly, with errors that a user can act on.
+#pragma once
+
+#include <algorithm>
+#include <fstream>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "lm/enumerate_vocab.hh"
+#include "lm/model.hh"
+#include "moses_base/native/errors.hh"
+#include "moses_base/native/numbers.hh"
+#include "util/exception.hh"
+#include "util/scoped.hh"
+
+namespace lmx {
+namespace detail {
+
+// The line, from 1, of the last byte that a reader at `offset` has taken.
+inline size_t LineBefore(const std::string& path, size_t offset) {
+  std::ifstream file(path, std::ios::binary);
+  std::string buffer(1 << 16, '\0');
+  size_t line = 1;
+  for (size_t left = offset ? offset - 1 : 0; left && file; left -= file.gcount()) {
+    file.read(buffer.data(), std::min(left, buffer.size()));
+    line += std::count(buffer.begin(), buffer.begin() + file.gcount(), '\n');
+  }
+  return line;
+}
+
+// KenLM writes "SOURCE:LINE in FUNCTION threw TYPE.\nREASON[ at byte N][ Byte: N]".
+inline base::InputError Explain(std::string_view what, const std::string& path) {
+  constexpr size_t kLongest = 300, npos = std::string_view::npos;
+  constexpr std::string_view kOffset = " Byte: ";
+  if (size_t end = what.find(".\n"); end != npos && what.find(" threw ") < end) {
+    what.remove_prefix(end + 2);
+  }
+  size_t line = 0, offset;
+  if (size_t at = what.rfind(kOffset);
+      at != npos && base::ParseNumber(what.substr(at + kOffset.size()), offset)) {
+    line = LineBefore(path, offset);
+    what = what.substr(0, std::min(at, what.rfind(" at byte ")));
+  }
+  if (what.rfind("End of file", 0) == 0) what = "the file ends too early";
+  std::string reason(what.substr(0, std::min(what.find('\n'), kLongest)));
+  return base::InputError("the language model cannot be loaded (" + reason +
+                              "); check the file, or build the model again",
+                          line);
+}
+
+}  // namespace detail
+
+// `path` comes from moses_ext.lm.loading.loadable. ARPA text gives an lm::ngram::ProbingModel.
+// `words`, if given, is told each word with its index.
+inline std::unique_ptr<lm::base::Model> LoadKenLm(const std::string& path,
+                                                  lm::EnumerateVocab* words = nullptr) {
+  lm::ngram::Config config;
+  config.show_progress = false;
+  config.messages = nullptr;
+  config.enumerate_vocab = words;
+  try {
+    return std::unique_ptr<lm::base::Model>(lm::ngram::LoadVirtual(path.c_str(), config));
+  } catch (const util::MallocException&) {
+    throw std::bad_alloc();
+  } catch (const util::Exception& error) {
+    throw detail::Explain(error.what(), path);
+  }
+}
+
+}  // namespace lmx
