@@ -1,0 +1,1 @@
+"""From raw text to the tokens that Moses works on, and back."""

@@ -1,0 +1,88 @@
+"""Moses's tokeniser and detokeniser: sacremoses, mended where it departs from the Perl scripts."""
+
+import re
+from functools import cache
+
+from sacremoses import MosesDetokenizer, MosesTokenizer
+
+_ESCAPES = {
+    "&": "&amp;",  # First, because the others bring one in.
+    "|": "&#124;",
+    "<": "&lt;",
+    ">": "&gt;",
+    "'": "&apos;",
+    '"': "&quot;",
+    "[": "&#91;",
+    "]": "&#93;",
+}
+_DOTS = re.compile(r"\.{2,}")
+_RESERVED = re.compile(r"\||(?<![^ ])(?:</?s>|<unk>|\[[^ ]*\])(?![^ ])")
+
+# Markup that the tokeniser takes apart and Moses's detokeniser leaves so.
+_TORN = re.compile(
+    r"< (?:/ )?[A-Za-z][\w-]*(?: /)? >"
+    r"|& (?:amp|lt|gt|quot|apos|nbsp|[aouAOU]uml|szlig|# \d+|# x[\da-fA-F]+);"
+    r"|\|(?: \|)+"
+    r"|(?<=\w) \| (?=\w)"
+)
+_ELEMENT = re.compile(r"(<(?!s>)([A-Za-z][\w-]*)>) ([^<>]+) (</\2>)")
+
+
+def escape(text: str) -> str:
+    """Write the characters that Moses reserves as its tokeniser does."""
+    for character, entity in _ESCAPES.items():
+        text = text.replace(character, entity)
+    return text
+
+
+def escape_reserved(tokens: str) -> str:
+    """Escape only what Moses would misread, so that escaped text stays as it is."""
+    return _RESERVED.sub(lambda found: escape(found[0]), tokens)
+
+
+class _Tokeniser(MosesTokenizer):  # type: ignore[misc]
+    def __init__(self, lang: str) -> None:
+        super().__init__(lang)
+        self._before_numbers = frozenset(self.NUMERIC_ONLY_PREFIXES)
+        self._abbreviations = frozenset(self.NONBREAKING_PREFIXES) - self._before_numbers
+
+    # The original marks runs of dots with a word, and so destroys that word in a text.
+    def replace_multidots(self, text: str) -> str:
+        return _DOTS.sub(r" \g<0> ", text) if ".." in text else text
+
+    def restore_multidots(self, text: str) -> str:
+        return text
+
+    def handles_nonbreaking_prefixes(self, text: str) -> str:
+        """Split periods from words. The last one of a line always goes, as in tokenizer.perl."""
+        words = text.split()
+        for i, word in enumerate(words):
+            if word[-1] == "." and word.strip("."):
+                stem = word[:-1]
+                if i + 1 == len(words) or not self._keeps_period(stem, words[i + 1][0]):
+                    words[i] = f"{stem} ."
+        return " ".join(words)
+
+    def _keeps_period(self, stem: str, following: str) -> bool:
+        return (
+            stem in self._abbreviations
+            or following.islower()
+            or ("." in stem and any(map(str.isalpha, stem)))
+            or (stem in self._before_numbers and "0" <= following <= "9")
+        )
+
+
+_tokeniser = cache(_Tokeniser)
+_detokeniser = cache(MosesDetokenizer)
+
+
+def tokenise(line: str, lang: str) -> str:
+    """The escaped tokens of a normalised line, separated by spaces."""
+    return escape(" ".join(_tokeniser(lang).tokenize(line, escape=False)))
+
+
+def detokenise(tokens: str, lang: str) -> str:
+    """Unescaped running text. Tags, entities and bars are put together again."""
+    text: str = _detokeniser(lang).detokenize(tokens.split(" "))
+    text = _TORN.sub(lambda found: found[0].replace(" ", ""), text)
+    return _ELEMENT.sub(r"\1\3\4", text)
