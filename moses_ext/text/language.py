@@ -1,6 +1,8 @@
 """Language codes, which match loosely: `de`, `DE`, `de-DE`, `de_AT` and `deu` are all German."""
 
 import re
+from collections.abc import Collection
+from functools import lru_cache
 
 from moses_base.errors import InputError
 
@@ -22,8 +24,10 @@ _OTHER_NAMES = {
     "zh": "zho chi chinese",
 }
 _CODES = {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}
+_TAG = re.compile(r"[A-Za-z]+([-_]([A-Z]{2}|(?!id)[a-z]{2}|[A-Z][a-z]{3}|\d{3}))*")
 
 
+@lru_cache(maxsize=1024)
 def primary_language(code: str) -> str:
     """The language without region or script, by its two-letter code where we know one."""
     primary = re.split(r"[-_.@]", code.strip().lower(), maxsplit=1)[0]
@@ -36,3 +40,18 @@ def checked_language(code: str) -> str:
     if not re.fullmatch("[a-z]{2,3}", primary):
         raise InputError(f"'{code}' is not a language code; use one such as de, en or fr")
     return primary
+
+
+def is_language(name: str) -> bool:
+    """Whether a column or field is named after a common language."""
+    return primary_language(name) in _OTHER_NAMES and bool(_TAG.fullmatch(name.strip()))
+
+
+def best_match(wanted: str, tags: Collection[str]) -> str | None:
+    """The tag for the same language and region, or else the first for the same language."""
+    if wanted in tags:
+        return wanted
+    same = [tag for tag in tags if primary_language(tag) == primary_language(wanted)]
+    region = wanted.lower().replace("_", "-")
+    exact = [tag for tag in same if tag.lower().replace("_", "-") == region]
+    return next(iter(exact + same), None)

@@ -1,0 +1,63 @@
+"""JSON Lines: one object, or one string, on each line."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from moses_base.errors import InputError, PathArg, blame
+from moses_base.reader import read_lines
+from moses_ext.corpus.formats.tables import named_sides
+from moses_ext.corpus.formats.unit import MAX_RECORD_BYTES, UNSTATED, Request, Unit
+
+
+def _fields(record: dict[str, Any], request: Request) -> Mapping[str, str]:
+    """Where the text is, by the conventions of Hugging Face's data sets and others."""
+    if isinstance(record.get("translation"), dict):
+        return {tag: f"translation.{tag}" for tag in record["translation"]}
+    if named := named_sides(list(record), request):
+        return named
+    if "text" in record:
+        return {UNSTATED: "text"}
+    raise InputError(
+        f"has the fields {', '.join(record)[:200] or '(none)'}; say which to read with --fields "
+        "or the config's `fields`, such as en=source,de=target"
+    )
+
+
+def _look_up(record: Any, field: str) -> Any:
+    if field in record:
+        return record[field]
+    for key in field.split("."):
+        record = record.get(key) if isinstance(record, dict) else None
+    return record
+
+
+def _unit(line: str, request: Request) -> Unit:
+    try:
+        record = json.loads(line, strict=False)
+    except RecursionError:
+        raise InputError("is nested too deeply; give one flat object on each line") from None
+    except ValueError as error:
+        cause = getattr(error, "msg", "a number is too long")
+        raise InputError(f"is not JSON ({cause}); give one object on each line") from None
+    if isinstance(record, str):
+        return {UNSTATED: record}
+    if not isinstance(record, dict):
+        raise InputError("is not a JSON object; give one object on each line")
+    unit = {}
+    for tag, field in (request.fields or _fields(record, request)).items():
+        if isinstance(text := _look_up(record, field), str):
+            unit[tag] = text
+        elif text is not None:
+            raise InputError(f"the field '{field}' is not a string; name the one with the text")
+    return unit
+
+
+def read_json_lines(path: PathArg, request: Request) -> Iterator[Unit]:
+    """A unit for each line that is not blank."""
+    lines = read_lines(path, "fields", skipped=request.skipped, max_line_bytes=MAX_RECORD_BYTES)
+    for number, line in enumerate(lines, 1):
+        if line:
+            with blame(path, number):
+                unit = _unit(line, request)
+            yield unit

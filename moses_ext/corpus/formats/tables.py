@@ -1,0 +1,125 @@
+"""Pairs in the columns of a table: tab-separated, or CSV as spreadsheets save it."""
+
+import csv
+import re
+from collections.abc import Iterator, Mapping
+from itertools import chain
+
+from moses_base.errors import InputError, PathArg, blame, suggest
+from moses_base.reader import Skipped, read_lines, squeeze
+from moses_ext.corpus.formats.unit import UNSTATED, Request, Unit
+from moses_ext.text.language import is_language
+from moses_ext.text.normalise import normalise
+
+Rows = Iterator[tuple[int, list[str]]]
+
+# How a spreadsheet saves a cell that holds quotes. Any other quote in TSV is text.
+_SPREADSHEET_CELL = re.compile(r'"[^"]*(?:""[^"]*)+"')
+_DELIMITERS = "\t;,"
+_SOURCE_NAMES, _TARGET_NAMES = ("source", "src"), ("target", "tgt", "trg")
+
+
+def _tsv_rows(path: PathArg, request: Request) -> Rows:
+    for number, line in enumerate(read_lines(path, skipped=request.skipped), 1):
+        cells = line.split("\t")
+        if '""' in line:
+            quoted = _SPREADSHEET_CELL.fullmatch
+            cells = [cell[1:-1].replace('""', '"') if quoted(cell) else cell for cell in cells]
+        yield number, cells
+
+
+def _csv_rows(path: PathArg, request: Request) -> Rows:
+    first = next(filter(squeeze, read_lines(path, skipped=Skipped(bad_encoding=True))), "")
+    stated = re.fullmatch("sep=(.)", first)
+    outside_quotes = re.sub(r'"[^"]*("|$)', "", first)
+    delimiter = stated[1] if stated else next((d for d in _DELIMITERS if d in outside_quotes), ",")
+    lines = (line.replace("\r", " ") + "\n" for line in read_lines(path, skipped=request.skipped))
+    number = 1
+    try:
+        rows = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+        for cells in rows:
+            if not (stated and delimiter.join(cells) == first):
+                yield number, cells
+            number = rows.line_num + 1
+    except (csv.Error, ValueError) as error:
+        raise InputError(f"is not valid CSV ({error}); check its quotes", path, number) from None
+
+
+def named_sides(names: list[str], request: Request) -> dict[str, str]:
+    """The name of each side's column or field, if the names themselves tell."""
+    stated = [name for name in names if is_language(name) or name in request.languages]
+    if stated:
+        return {name: name for name in stated}
+    source = next((name for name in names if name.lower() in _SOURCE_NAMES), None)
+    target = next((name for name in names if name.lower() in _TARGET_NAMES), None)
+    if source and target:
+        return dict(zip(request.completed(None, None), (source, target), strict=True))
+    return {}
+
+
+def _position(column: int | str, names: list[str]) -> int:
+    if isinstance(column, int):
+        if column > len(names):
+            raise InputError(f"has {len(names)} columns, so there is no column {column}")
+        return column - 1
+    folded = [name.casefold() for name in names]
+    if column.casefold() not in folded:
+        raise InputError(f"has no column '{column}'; {suggest(column, names)}")
+    return folded.index(column.casefold())
+
+
+def _layout(first: list[str], request: Request) -> tuple[dict[str, int], bool]:
+    """Each side's column, and whether the first row is a header."""
+    names = [normalise(cell) for cell in first]
+    named = named_sides(names, request)
+    # One cell such as "German" may well be text.
+    has_header = len(named) >= min(2, len(names)) or bool(named and len(request.languages) == 1)
+    columns: Mapping[str, int | str] | None = request.columns or (named if has_header else None)
+    if columns:
+        has_header |= any(isinstance(column, str) for column in columns.values())
+        return {tag: _position(column, names) for tag, column in columns.items()}, has_header
+    width = max(i for i, name in enumerate(names, 1) if name)
+    if len(names) == 1 and len(request.languages) < 2:
+        return {UNSTATED: 0}, False
+    if len(names) >= 2 and width <= 2 and len(request.languages) != 1:
+        return {tag: i for i, tag in enumerate(request.completed(None, None))}, False
+    if len(names) == 1:
+        raise InputError(
+            "has one column, but pairs need two; separate them with a tab, or give a file for "
+            "each language, named like train.en and train.de"
+        )
+    raise InputError(
+        f"has {len(names)} columns; say which to read with --columns or the config's `columns`, "
+        "such as en=1,de=2"
+    )
+
+
+def _units(rows: Rows, path: PathArg, request: Request) -> Iterator[Unit]:
+    first = next((row for row in rows if normalise("".join(row[1]))), None)
+    if first is None:
+        return
+    with blame(path, first[0]):
+        columns, has_header = _layout(first[1], request)
+    width, needed = len(first[1]), max(columns.values()) + 1
+    for number, cells in rows if has_header else chain([first], rows):
+        if not squeeze("".join(cells)):
+            yield {}
+        elif len(cells) < needed or squeeze("".join(cells[width:])):
+            raise InputError(
+                f"has {len(cells)} columns where line {first[0]} has {width}; "
+                "look for a missing separator, or one inside the text",
+                path,
+                number,
+            )
+        elif cells != first[1] or not has_header:  # Joined files repeat their header.
+            yield {tag: cells[column] for tag, column in columns.items()}
+
+
+def read_tsv(path: PathArg, request: Request) -> Iterator[Unit]:
+    """A unit for each line."""
+    return _units(_tsv_rows(path, request), path, request)
+
+
+def read_csv(path: PathArg, request: Request) -> Iterator[Unit]:
+    """A unit for each record of RFC 4180, with commas, semicolons or tabs between its cells."""
+    return _units(_csv_rows(path, request), path, request)

@@ -1,0 +1,88 @@
+"""Finding the files that a path, a glob, a folder or a prefix names."""
+
+import glob
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from moses_base.errors import InputError, PathArg
+from moses_ext.text.language import primary_language
+
+_PACKED = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
+_LANGUAGE = re.compile(r"(?!gz|xz|md|po)[a-z]{2}([-_][A-Za-z]{2,4})?")
+_FORMAT_ENDINGS = {"txt", "sgm", "sgml", "xml", "tok", "raw"}
+
+
+def endings(path: PathArg) -> list[str]:
+    """The parts of a file's name after its first dot, without a compression's ending."""
+    return _PACKED.sub("", Path(path).name).split(".")[1:]
+
+
+def language_in_name(path: PathArg) -> str:
+    """`de` for `train.de.gz` or `test.de.sgm`; empty if the name ends in no language."""
+    last = next((e for e in reversed(endings(path)) if e.lower() not in _FORMAT_ENDINGS), "")
+    return last if _LANGUAGE.fullmatch(last) or _LANGUAGE.fullmatch(last.lower()) else ""
+
+
+def _pdfs_below(folder: Path) -> list[Path]:
+    found = sorted(
+        path
+        for path in folder.rglob("*")
+        if [ending.lower() for ending in endings(path)[-1:]] == ["pdf"]
+        and not path.name.startswith(".")
+        and not path.is_dir()
+    )
+    if not found:
+        raise InputError("is a folder without PDFs; name files or a glob such as '*.txt'", folder)
+    return found
+
+
+def expand(pattern: PathArg) -> list[Path]:
+    """The file itself, a folder's PDFs at any depth, or a glob's matches, in order of name."""
+    path = Path(pattern)
+    if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on an overlong name.
+        return _pdfs_below(path)
+    if os.fspath(pattern) == "-" or os.path.exists(path):  # noqa: PTH110
+        return [path]
+    if not glob.has_magic(os.fspath(pattern)):
+        raise InputError("no such file; check the path", pattern)
+    # Folders that exist are taken literally, whatever their names hold.
+    root = next(parent for parent in path.parents if os.path.isdir(parent))  # noqa: PTH112
+    names = glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
+    if files := sorted(root / name for name in names if not (root / name).is_dir()):
+        return files
+    if not names:
+        raise InputError("matches no file; check the pattern", pattern)
+    return [pdf for name in sorted(names) for pdf in _pdfs_below(root / name)]
+
+
+def with_prefix(prefix: str, languages: Sequence[str] | None) -> list[Path]:
+    """PREFIX.LANGUAGE, plain or compressed, for each language, or for all that there are."""
+    stem = Path(prefix)
+    found = {
+        path: ending
+        for path in sorted(stem.parent.glob(f"{glob.escape(stem.name)}.*"))
+        if "." not in (ending := _PACKED.sub("", path.name)[len(stem.name) + 1 :])
+    }
+    if not languages:
+        if files := [path for path in found if language_in_name(path)]:
+            return files
+        raise InputError(f"no file is named like {stem.name}.de; check the prefix", prefix)
+    return [_side(prefix, language, found) for language in languages]
+
+
+def _side(prefix: str, language: str, found: dict[Path, str]) -> Path:
+    files = [path for path, ending in found.items() if ending == language] or [
+        path
+        for path, ending in found.items()
+        if primary_language(ending) == primary_language(language)
+    ]
+    if not files:
+        raise InputError(
+            "no such file, plain or compressed; check the prefix", f"{prefix}.{language}"
+        )
+    if len(files) > 1:
+        names = " and ".join(path.name for path in files)
+        raise InputError(f"could mean {names}; remove one, or name the files with `paths`", prefix)
+    return files[0]
