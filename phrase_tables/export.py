@@ -1,0 +1,25 @@
+"""A lexicon as a monolingual phrase table."""
+
+from moses_base.errors import PathArg
+from moses_base.writer import write_lines
+from phrase_tables.lexicon import read_lexicon
+
+SCORE_COUNT = 2
+
+
+def export_table(lexicon: PathArg, output: PathArg) -> int:
+    """Write a table scored by p(source|target) and p(target|source). Returns its entry count.
+
+    Every word of a source phrase also translates to itself, with both scores 1. A decoder copies
+    the remaining words anyway, because they are unknown.
+    """
+    entries = read_lexicon(lexicon)
+    pairs = zip(entries.sources, entries.targets, strict=True)
+    scores = zip(entries.reverse_probability.tolist(), entries.probability.tolist(), strict=True)
+    table = {(word, word): (1.0, 1.0) for source in entries.sources for word in source.split(" ")}
+    table.update(zip(pairs, scores, strict=True))
+    lines = (
+        f"{source} ||| {target} ||| {inverse:.6g} {direct:.6g}"
+        for (source, target), (inverse, direct) in table.items()
+    )
+    return write_lines(output, sorted(lines))

@@ -1,0 +1,205 @@
+"""The lexicon format: UTF-8 TSV with a header, `source` and `target` first, then named scores."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moses_base.errors import InputError, PathArg, display_name
+from moses_base.progress import log
+from moses_base.reader import read_lines, squeeze
+from moses_base.writer import write_lines
+
+Column = NDArray[np.float64]
+
+_PROBABILITIES = ("probability", "reverse_probability")
+_HEADER_SEARCH_LINES = 20
+_RESERVED = re.compile(r"\S*\|\S*|(?<!\S)(?:<s>|</s>|<unk>|\[\S*\])(?!\S)")
+# A spreadsheet takes a cell that starts so for a formula or a quoted cell, unless a space leads.
+_SPREADSHEET_MARKS = ("=", "+", "-", "@", '"')
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Entries in parallel lists. No pair stands twice, and `columns` has both probabilities."""
+
+    sources: list[str]
+    targets: list[str]
+    columns: dict[str, Column]
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    @property
+    def probability(self) -> Column:
+        """p(target | source), in (0, 1]."""
+        return self.columns["probability"]
+
+    @property
+    def reverse_probability(self) -> Column:
+        """p(source | target), in (0, 1]."""
+        return self.columns["reverse_probability"]
+
+    def take(self, rows: NDArray[np.intp]) -> "Lexicon":
+        """The entries with these indices."""
+        indices = rows.tolist()
+        return Lexicon(
+            [self.sources[row] for row in indices],
+            [self.targets[row] for row in indices],
+            {name: column[rows] for name, column in self.columns.items()},
+        )
+
+    def ranked(self) -> "Lexicon":
+        """By source, and each source's most probable target first."""
+        keys = list(zip(self.sources, (-self.probability).tolist(), self.targets, strict=True))
+        return self.take(np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp))
+
+
+def lexicon_lines(lexicon: Lexicon) -> Iterator[str]:
+    """The header and the entries, in their order."""
+    yield "\t".join(["source", "target", *lexicon.columns])
+    scores = (column.tolist() for column in lexicon.columns.values())
+    row = "%s\t%s" + "\t%.6g" * len(lexicon.columns)
+    for source, target, *values in zip(lexicon.sources, lexicon.targets, *scores, strict=True):
+        yield row % (_as_text(source), _as_text(target), *values)
+
+
+def write_lexicon(path: PathArg, lexicon: Lexicon) -> None:
+    """Write the entries, ranked."""
+    write_lines(path, lexicon_lines(lexicon.ranked()))
+
+
+def _as_text(phrase: str) -> str:
+    return f" {phrase}" if phrase.startswith(_SPREADSHEET_MARKS) else phrase
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """Unlike the csv module's, a quote that is not closed at a cell's end is plain text."""
+    if '"' not in line:
+        return line.split(separator)
+    inside = r'[^"\t]' if separator == "\t" else '[^"]'
+    cell = rf'(?:"((?:{inside}|"")*+)"|([^{separator}]*)){separator}'
+    return [
+        plain or quoted.replace('""', '"') for quoted, plain in re.findall(cell, line + separator)
+    ]
+
+
+def _find_header(lines: Iterator[tuple[int, str]], path: PathArg) -> tuple[str, list[str]]:
+    """The separator and the column names. Title rows above them are passed over."""
+    for number, line in islice(lines, _HEADER_SEARCH_LINES):
+        for separator in "\t;,":
+            names = [re.sub("[ -]", "_", squeeze(cell).lower()) for cell in _cells(line, separator)]
+            if "source" in names and "target" in names:
+                for name, count in Counter(filter(None, names)).items():
+                    if count > 1:
+                        raise InputError(f"two columns are named {name}; rename one", path, number)
+                return separator, names
+    raise InputError(
+        "has no header; start it with the column names `source` and `target`, separated by a tab",
+        path,
+    )
+
+
+def _number(cell: str) -> float | None:
+    """NaN for an empty cell, and None for one that is not a number."""
+    try:
+        return float(cell)
+    except ValueError:
+        text = squeeze(cell).replace(",", ".")
+    try:
+        return float(text.removesuffix("%") or "nan") / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return None
+
+
+def _read_rows(path: PathArg) -> tuple[list[str], list[int], list[list[str]]]:
+    """The column names, and the line number and cells of each entry."""
+    lines = enumerate(read_lines(path), 1)
+    separator, names = _find_header(lines, path)
+    sides = names.index("source"), names.index("target")
+    rows: dict[tuple[str, str], tuple[int, list[str]]] = {}
+    repeats = []
+    for number, line in lines:
+        cells = _cells(line, separator)
+        if len(cells) > len(names) and squeeze("".join(cells[len(names) :])):
+            raise InputError(
+                f"the row has {len(cells)} cells and the header {len(names)}; "
+                f"quote any cell that holds {separator!r}",
+                path,
+                number,
+            )
+        cells += [""] * (len(names) - len(cells))
+        pair = cells[sides[0]], cells[sides[1]] = squeeze(cells[sides[0]]), squeeze(cells[sides[1]])
+        if not all(pair):
+            if not squeeze("".join(cells)):
+                continue
+            raise InputError(
+                f"the row needs a source and a target, separated by {separator!r}", path, number
+            )
+        if any(mark in line for mark in "|<[") and (found := _RESERVED.search(" ".join(pair))):
+            raise InputError(
+                f"the token '{found[0]}' is reserved by Moses; escape it with `moses-ext prepare`",
+                path,
+                number,
+            )
+        if rows.setdefault(pair, (number, cells))[0] != number:
+            repeats.append(number)
+    if repeats:
+        log.warning(
+            "%s: rows left out that repeat a pair: %d, the first in line %d",
+            display_name(path),
+            len(repeats),
+            repeats[0],
+        )
+    return names, [number for number, _ in rows.values()], [cells for _, cells in rows.values()]
+
+
+def _probabilities(
+    name: str, cells: list[str], given: list[str], numbers: list[int], path: PathArg
+) -> Column:
+    """One conditional probability. An empty cell gets an equal share of its `given` phrase."""
+    values = [_number(cell) for cell in cells]
+    for value, cell, number in zip(values, cells, numbers, strict=True):
+        if value is None or not (0 < value <= 1 or not squeeze(cell)):
+            raise InputError(
+                f"the {name} '{cell}' is not a number above 0 and at most 1; "
+                "correct it or remove the row",
+                path,
+                number,
+            )
+    column = np.array(values, dtype=np.float64)
+    missing = np.isnan(column)
+    if missing.any():
+        entries = Counter(given)
+        column[missing] = [1 / entries[given[row]] for row in np.flatnonzero(missing)]
+    return column
+
+
+def read_lexicon(path: PathArg) -> Lexicon:
+    """Read a lexicon, also as a spreadsheet saves it. Columns of text are passed over."""
+    names, numbers, rows = _read_rows(path)
+    if not rows:
+        raise InputError("the lexicon has no entries; check the file", path)
+    cells = {name: [row[index] for row in rows] for index, name in enumerate(names) if name}
+    sources, targets = cells.pop("source"), cells.pop("target")
+    if not all(unicodedata.is_normalized("NFC", phrase) for phrase in chain(sources, targets)):
+        log.warning(
+            "%s: accents are separate characters (NFD), so these words will not match composed "
+            "ones; save it as NFC",
+            display_name(path),
+        )
+    columns = {
+        name: _probabilities(name, cells.pop(name, [""] * len(rows)), given, numbers, path)
+        for name, given in zip(_PROBABILITIES, (sources, targets), strict=True)
+    }
+    for name, texts in cells.items():
+        values = [_number(text) for text in texts]
+        if None not in values and not all(math.isnan(value or 0) for value in values):
+            columns[name] = np.array(values, dtype=np.float64)
+    return Lexicon(sources, targets, columns)

@@ -1,0 +1,178 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <system_error>
+
+#include "moses_base/native/python.hh"
+#include "phrase_tables/native/aligner.hh"
+#include "phrase_tables/native/giza.hh"
+#include "phrase_tables/native/merge.hh"
+#include "phrase_tables/native/phrase_set.hh"
+#include "phrase_tables/native/symmetrize.hh"
+#include "phrase_tables/native/table_tools.hh"
+#include "phrase_tables/native/trainer.hh"
+
+namespace tables {
+namespace {
+
+// Wraps a method whose first argument is a block. It runs without the GIL; text returns as bytes.
+template <class Class, class Method, class... Rest>
+auto CallOnBlock(Class& self, Method method, const nb::bytes& block, Rest... rest) {
+  std::string_view text = base::View(block);
+  auto call = [&] { return (self.*method)(text, rest...); };
+  if constexpr (std::is_same_v<decltype(call()), std::string>) {
+    return base::Bytes(base::WithoutGil(call));
+  } else {
+    return base::WithoutGil(call);
+  }
+}
+
+template <class Class, class Result, class... Rest>
+auto OnBlock(Result (Class::*method)(std::string_view, Rest...)) {
+  return [method](Class& self, nb::bytes block, Rest... rest) {
+    return CallOnBlock(self, method, block, rest...);
+  };
+}
+
+template <class Class, class Result, class... Rest>
+auto OnBlock(Result (Class::*method)(std::string_view, Rest...) const) {
+  return [method](const Class& self, nb::bytes block, Rest... rest) {
+    return CallOnBlock(self, method, block, rest...);
+  };
+}
+
+void TranslateErrors(const std::exception_ptr& thrown, void*) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const NoCounts& error) {
+    nb::object made = nb::module_::import_("phrase_tables.table").attr("no_counts")(error.line());
+    PyErr_SetObject(made.type().ptr(), made.ptr());
+  } catch (const std::system_error& error) {
+    errno = error.code().value();
+    PyErr_SetFromErrno(PyExc_OSError);
+  }
+}
+
+void BindAlignment(nb::module_& m) {
+  m.attr("MAX_ALIGNED_WORDS") = kMaxAlignedWords;
+  nb::class_<Sentences>(m, "Sentences")
+      .def(nb::init<>())
+      .def("add", OnBlock(&Sentences::Add))
+      .def("__len__", &Sentences::size)
+      .def("vocabulary_size", [](const Sentences& self) { return self.vocabulary().size(); })
+      .def("line",
+           [](const Sentences& self, size_t index) {
+             if (index >= self.size()) throw nb::index_error();
+             std::string line;
+             for (WordId word : self[index]) {
+               line.append(line.empty() ? "" : " ").append(self.vocabulary()[word]);
+             }
+             return line;
+           })
+      .def("lengths", [](const Sentences& self) {
+        std::vector<uint32_t> lengths(self.size());
+        for (size_t i = 0; i < self.size(); ++i) lengths[i] = self[i].size;
+        return base::ToArray(std::move(lengths));
+      });
+  nb::class_<Alignments>(m, "Alignments")
+      .def(nb::init<>())
+      .def("add_pharaoh", OnBlock(&Alignments::AddPharaoh))
+      .def("transpose", &Alignments::Transpose, base::ReleaseGil())
+      .def("check_fit", &Alignments::CheckFit, base::ReleaseGil())
+      .def("link_count", &Alignments::link_count)
+      .def("__len__", &Alignments::size);
+  nb::class_<GizaReader>(m, "GizaReader")
+      .def(nb::init<>())
+      .def("add", OnBlock(&GizaReader::Add))
+      .def("matches", &GizaReader::Matches)
+      .def("same_direction", &GizaReader::SameDirection)
+      .def("finish", &GizaReader::Finish);
+  m.def("align_one_way", &AlignOneWay, base::ReleaseGil());
+  m.def("symmetrize", [](const Alignments& forward, const Alignments& reverse, size_t begin,
+                         size_t end) {
+    end = std::min({end, forward.size(), reverse.size()});
+    return base::Bytes(base::WithoutGil([&] { return Symmetrize(forward, reverse, begin, end); }));
+  });
+}
+
+void BindTraining(nb::module_& m) {
+  nb::class_<Trainer>(m, "Trainer")
+      .def(nb::init<Sentences&, Sentences&, const Alignments&, int>(), nb::keep_alive<1, 2>(),
+           nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(), base::ReleaseGil())
+      .def("extract_and_count", &Trainer::ExtractAndCount, base::ReleaseGil())
+      .def("pieces", &Trainer::pieces)
+      .def("fixed_bytes", &Trainer::fixed_bytes)
+      .def("spilled_bytes", &Trainer::spilled_bytes)
+      .def("word_lines",
+           [](const Trainer& self, bool f2e, size_t begin, size_t end) {
+             return base::Bytes(
+                 base::WithoutGil([&] { return self.words().Lines(f2e, begin, end); }));
+           })
+      .def("score_piece", [](Trainer& self, size_t piece) {
+        ScoredLines lines = base::WithoutGil([&] { return self.ScorePiece(piece); });
+        return nb::make_tuple(base::Bytes(lines.phrases), base::Bytes(lines.reordering),
+                              lines.count);
+      });
+}
+
+void BindTools(nb::module_& m) {
+  nb::class_<TextPhrases>(m, "TextPhrases")
+      .def(nb::init<>())
+      .def("add", OnBlock(&TextPhrases::Add))
+      .def("filter", OnBlock(&TextPhrases::Filter));
+  nb::class_<PhraseFinder>(m, "PhraseFinder")
+      .def(nb::init<const std::vector<std::string>&>())
+      .def("find", OnBlock(&PhraseFinder::Find));
+  m.def("frequent_pairs", [](nb::bytes block, size_t first_line, double min_count) {
+    std::string_view text = base::View(block);
+    return base::Bytes(
+        base::WithoutGil([&] { return FrequentPairs(text, first_line, min_count); }));
+  });
+  nb::class_<TableChecker>(m, "TableChecker")
+      .def(nb::init<size_t>())
+      .def("check", [](TableChecker& self, nb::bytes block, size_t first_line) {
+        CheckedBlock checked = CallOnBlock(self, &TableChecker::Check, block, first_line);
+        nb::list faults;
+        for (const auto& [line, message] : checked.faults) {
+          faults.append(nb::make_tuple(line, base::Bytes(message)));
+        }
+        return nb::make_tuple(checked.entries, faults);
+      });
+  nb::class_<TablePruner>(m, "TablePruner")
+      .def(nb::init<size_t, size_t, double, double>())
+      .def("add", OnBlock(&TablePruner::Add))
+      .def("finish", [](TablePruner& self) { return base::Bytes(self.Finish()); });
+  nb::class_<OrderWatch>(m, "OrderWatch")
+      .def(nb::init<bool>())
+      .def("add", OnBlock(&OrderWatch::Add))
+      .def_ro("sorted", &OrderWatch::sorted)
+      .def_ro("score_count", &OrderWatch::score_count);
+  m.def("sort_table", [](nb::bytes table) {
+    std::string_view text = base::View(table);
+    return base::Bytes(base::WithoutGil([&] { return SortTable(text); }));
+  });
+  nb::class_<TableMerger>(m, "TableMerger")
+      .def("__init__",
+           [](TableMerger* self, std::vector<double> weights, bool fill_up, bool provenance,
+              bool skip_missing) {
+             new (self) TableMerger({std::move(weights), fill_up, provenance, skip_missing});
+           })
+      .def("hungry", &TableMerger::Hungry)
+      .def("repeats", &TableMerger::repeats)
+      .def("feed", [](TableMerger& self, size_t table, nb::bytes block) {
+        std::string_view text = base::View(block);
+        return base::Bytes(base::WithoutGil([&] { return self.Feed(table, text); }));
+      });
+}
+
+}  // namespace
+}  // namespace tables
+
+NB_MODULE(_native, m) {
+  base::InitModule();
+  nb::register_exception_translator(tables::TranslateErrors);
+  tables::BindAlignment(m);
+  tables::BindTraining(m);
+  tables::BindTools(m);
+}
