@@ -35,7 +35,7 @@ def is_binary(path: PathArg) -> bool:
 def model_order(path: PathArg) -> int:
     """The length of the model's longest n-grams, from its header."""
     if not is_binary(path):
-        return len(_arpa_counts(path))
+        return len(arpa_counts(path))
     with open_bytes(path) as stream:
         order = stream.read(_BINARY_ORDER_OFFSET + 1)[_BINARY_ORDER_OFFSET:]
     if not order:
@@ -51,7 +51,9 @@ def loadable(path: PathArg) -> Iterator[Path]:
     """
     with rereadable(path) as source:
         binary = is_binary(source)
-        counts = [] if binary else _arpa_counts(source)
+        counts = [] if binary else arpa_counts(source)
+        if not 2 <= (order := model_order(source)) <= MAX_ORDER:
+            raise InputError(f"has order {order}; KenLM loads orders 2 to {MAX_ORDER}", source)
         with _tidy_file(source, binary) as tidy:
             # KenLM allocates what the header asks for before it reads a single entry.
             if sum(counts) * _SHORTEST_ENTRY > tidy.stat().st_size:
@@ -78,7 +80,7 @@ def _tidy_file(source: PathArg, binary: bool) -> Iterator[Path]:
         yield Path(copy.name)
 
 
-def _arpa_counts(path: PathArg) -> list[int]:
+def arpa_counts(path: PathArg) -> list[int]:
     """The number of n-grams of each order, as the header states them."""
     head = b""
     with closing(_raw_blocks(path)) as blocks:
@@ -101,8 +103,6 @@ def _arpa_counts(path: PathArg) -> list[int]:
             break
         else:
             raise InputError(f"expected 'ngram {len(counts) + 1}=COUNT' here", path, number)
-    if not 2 <= len(counts) <= MAX_ORDER:
-        raise InputError(f"has order {len(counts)}; use a model of order 2 to {MAX_ORDER}", path)
     return counts
 
 

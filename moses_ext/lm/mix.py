@@ -1,0 +1,103 @@
+"""Linear mixtures of language models, with weights fitted on dev text."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moses_base.errors import InputError, PathArg, blame
+from moses_base.reader import read_blocks
+from moses_base.streams import CHUNK_BYTES
+from moses_base.threads import ordered_map, thread_count
+from moses_ext.lm import _native
+from moses_ext.lm.arpa import ENTRIES_PER_PIECE, write_arpa
+from moses_ext.lm.loading import is_binary, loadable
+
+_MAX_ROUNDS = 2000
+_TOLERANCE = 1e-8
+_LOG10_FLOOR = -99.0
+
+
+class BinaryModelError(InputError):
+    """A binary model cannot list its n-grams. The weights were fitted all the same."""
+
+    def __init__(self, model: PathArg, weights: list[float]) -> None:
+        super().__init__(
+            "is a KenLM binary, whose n-grams cannot be listed, so no mixed model was written; "
+            "mix its ARPA file instead, or give each model its own feature in moses.ini",
+            model,
+        )
+        self.weights = weights
+
+
+def mixture_weights(models: Sequence[PathArg], dev: PathArg) -> list[float]:
+    """The weights, summing to 1, that make `dev` most likely. Models may be ARPA or binary."""
+    with ExitStack() as stack:
+        return _fit(models, dev, stack)[2]
+
+
+def mix_lms(
+    models: Sequence[PathArg], dev: PathArg, output: PathArg, *, threads: int | None = None
+) -> list[float]:
+    """Write the mixture of ARPA models as one ARPA model, and return its weights."""
+    workers = thread_count(threads)
+    with ExitStack() as stack:
+        files, mixture, weights = _fit(models, dev, stack)
+        for model, file in zip(models, files, strict=True):
+            if is_binary(file):
+                raise BinaryModelError(model, weights)
+        for file in files:
+            # KenLM has accepted these bytes, which need not be UTF-8.
+            with file.open("rb") as arpa:
+                while block := arpa.read(CHUNK_BYTES) + arpa.readline():
+                    mixture.add_ngrams(block)
+    mixture.estimate(weights, workers)
+    sizes = mixture.sizes()
+
+    def section(order: int) -> Iterator[bytes]:
+        starts = range(0, sizes[order - 1], ENTRIES_PER_PIECE)
+        return ordered_map(
+            lambda at: mixture.format(order, at, at + ENTRIES_PER_PIECE), starts, workers
+        )
+
+    write_arpa(output, sizes, section)
+    return weights
+
+
+def fit_weights(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Expectation maximisation (Jelinek and Mercer 1980), from a row of tokens for each model."""
+    weights = np.full(len(probabilities), 1 / len(probabilities))
+    for _ in range(_MAX_ROUNDS):
+        joint = probabilities * weights[:, None]
+        weights, before = (joint / joint.sum(axis=0)).mean(axis=1), weights
+        if np.abs(weights - before).max() < _TOLERANCE:
+            break
+    return weights
+
+
+def _fit(
+    models: Sequence[PathArg], dev: PathArg, stack: ExitStack
+) -> tuple[list[Path], _native.Mixture, list[float]]:
+    if not models:
+        raise InputError("name at least one language model to mix")
+    if [os.fspath(path) for path in (*models, dev)].count("-") > 1:
+        raise InputError("only one input can be standard input; name a file for the others")
+    text = b"".join(block.data for block in read_blocks(dev, "tokens"))
+    if not text.strip():
+        raise InputError("has no words; the weights are fitted on this text", dev)
+    files, loaded = [], []
+    for model in models:
+        files.append(stack.enter_context(loadable(model)))
+        with blame(model):
+            loaded.append(_native.Model(os.fsencode(files[-1]), True))
+    mixture = _native.Mixture(loaded)
+    scores = [model.score(text) for model in loaded]
+    log10 = np.array([values for values, _ in scores], np.float64)
+    unknown = np.array([flags for _, flags in scores], bool)
+    shares = np.where(unknown, np.array(mixture.unknown_shares())[:, None], 1)
+    probabilities = shares * 10 ** np.maximum(log10, _LOG10_FLOOR)
+    # A word that no model knows would only reward the smallest vocabulary.
+    return files, mixture, fit_weights(probabilities[:, ~unknown.all(axis=0)]).tolist()

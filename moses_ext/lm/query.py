@@ -1,0 +1,57 @@
+"""Scoring text with a language model."""
+
+import math
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moses_base.errors import InputError, PathArg, blame
+from moses_base.progress import Progress
+from moses_base.reader import read_blocks
+from moses_base.threads import ordered_map, thread_count
+from moses_ext.lm import _native
+from moses_ext.lm.loading import loadable
+
+_LARGEST_EXPONENT = 300  # Keeps a perplexity within a float, and so within JSON.
+
+
+@dataclass(frozen=True)
+class Perplexity:
+    """As KenLM's `query` counts: each line's </s> is a token, and unknown words are scored."""
+
+    perplexity: float
+    oov_rate: float  # Unknown words among the tokens, from 0 to 1.
+    tokens: int
+
+
+def perplexity(model: PathArg, text: PathArg, *, threads: int | None = None) -> Perplexity:
+    """Measure an ARPA or KenLM binary model on a tokenised text."""
+    if os.fspath(model) == os.fspath(text) == "-":
+        raise InputError("only one input can be standard input; name a file for the other")
+    total, unknown, tokens = 0.0, 0, 0
+    for log10, is_unknown in token_scores(model, text, threads=threads):
+        total += float(log10.sum(dtype=np.float64))
+        unknown += int(np.count_nonzero(is_unknown))
+        tokens += len(log10)
+    if not tokens:
+        raise InputError("is empty; perplexity needs some text", text)
+    return Perplexity(
+        math.pow(10, min(-total / tokens, _LARGEST_EXPONENT)), unknown / tokens, tokens
+    )
+
+
+def token_scores(
+    model: PathArg, text: PathArg, *, threads: int | None = None
+) -> Iterator[tuple[NDArray[np.float32], NDArray[np.uint8]]]:
+    """For each block of the text, its tokens' log10 probabilities and whether they are unknown."""
+    workers = thread_count(threads)
+    with loadable(model) as file, blame(model):
+        loaded = _native.Model(os.fsencode(file), False)
+    progress = Progress("scoring the text", "tokens")
+    blocks = (block.data for block in read_blocks(text, "tokens"))
+    for scores in ordered_map(loaded.score, blocks, workers):
+        progress.advance(len(scores[0]))
+        yield scores

@@ -1,0 +1,18 @@
+"""Text as word ids: the words of each line, then </s>. See native/tokens.hh."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moses_base.threads import ordered_map
+from moses_ext.lm._native import NumberedBlock, Words
+
+Ids = NDArray[np.uint32]
+
+UNKNOWN, BEGIN, END = range(3)
+
+
+def number_blocks(blocks: Iterable[bytes], words: Words, threads: int) -> Iterator[Ids]:
+    """The ids of each block. New words are added to `words` in order of appearance."""
+    return map(words.renumber, ordered_map(NumberedBlock, blocks, threads))
