@@ -13,7 +13,7 @@ from typing import IO
 from moses_base.errors import InputError, MosesExtError, PathArg
 
 _MESSAGE_LINES = 15
-_MESSAGE_BYTES = 4000
+_MESSAGE_BYTES = 1 << 16
 
 
 def find_program(program: PathArg) -> Path:
@@ -31,8 +31,11 @@ def run_program(
     stdout: IO[bytes] | None = None,
     cwd: PathArg | None = None,
     env: Mapping[str, str] | None = None,
-) -> None:
-    """Run to the end. `stdin` is a plain file, `stdout` an open one; `env` adds variables."""
+) -> str:
+    """Run to the end, and return the last of its messages.
+
+    `stdin` is a plain file and `stdout` an open one; `env` adds variables.
+    """
     program = find_program(command[0])
     with ExitStack() as stack:
         messages = stack.enter_context(tempfile.TemporaryFile())
@@ -52,9 +55,10 @@ def run_program(
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
-        if status != 0:
-            messages.seek(max(0, messages.seek(0, os.SEEK_END) - _MESSAGE_BYTES))
-            said = messages.read().decode(errors="replace").strip().splitlines()[-_MESSAGE_LINES:]
-            how = f"exit code {status}" if status > 0 else signal.strsignal(-status)
-            quoted = "".join(f"\n  | {line}" for line in said)
-            raise MosesExtError(f"{program} failed ({how}){'. It said:' if said else ''}{quoted}")
+        messages.seek(max(0, messages.seek(0, os.SEEK_END) - _MESSAGE_BYTES))
+        said = messages.read().decode(errors="replace").strip()
+    if status != 0:
+        how = f"exit code {status}" if status > 0 else signal.strsignal(-status)
+        quoted = "".join(f"\n  | {line[:400]}" for line in said.splitlines()[-_MESSAGE_LINES:])
+        raise MosesExtError(f"{program} failed ({how}){'. It said:' if said else ''}{quoted}")
+    return said

@@ -26,9 +26,9 @@ def thread_count(threads: int | None = None) -> int:
 
 
 def ordered_map(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int = 2
 ) -> Iterator[Result]:
-    """`map` on threads, reading only a few items ahead. For work that releases the GIL."""
+    """`map` on threads, reading `ahead` items for each. For work that releases the GIL."""
     if threads == 1:
         yield from map(work, items)
         return
@@ -37,7 +37,7 @@ def ordered_map(
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > 2 * threads:
+            if len(pending) > ahead * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -16,18 +16,29 @@ from isal import igzip
 from moses_base.errors import InputError, MosesExtError, PathArg
 
 
-@contextmanager
-def atomic_path(path: PathArg) -> Iterator[Path]:
-    """A temporary name beside `path`, renamed to it on success. Missing folders are made."""
+def _start(path: PathArg) -> tuple[Path, Path]:
+    """The real place of `path`, and a new empty file beside it."""
     final = Path(os.path.realpath(path))
-    if final.is_dir():
-        raise InputError("is a folder; name a file to write", path)
-    temporary = final.with_name(f".{final.name[:100]}.{secrets.token_hex(4)}.partial")
     try:
+        if final.is_dir():
+            raise InputError("is a folder; name a file to write", path)
+        temporary = final.with_name(f".{final.name[:50]}.{secrets.token_hex(4)}.partial")
         final.parent.mkdir(parents=True, exist_ok=True)
         temporary.touch()
     except OSError as error:
         raise InputError(f"cannot be written ({error.strerror}); check the path", path) from None
+    return final, temporary
+
+
+def check_writable(path: PathArg) -> None:
+    """Raise now what writing `path` would raise only after long work."""
+    _start(path)[1].unlink()
+
+
+@contextmanager
+def atomic_path(path: PathArg) -> Iterator[Path]:
+    """A temporary name beside `path`, renamed to it on success. Missing folders are made."""
+    final, temporary = _start(path)
     try:
         yield temporary
         temporary.replace(final)

@@ -3,7 +3,6 @@
 import argparse
 import importlib
 import pkgutil
-import sys
 from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
@@ -61,5 +60,19 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `moses-ext`."""
-    args = build_parser().parse_args(sys.argv[1:] if argv is None else argv)
+    parser = build_parser()
+    args, args.other_flags = parser.parse_known_args(argv)
+    if args.other_flags and not getattr(args.command, "TAKES_OTHER_FLAGS", False):
+        parser.error(f"unrecognized arguments: {' '.join(args.other_flags)}")
     return guarded(lambda: args.command.run(args))
+
+
+def decode_main(argv: Sequence[str] | None = None) -> int:
+    """Run `moses-ext-decode`, which stands in for `moses`."""
+    from moses_ext.cli.commands import decode
+
+    layout = _layout(decode.__doc__ or "", decode.EXAMPLE.replace(" ", "-", 1))
+    parser = argparse.ArgumentParser("moses-ext-decode", **layout)
+    decode.configure(parser)
+    args, args.other_flags = parser.parse_known_args(argv)
+    return guarded(lambda: decode.run(args))

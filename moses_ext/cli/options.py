@@ -4,9 +4,13 @@ import argparse
 import json
 import math
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from moses_base.errors import PathArg
+from moses_base.sizes import parse_size
+
+if TYPE_CHECKING:
+    from moses_ext.decoder.backend import Backend
 
 Number = TypeVar("Number", int, float)
 
@@ -66,3 +70,34 @@ def text_file(args: argparse.Namespace, path: str) -> PathArg:
 def print_json(result: dict[str, Any]) -> None:
     """Print a command's result for `--json`."""
     print(json.dumps(result, ensure_ascii=False, indent=2))
+
+
+def add_memory(parser: argparse.ArgumentParser) -> None:
+    """`--memory`, in bytes, for commands that can spill to disk."""
+
+    def parse(text: str) -> int:
+        try:
+            return parse_size(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    parser.add_argument(
+        "--memory", type=parse, metavar="SIZE", help="such as 4G; the rest spills to TMPDIR"
+    )
+
+
+def add_backend(parser: argparse.ArgumentParser) -> None:
+    """`--backend` and `--moses-root`; see `backend_from`."""
+    parser.add_argument(
+        "--backend",
+        choices=["embedded", "moses", "moses2"],
+        help="the decoder; default: moses if a Moses root is given, else embedded",
+    )
+    parser.add_argument("--moses-root", metavar="DIR", help="the lab's Moses; default: $MOSES_ROOT")
+
+
+def backend_from(args: argparse.Namespace) -> "Backend":
+    """The decoder that the options and the environment ask for."""
+    from moses_ext.decoder.backend import Backend
+
+    return Backend.choose(args.backend, args.moses_root)

@@ -1,0 +1,113 @@
+"""The one interface to both decoders. Nothing above it knows which one runs."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from moses_base.errors import InputError, PathArg, suggest
+from moses_base.threads import thread_count
+from moses_ext.decoder.ini import Ini, Weights
+from tuning.nbest import Hypothesis
+
+BACKENDS = ("embedded", "moses", "moses2")
+
+
+@dataclass(frozen=True)
+class Backend:
+    """Which decoder runs: ours, or `moses` or `moses2` from the Moses build at `root`."""
+
+    name: str = "embedded"
+    root: Path | None = None
+
+    @classmethod
+    def choose(cls, name: str | None = None, root: PathArg | None = None) -> Self:
+        """`root` defaults to $MOSES_ROOT, and `name` to moses if there is a root."""
+        root = root or os.environ.get("MOSES_ROOT")
+        name = name or ("moses" if root else "embedded")
+        if name not in BACKENDS:
+            raise InputError(f"unknown backend '{name}'; {suggest(name, BACKENDS)}")
+        if name == "embedded":
+            return cls()
+        if not root:
+            raise InputError(
+                f"the {name} backend needs a Moses build; set MOSES_ROOT to its folder"
+            )
+        chosen = cls(name, Path(root).absolute())
+        chosen.program(name)
+        return chosen
+
+    def program(self, name: str) -> Path:
+        """A program of the Moses build."""
+        assert self.root is not None
+        for path in (self.root / "bin" / name, self.root / name):
+            if path.is_file() and os.access(path, os.X_OK):
+                return path
+        raise InputError(
+            f"has no program bin/{name}; point the Moses root (MOSES_ROOT) at a built Moses, "
+            "or choose the embedded backend",
+            self.root,
+        )
+
+
+class Result(NamedTuple):
+    """What a decoder gives for one line."""
+
+    line: str  # As Moses prints it: a space after each word, and any marks that options ask for.
+    n_best: list[Hypothesis]
+
+
+class Decoder(ABC):
+    """A loaded system. It may have kept only what is needed for the lines it was opened with."""
+
+    def __init__(self, ini: Ini, lines: Sequence[str] | None, threads: int) -> None:
+        self.ini = ini
+        self.lines = lines
+        self.threads = threads
+        self.resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.resources.close()
+
+    @abstractmethod
+    def decode(
+        self, lines: Sequence[str], ini: Ini, n_best: int = 0, distinct: bool = False
+    ) -> Iterator[Result]:
+        """One result a line, in order. `ini` may differ from the opened one in any way; only
+        models that it has not used yet are loaded."""
+
+    def translate(self, weights: Weights | None = None) -> Iterator[str]:
+        """The translation of each opened line."""
+        results = self.decode(self.lines or (), self.ini.with_weights(weights or {}))
+        return (result.line.strip() for result in results)
+
+    def n_best(
+        self, size: int, distinct: bool = False, weights: Weights | None = None
+    ) -> Iterator[list[Hypothesis]]:
+        """The n-best list of each opened line, with features in the order of `ini.layout`."""
+        ini = self.ini.with_weights(weights or {})
+        return (result.n_best for result in self.decode(self.lines or (), ini, size, distinct))
+
+
+def open_decoder(
+    ini: Ini,
+    lines: Sequence[str] | None = None,
+    *,
+    backend: Backend | None = None,
+    threads: int | None = None,
+) -> Decoder:
+    """A decoder for `lines`, or for any input if they are not known yet. Use it in a `with`."""
+    backend = backend or Backend()
+    if backend.name == "embedded":
+        from moses_ext.decoder.embedded import EmbeddedDecoder
+
+        return EmbeddedDecoder(ini, lines, thread_count(threads))
+    from moses_ext.decoder.moses import MosesDecoder
+
+    return MosesDecoder(ini, lines, thread_count(threads), backend.program(backend.name))

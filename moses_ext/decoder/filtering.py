@@ -1,0 +1,46 @@
+"""Cutting a system's text tables down to what some input needs, so that Moses loads them fast."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from moses_base.writer import write_lines
+from moses_ext.decoder.ini import Ini
+from phrase_tables.filter import filter_table
+
+_TAG = re.compile(r"<[^<>]*>")
+_RESERVED = re.compile(r"\||</?s>|<unk>|\[(?=\S)")
+
+
+def _is_plain(ini: Ini) -> bool:
+    """Whether source phrases are plain runs of input words, as filtering assumes."""
+    return (
+        ini.options.get("input-factors", ("0",)) == ("0",)
+        and ini.options.get("inputtype", ("0",)) == ("0",)
+        and ini.options.get("search-algorithm", ("0",)) in (("0",), ("1",))
+    )
+
+
+class TableFilter:
+    """Filters each table once, into `folder`."""
+
+    def __init__(self, lines: Sequence[str], folder: Path, threads: int) -> None:
+        self._words = folder / "words"
+        self._threads = threads
+        self._filtered: dict[Path, Path] = {}
+        # With and without markup. Whether a reserved token is wrong is for Moses to say.
+        both = (*lines, *(_TAG.sub(" ", line) for line in lines if "<" in line))
+        write_lines(self._words, (_RESERVED.sub("\ufffd", line) for line in both))
+
+    def apply(self, ini: Ini) -> Ini:
+        """The same system on filtered tables. Binarised and factored ones stay as they are."""
+        for feature in ini.features if _is_plain(ini) else ():
+            table = feature.text_file()
+            if table is None:
+                continue
+            if table not in self._filtered:
+                output = self._words.with_name(f"table{len(self._filtered)}")
+                filter_table(table, [self._words], output, threads=self._threads)
+                self._filtered[table] = output
+            ini = ini.with_arguments(feature.name, {"path": str(self._filtered[table])})
+        return ini

@@ -1,0 +1,53 @@
+// Language model scores within one sentence. Many hypotheses end in the same words, so the joint
+// state of all models gets a number, and each pair of state and option is scored once.
+#pragma once
+
+#include <vector>
+
+#include "moses_ext/decoder/native/flat_map.hh"
+#include "moses_ext/decoder/native/sentence.hh"
+
+namespace decoder {
+
+class LmCache {
+ public:
+  static constexpr uint32_t kStart = 0;
+
+  struct Transition {
+    float score;  // Weighted, and with </s> if the sentence is complete.
+    uint32_t state;
+  };
+
+  explicit LmCache(const Model& model);
+
+  // The place of the transitions from `state` over the options of `span`.
+  uint32_t Row(uint32_t state, const Span& span, bool completes) {
+    uint64_t key = base::HashCombine(state, 2 * span.id + completes);
+    auto [row, added] = rows_.Insert(key, transitions_.size());
+    if (added) transitions_.resize(row + span.options.size(), {0, kUnscored});
+    return row;
+  }
+
+  // `row` is Row(state, span, completes), and `option` is that span's option number `index`.
+  Transition Follow(uint32_t row, size_t index, uint32_t state, const Option& option,
+                    bool completes) {
+    Transition& transition = transitions_[row + index];
+    if (transition.state == kUnscored) transition = Score(state, option, completes);
+    return transition;
+  }
+
+ private:
+  static constexpr uint32_t kUnscored = ~uint32_t{0};
+
+  Transition Score(uint32_t state, const Option& option, bool completes);
+
+  std::vector<const lm::base::Model*> lms_;
+  std::vector<float> weights_;
+  std::vector<lm::ngram::State> states_;  // lms_.size() for each number.
+  std::vector<lm::ngram::State> next_;
+  uint32_t state_count_ = 1;
+  FlatMap numbers_, rows_;
+  std::vector<Transition> transitions_;
+};
+
+}  // namespace decoder

@@ -1,0 +1,78 @@
+// Collects the hypotheses that cover one number of words, with recombination and pruning.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <vector>
+
+#include "moses_ext/decoder/native/flat_map.hh"
+#include "moses_ext/decoder/native/hypothesis.hh"
+
+namespace decoder {
+
+class Stack {
+ public:
+  // `size` 0 means no limit. Hypotheses that outlive Finish are put in `arena`.
+  Stack(size_t size, float beam, bool keep_alternatives, std::deque<Hypothesis>& arena)
+      : size_(size), beam_(beam), keep_alternatives_(keep_alternatives), arena_(arena) {}
+
+  // A hypothesis with a lower total is not worth building.
+  float threshold() const { return threshold_; }
+
+  void Add(const Hypothesis& hypothesis) {
+    threshold_ = std::max(threshold_, hypothesis.total + beam_);
+    auto [at, added] = places_.Insert(hypothesis.key, items_.size());
+    if (added) {
+      items_.push_back(hypothesis);
+      if (items_.size() == 2 * size_) Prune();
+      return;
+    }
+    Hypothesis& winner = items_[at];
+    const Hypothesis* alternatives = winner.alternative;
+    Hypothesis loser = hypothesis;
+    if (loser.score > winner.score) std::swap(loser, winner);
+    if (keep_alternatives_) {
+      loser.alternative = alternatives;
+      winner.alternative = &arena_.emplace_back(loser);
+    }
+  }
+
+  // The survivors, best first. The stack is then empty again.
+  std::vector<const Hypothesis*> Finish() {
+    ranked_.clear();
+    for (uint32_t i = 0; i < items_.size(); ++i) {
+      if (items_[i].total >= threshold_) ranked_.emplace_back(-items_[i].total, i);
+    }
+    std::sort(ranked_.begin(), ranked_.end());
+    if (size_ && ranked_.size() > size_) ranked_.resize(size_);
+    std::vector<const Hypothesis*> survivors;
+    survivors.reserve(ranked_.size());
+    for (auto [cost, i] : ranked_) survivors.push_back(&arena_.emplace_back(items_[i]));
+    items_.clear();
+    places_.Clear();
+    threshold_ = -INFINITY;
+    return survivors;
+  }
+
+ private:
+  void Prune() {
+    std::nth_element(items_.begin(), items_.begin() + size_ - 1, items_.end(),
+                     [](const Hypothesis& a, const Hypothesis& b) { return a.total > b.total; });
+    items_.resize(size_);
+    threshold_ = std::max(threshold_, items_.back().total);
+    places_.Clear();
+    for (uint32_t i = 0; i < size_; ++i) places_.Insert(items_[i].key, i);
+  }
+
+  size_t size_;
+  float beam_;
+  bool keep_alternatives_;
+  std::deque<Hypothesis>& arena_;
+  float threshold_ = -INFINITY;
+  std::vector<Hypothesis> items_;
+  std::vector<std::pair<float, uint32_t>> ranked_;
+  FlatMap places_;
+};
+
+}  // namespace decoder

@@ -1,0 +1,1 @@
+"""Jobs on a whole translation system: tuning, extending, checking, batches and scoring."""

@@ -1,0 +1,20 @@
+"""Batch MIRA (Cherry and Foster 2012), with the defaults of Moses's `kbmira`."""
+
+import numpy as np
+
+from tuning.pool import Task, Vector
+
+_EPOCHS = 60
+_LARGEST_STEP = 0.01
+_DECAY = 0.999
+
+
+def mira(task: Task) -> Vector:
+    """The averaged weights of the best epoch."""
+    sentences = len(task.pool.offsets) - 1
+    visits = np.concatenate([task.random.permutation(sentences) for _ in range(_EPOCHS)])
+    free = task.free.astype(float).tolist()
+    lists = task.lists()
+    return np.array(
+        lists.batch_mira(task.weights.tolist(), free, visits.tolist(), _LARGEST_STEP, _DECAY)
+    )
