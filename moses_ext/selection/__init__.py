@@ -1,0 +1,18 @@
+"""Selecting the lines of a large pool that suit a domain."""
+
+DEFAULT_METHOD = "cynical"
+
+# Each has a module in `methods`, with `_` for `-`.
+METHODS = (
+    DEFAULT_METHOD,
+    "moore-lewis",
+    "bilingual-moore-lewis",
+    "mediani",
+    "cross-entropy",
+    "klakow",
+    "lsa",
+    "random",
+)
+
+# What a method sees of the text; see `units`.
+UNITS = ("words", "subwords", "classes")

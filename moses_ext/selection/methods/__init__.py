@@ -1,0 +1,1 @@
+"""One file a selection method, each with `rank(task) -> Ranking`."""

@@ -1,0 +1,69 @@
+"""Similarity to the in-domain text in a latent semantic space (Deerwester et al. 1990)."""
+
+import numpy as np
+from scipy import sparse
+
+from moses_base.threads import ordered_map
+from moses_ext.lm.tokens import END
+from moses_ext.selection.corpus import Corpus, Floats, Integers
+from moses_ext.selection.task import Ranking, Task
+
+_DIMENSIONS = 100
+_SAMPLE_LINES = 20_000
+_POWER_ITERATIONS = 2
+_BATCH_LINES = 10_000
+_TINY = 1e-12
+
+
+def rank(task: Task) -> Ranking:
+    """The score is minus the cosine between a line and the in-domain text.
+
+    The space is centred on the pool, since what all lines share says nothing about a domain.
+    """
+    side = task.target
+    random = np.random.default_rng(task.seed)
+    inside = side.in_domain.take(random.permutation(len(side.in_domain))[:_SAMPLE_LINES])
+    general = side.pool.take(task.shuffled()[:_SAMPLE_LINES])
+    rows, vectors = _word_vectors(inside + general, len(side.words), random)
+
+    def embed(text: Corpus) -> Floats:
+        return _unit(_bags(rows[text.tokens], text.starts, len(vectors)) @ vectors)
+
+    centre = embed(general).mean(axis=0)
+    query = _unit(embed(inside).mean(axis=0) - centre)
+    cosines = ordered_map(
+        lambda part: (_unit(embed(part) - centre) * query).sum(axis=1),
+        side.pool.parts(_BATCH_LINES),
+        task.threads,
+    )
+    return Ranking(-np.concatenate(list(cosines)))
+
+
+def _unit(vectors: Floats) -> Floats:
+    norms: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.maximum(norms, _TINY)
+
+
+def _bags(columns: Integers, starts: Integers, width: int) -> sparse.csr_array:
+    """A row of word counts for each line."""
+    ones = np.ones(len(columns))
+    return sparse.csr_array((ones, columns, starts.copy()), shape=(len(starts) - 1, width))
+
+
+def _word_vectors(text: Corpus, words: int, random: np.random.Generator) -> tuple[Integers, Floats]:
+    """Each word's row, and the rows: right singular vectors of the tf-idf matrix, times the idf."""
+    repeated = text.counts(words) >= 2
+    repeated[END] = False
+    rows = np.cumsum(repeated) * repeated  # Row 0 takes all other words, and has no weight.
+    counts = _bags(rows[text.tokens], text.starts, int(rows.max()) + 1)
+    counts.sum_duplicates()
+    idf = np.log((len(text) + 1) / np.maximum(np.bincount(counts.indices), 1))
+    idf[0] = 0
+    matrix = counts.multiply(idf).tocsr()
+    norms = np.sqrt(matrix.multiply(matrix).sum(axis=1))
+    matrix = matrix.multiply(1 / np.maximum(norms, _TINY)[:, None]).tocsr()
+    # Halko, Martinsson and Tropp (2011), algorithm 4.4. Cosines need the span alone.
+    basis = random.standard_normal((matrix.shape[1], _DIMENSIONS))
+    for _ in range(_POWER_ITERATIONS + 1):
+        basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
+    return rows, basis * idf[:, None]

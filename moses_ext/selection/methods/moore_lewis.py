@@ -1,0 +1,16 @@
+"""Cross-entropy difference (Moore and Lewis 2010)."""
+
+from moses_ext.selection.corpus import Floats
+from moses_ext.selection.scoring_lm import entropy_differences, general_samples, limited_to
+from moses_ext.selection.task import Ranking, Side, Task
+
+
+def rank(task: Task) -> Ranking:
+    """The score is in bits per token."""
+    return Ranking(score_side(task, task.target))
+
+
+def score_side(task: Task, side: Side) -> Floats:
+    """Both models know only the words that the in-domain text has at least twice."""
+    classes = limited_to(side.in_domain.counts(len(side.words)) >= 2)
+    return entropy_differences(side, general_samples(side, task.shuffled()), classes, task.threads)

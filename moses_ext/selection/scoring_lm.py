@@ -1,0 +1,51 @@
+"""The language models that score pool lines."""
+
+import numpy as np
+
+from moses_ext.lm.tokens import END, UNKNOWN, Ids
+from moses_ext.selection._native import GrowingLm
+from moses_ext.selection.corpus import Corpus, Flags, Floats, Integers
+from moses_ext.selection.task import Side
+
+ORDER = 4
+
+
+def limited_to(kept: Flags) -> Ids:
+    """Word classes under which the marked words and </s> stay, and all others become <unk>."""
+    classes = np.where(kept, np.arange(len(kept)), UNKNOWN).astype(np.uint32)
+    classes[END] = END
+    return classes
+
+
+def class_count(classes: Ids) -> int:
+    """The size of the vocabulary, with <unk> and </s>."""
+    return int(np.count_nonzero(classes[END:] == np.arange(END, len(classes)))) + 1
+
+
+def cross_entropies(training: Corpus, text: Corpus, classes: Ids, threads: int) -> Floats:
+    """The bits per token of each line of `text` under a Kneser-Ney model of `training`."""
+    # A half-empty table makes the many probes for absent n-grams short.
+    model = GrowingLm(ORDER, classes, len(training.tokens) * 3 // 2)
+    model.add(training)
+    return model.cross_entropies(text, class_count(classes), threads)
+
+
+def general_samples(side: Side, shuffled: Integers) -> tuple[Integers, Integers]:
+    """Two disjoint samples of the pool, each as large as the in-domain text if the pool allows."""
+    words = int(side.in_domain.lengths.sum())
+    first = side.pool.reaching(shuffled[: (len(shuffled) + 1) // 2], words)
+    return first, side.pool.reaching(shuffled[len(first) :], words)
+
+
+def entropy_differences(
+    side: Side, samples: tuple[Integers, Integers], classes: Ids, threads: int
+) -> Floats:
+    """H_in(line) - H_general(line): Moore and Lewis (2010); equation 2.2 in Koch (2015).
+
+    The general model knows its own sample by heart, so a model of the other scores those lines.
+    """
+    first, second = (side.pool.take(lines) for lines in samples)
+    general = cross_entropies(first, side.pool, classes, threads)
+    if len(second):
+        general[samples[0]] = cross_entropies(second, first, classes, threads)
+    return cross_entropies(side.in_domain, side.pool, classes, threads) - general

@@ -1,0 +1,188 @@
+"""Ranking a pool against in-domain text, choosing a size, and writing the best lines."""
+
+import importlib
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import numpy as np
+
+from moses_base.errors import PathArg
+from moses_base.progress import log
+from moses_base.streams import rereadable
+from moses_base.threads import thread_count
+from moses_ext.selection import DEFAULT_METHOD, methods
+from moses_ext.selection.corpus import Floats, Integers
+from moses_ext.selection.inputs import read_inputs, read_paraphrases
+from moses_ext.selection.outputs import copy_lines, write_scores
+from moses_ext.selection.request import Size, check_method, check_paths, check_sides
+from moses_ext.selection.sweep import PERCENTS, SweepPoint, lines_for, sweep
+from moses_ext.selection.task import Ranking, Side, Task
+from moses_ext.selection.units import in_units
+
+_EXAMPLES = 10
+
+
+@dataclass(frozen=True)
+class ScoredLine:
+    """A pool line, counted from 1. The lowest score is the best."""
+
+    line: int
+    score: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What `select` chose, and why."""
+
+    method: str
+    lines: int
+    words: int
+    pool_lines: int
+    pool_words: int
+    skipped: int  # Pool lines that are empty or unreadable.
+    excluded: int  # Pool lines that are dev or test lines.
+    dev_overlap: int  # Dev lines left out because the in-domain text has them.
+    picked_by: str | None  # The vocabulary whose perplexity picked the size, if none was given.
+    at_edge: bool  # Whether that size is the smallest or largest one tried.
+    sweep: list[SweepPoint]  # Empty with a given size and no dev text.
+    lexicon_weight: float | None
+    best: list[ScoredLine]
+    worst: list[ScoredLine]  # The very worst first.
+
+
+def select(
+    in_domain: PathArg,
+    pool: PathArg,
+    output: PathArg,
+    *,
+    method: str | None = None,
+    dev: PathArg | None = None,
+    lexicon: PathArg | None = None,
+    words: int | None = None,
+    lines: int | None = None,
+    percent: float | None = None,
+    scores: PathArg | None = None,
+    exclude: Sequence[PathArg] = (),
+    skip_bad_encoding: bool = False,
+    units: str = "words",
+    seed: int = 1,
+    threads: int | None = None,
+    in_domain_source: PathArg | None = None,
+    pool_source: PathArg | None = None,
+    output_source: PathArg | None = None,
+) -> Selection:
+    """Write the pool lines that best suit the in-domain text, unchanged and best first.
+
+    With no size given, `dev` picks it, or else a part held out from the in-domain text. Pool lines
+    that stand in `dev` or in a text of `exclude` are never chosen. The `_source` files are the
+    other side of a parallel pool, which is kept in step.
+    """
+    method = DEFAULT_METHOD if method is None else method
+    size = Size(words, lines, percent)
+    check_method(method, units, lexicon, in_domain_source)
+    check_sides(in_domain_source, pool_source, output_source)
+    check_paths(
+        [in_domain, pool, dev, lexicon, in_domain_source, pool_source, *exclude],
+        [output, output_source, scores],
+    )
+    threads = thread_count(threads)
+    with ExitStack() as stack:
+        pool = stack.enter_context(rereadable(pool))
+        if pool_source is not None:
+            pool_source = stack.enter_context(rereadable(pool_source))
+        inputs = read_inputs(
+            in_domain=in_domain,
+            pool=pool,
+            dev=dev,
+            hold_out=not size.given,
+            exclude=exclude,
+            in_domain_source=in_domain_source,
+            pool_source=pool_source,
+            skip_bad_encoding=skip_bad_encoding,
+            seed=seed,
+            threads=threads,
+        )
+        side = inputs.target
+        swept_lines = 0 if side.dev is None else lines_for(PERCENTS[-1], len(side.pool))
+        task = Task(
+            target=in_units(side, units),
+            source=None if inputs.source is None else in_units(inputs.source, units),
+            usable=inputs.usable,
+            hashes=inputs.hashes,
+            paraphrases=None if lexicon is None else read_paraphrases(lexicon, side.words),
+            word_counts=side.pool.lengths,
+            needed_lines=max(size.line_count(side.pool), swept_lines),
+            needed_words=words or 0,
+            seed=seed,
+            threads=threads,
+        )
+        ranking = _rank(method, task)
+        order = _best_first(ranking.scores)
+        points = []
+        if side.dev is not None:
+            points = sweep(side.pool, order, side.dev, len(side.words), threads)
+        picked_by, at_edge = None, False
+        if size.given:
+            chosen = size.cut(side.pool, order)
+        else:
+            # The thesis picks by the intersected vocabulary. The default is built for the open one.
+            picked_by = "open" if method == DEFAULT_METHOD else "intersected"
+            point, at_edge = _pick(points, picked_by)
+            chosen = order[: point.lines]
+        copy_lines(pool, len(side.pool), chosen, output)
+        if pool_source is not None and output_source is not None:
+            copy_lines(pool_source, len(side.pool), chosen, output_source)
+    if scores is not None:
+        write_scores(scores, ranking.scores, chosen)
+    return Selection(
+        method=method,
+        lines=len(chosen),
+        words=int(side.pool.lengths[chosen].sum()),
+        pool_lines=len(side.pool),
+        pool_words=int(side.pool.lengths.sum()),
+        skipped=inputs.skipped,
+        excluded=inputs.excluded,
+        dev_overlap=inputs.dev_overlap,
+        picked_by=picked_by,
+        at_edge=at_edge,
+        sweep=points,
+        lexicon_weight=ranking.lexicon_weight,
+        best=_examples(side, ranking.scores, order),
+        worst=_examples(side, ranking.scores, order[::-1]),
+    )
+
+
+def _rank(method: str, task: Task) -> Ranking:
+    module = importlib.import_module(f"{methods.__name__}.{method.replace('-', '_')}")
+    ranking: Ranking = module.rank(task)
+    scores = np.full(len(ranking.scores), np.inf)
+    scores[task.usable] = ranking.scores[task.usable]
+    return ranking._replace(scores=scores)
+
+
+def _best_first(scores: Floats) -> Integers:
+    """The lines that may be chosen. Of equal scores, the earlier line comes first."""
+    return np.argsort(scores, kind="stable")[: np.count_nonzero(np.isfinite(scores))]
+
+
+def _pick(points: list[SweepPoint], vocabulary: str) -> tuple[SweepPoint, bool]:
+    best = min(points, key=lambda point: getattr(point, vocabulary))
+    at_edge = best in (points[0], points[-1])
+    if at_edge:
+        log.warning(
+            "the best size, %g%% of the pool, is at the edge of the sizes tried; a %s one may be "
+            "better, so try --percent",
+            best.percent,
+            "larger" if best is points[-1] else "smaller",
+        )
+    return best, at_edge
+
+
+def _examples(side: Side, scores: Floats, order: Integers) -> list[ScoredLine]:
+    def text(line: int) -> str:
+        start, end = side.pool.starts[line : line + 2]
+        return " ".join(side.words.spell(side.pool.tokens[start : end - 1]))
+
+    return [ScoredLine(n + 1, float(scores[n]), text(n)) for n in order[:_EXAMPLES].tolist()]
