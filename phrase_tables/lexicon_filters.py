@@ -1,5 +1,6 @@
 """The scores and filters that both lexica share (Koch 2015, section 3.1.1)."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -16,6 +17,12 @@ from phrase_tables._native import PhraseFinder
 from phrase_tables.lexicon import Lexicon
 
 _LITTLE = 0.01  # A filter that leaves less than this share gets a warning.
+
+
+def is_alphabetic(phrase: str) -> bool:
+    """Letters and spaces only. Accents that stand apart from their letter count as letters."""
+    letters = phrase.replace(" ", "")
+    return letters.isalpha() or all(unicodedata.category(c)[0] in "LM" for c in letters)
 
 
 def coverage_distance(one: str, other: str) -> float:

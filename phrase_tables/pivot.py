@@ -1,8 +1,10 @@
 """A synonym lexicon from phrases that share a translation (Bannard and Callison-Burch 2005)."""
 
-import unicodedata
+from array import array
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +14,12 @@ from moses_base.reader import Block
 from moses_base.threads import ordered_map, thread_count
 from phrase_tables._native import frequent_pairs
 from phrase_tables.lexicon import Lexicon, write_lexicon
-from phrase_tables.lexicon_filters import keep_different, keep_domain, require_both_texts
+from phrase_tables.lexicon_filters import (
+    is_alphabetic,
+    keep_different,
+    keep_domain,
+    require_both_texts,
+)
 from phrase_tables.parallel import require_one_stdin
 from phrase_tables.table import UnusableTable, table_blocks
 
@@ -41,7 +48,8 @@ def pivot_lexicon(
     """Write the lexicon of the tables' `side`, and return its number of entries.
 
     The other side of each table is a pivot language. The defaults are those of Koch 2015, sections
-    3.1.1 and 4.3; the two distances keep the pairs that differ.
+    3.1.1 and 4.3. Both conditional probabilities must reach `min_probability`, and the two
+    distances keep the pairs that differ.
     """
     threads = thread_count(threads)
     if side not in SIDES:
@@ -50,8 +58,8 @@ def pivot_lexicon(
         raise InputError("a pivot lexicon needs at least one phrase table")
     require_both_texts(in_domain, pool)
     require_one_stdin(*tables, in_domain, pool)
-    phrases, counts = _count_matrix(tables, side, min_count, alphabetic, threads)
-    lexicon = _marginalise(phrases, counts, min_probability, threads)
+    model = _read_model(tables, side, min_count, alphabetic, threads)
+    lexicon = _marginalise(model, min_probability, threads)
     lexicon = keep_different(lexicon, min_levenshtein, min_coverage)
     if in_domain is not None and pool is not None:
         lexicon = keep_domain(
@@ -59,12 +67,6 @@ def pivot_lexicon(
         )
     write_lexicon(output, lexicon)
     return len(lexicon)
-
-
-def _is_alphabetic(phrase: str) -> bool:
-    """Letters and spaces only. Accents that stand apart from their letter count as letters."""
-    letters = phrase.replace(" ", "")
-    return letters.isalpha() or all(unicodedata.category(c)[0] in "LM" for c in letters)
 
 
 def _frequent(table: PathArg, min_count: float, block: Block) -> bytes:
@@ -78,54 +80,78 @@ def _read_pairs(table: PathArg, min_count: float, threads: int) -> Iterator[list
             yield row.split("\t")
 
 
-def _count_matrix(
+class _Model(NamedTuple):
+    """The matrices have a row for each phrase and a column for each pivot."""
+
+    phrases: list[str]
+    counts: sparse.csr_array
+    to_pivot: sparse.csr_array  # p(pivot | phrase), shared out between the phrase's tables.
+    from_pivot: sparse.csr_array  # p(phrase | pivot).
+
+
+def _read_model(
     tables: Sequence[PathArg], side: str, min_count: float, alphabetic: bool, threads: int
-) -> tuple[list[str], sparse.csr_array]:
-    """The phrases, and how often each was seen with each pivot. Tables share no pivots."""
+) -> _Model:
+    """Tables share no pivots, even where their words look alike."""
     phrases: dict[str, int] = {}
     pivots: dict[tuple[int, str], int] = {}
-    rows, columns = [], []
-    counts: list[float] = []
+    rows: list[int] = []
+    columns: list[int] = []
+    values = array("d")
+    tables_with: Counter[int] = Counter()
     for index, table in enumerate(tables):
-        frequent, before = 0, len(counts)
-        for source, target, count in _read_pairs(table, min_count, threads):
+        frequent, before = 0, len(rows)
+        for source, target, *numbers in _read_pairs(table, min_count, threads):
             frequent += 1
-            if alphabetic and not (_is_alphabetic(source) and _is_alphabetic(target)):
+            if alphabetic and not (is_alphabetic(source) and is_alphabetic(target)):
                 continue
             phrase, pivot = (target, source) if side == "target" else (source, target)
             rows.append(phrases.setdefault(phrase, len(phrases)))
             columns.append(pivots.setdefault((index, pivot), len(pivots)))
-            counts.append(float(count))
+            values.extend(map(float, numbers))
         if frequent == 0:
             raise InputError(f"no pair passes --min-count {min_count:g}; lower it", table)
-        if len(counts) == before:
+        if len(rows) == before:
             raise InputError("no frequent pair is alphabetic; try --any-characters", table)
-    return list(phrases), sparse.csr_array((counts, (rows, columns)))
+        tables_with.update(set(rows[before:]))
+    counts, inverse, direct = np.array(values).reshape(-1, 3).T
+    to_pivot, from_pivot = (inverse, direct) if side == "target" else (direct, inverse)
+    to_pivot = to_pivot / [tables_with[row] for row in rows]
+    matrices = (
+        sparse.csr_array((data, (rows, columns))) for data in (counts, to_pivot, from_pivot)
+    )
+    return _Model(list(phrases), *matrices)
 
 
-def _marginalise(
-    phrases: list[str], counts: sparse.csr_array, min_probability: float, threads: int
-) -> Lexicon:
-    """p(a, b) is the sum over pivots v of p(v) p(a|v) p(b|v). Its margins are the p(a)."""
-    totals = counts.sum(axis=1)
-    given_pivot = counts.multiply(1 / counts.sum(axis=0)).T.tocsr()
+def _marginalise(model: _Model, min_probability: float, threads: int) -> Lexicon:
+    """p(b|a) is the sum over pivots v of p(v|a) p(b|v), and p(a, b) that of p(a, v) p(b|v)."""
+    onwards, backwards = model.from_pivot.T.tocsr(), model.to_pivot.T.tocsr()
+    total = model.counts.sum()
 
     def rows_from(begin: int) -> tuple[np.ndarray, ...]:
-        shared = (counts[begin : begin + _PHRASES_PER_TASK] @ given_pivot).tocoo()
-        one, other = shared.row + begin, shared.col
-        kept = (one != other) & (shared.data / totals[one] >= min_probability)
-        return one[kept], other[kept], shared.data[kept]
+        rows = slice(begin, begin + _PHRASES_PER_TASK)
+        forward = (model.to_pivot[rows] @ onwards).tocoo()
+        kept = (forward.row + begin != forward.col) & (forward.data >= min_probability)
+        one, other = forward.row[kept], forward.col[kept]
+        reverse, joint = (
+            product.sorted_indices()[one, other] if kept.any() else np.empty(0)
+            for product in (model.from_pivot[rows] @ backwards, model.counts[rows] @ onwards)
+        )
+        kept_too = (reverse >= min_probability) & (reverse > 0)
+        found = one + begin, other, forward.data[kept], reverse, joint / total
+        return tuple(column[kept_too] for column in found)
 
-    parts = ordered_map(rows_from, range(0, len(phrases), _PHRASES_PER_TASK), threads)
-    one, other, shared = map(np.concatenate, zip(*parts, strict=True))
-    if len(shared) == 0:
+    parts = ordered_map(rows_from, range(0, len(model.phrases), _PHRASES_PER_TASK), threads)
+    one, other, *scores = map(np.concatenate, zip(*parts, strict=True))
+    if len(one) == 0:
         raise InputError(
             f"no two phrases share a pivot and pass --min-probability {min_probability:g}; "
             "lower it or --min-count, or use a larger table"
         )
-    columns = {
-        "probability": shared / totals[one],
-        "reverse_probability": shared / totals[other],
-        "joint": shared / totals.sum(),
-    }
-    return Lexicon([phrases[i] for i in one], [phrases[i] for i in other], columns)
+    # Scores that were rounded for printing can add up to a little over 1.
+    columns = zip(
+        ("probability", "reverse_probability", "joint"), np.minimum(scores, 1), strict=True
+    )
+    return Lexicon(
+        [model.phrases[i] for i in one], [model.phrases[i] for i in other], dict(columns)
+    )

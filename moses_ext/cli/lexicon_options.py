@@ -16,7 +16,7 @@ def add_filters(
         "--skip-bad-encoding", action="store_true", help="skip pool lines that are not valid text"
     )
     for name, default, most, what in (
-        ("probability", probability, 1, "p(target|source)"),
+        ("probability", probability, 1, "probability, in either direction"),
         ("levenshtein", levenshtein, 1, "edit distance over the longer phrase's characters"),
         ("coverage", coverage, 2, "words not shared over the longer phrase's words"),
     ):

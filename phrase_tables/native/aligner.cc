@@ -132,6 +132,18 @@ class Model {
     return {occurrences_.data() + starts_[word], starts_[word + 1] - starts_[word]};
   }
 
+  // The given sentence of `at`. A word's occurrences lie all over the corpus, so this also fetches
+  // the sentences of later ones.
+  Words GivenWords(const Occurrence& at) const {
+    constexpr int kAhead = 4;
+    if (occurrences_.data() + occurrences_.size() - &at > 2 * kAhead) {
+      given_.PrefetchBounds((&at)[2 * kAhead].pair);
+      Words later = given_[(&at)[kAhead].pair];
+      for (size_t i : {size_t{0}, later.size / 2, later.size - 1}) __builtin_prefetch(&later[i]);
+    }
+    return given_[at.pair];
+  }
+
   template <class Work>
   void ForEachColumn(Work&& work) {
     auto task = [&](size_t begin, size_t end, size_t worker) {
@@ -147,7 +159,7 @@ class Model {
   void CreateColumn(WordId word, Scratch& scratch) {
     scratch.entries.assign(1, {null_, 0});
     for (const Occurrence& at : Occurrences(word)) {
-      for (WordId given : given_[at.pair]) {
+      for (WordId given : GivenWords(at)) {
         if (scratch.cells[given].count == word + 1.0) continue;
         scratch.cells[given].count = word + 1.0;
         scratch.entries.push_back({given, 0});
@@ -176,7 +188,7 @@ class Model {
 
   // Leaves the score of each given position in `scratch`, and returns that of the null word.
   double Score(const Occurrence& at, const DiagonalTable& diagonal, Scratch& scratch) const {
-    Words words = given_[at.pair];
+    Words words = GivenWords(at);
     const DiagonalTable::Point* row = diagonal.Row(words.size) + 1;
     DiagonalTable::Point point = diagonal.Row(at.length)[at.position + 1];
     double weights = 0;

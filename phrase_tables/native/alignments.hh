@@ -45,6 +45,7 @@ class Alignments {
   Span<Link> operator[](size_t pair) const {
     return {links_.data() + ends_[pair], ends_[pair + 1] - ends_[pair]};
   }
+  void PrefetchBounds(size_t pair) const { __builtin_prefetch(&ends_[pair]); }
   size_t size() const { return ends_.size() - 1; }
   size_t link_count() const { return links_.size(); }
 

@@ -1,4 +1,5 @@
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -46,7 +47,7 @@ void TranslateErrors(const std::exception_ptr& thrown, void*) {
   try {
     std::rethrow_exception(thrown);
   } catch (const NoCounts& error) {
-    nb::object made = nb::module_::import_("phrase_tables.table").attr("no_counts")(error.line());
+    nb::object made = nb::module_::import_("phrase_tables.table").attr("no_counts")(error.line);
     PyErr_SetObject(made.type().ptr(), made.ptr());
   } catch (const std::system_error& error) {
     errno = error.code().value();
@@ -123,7 +124,14 @@ void BindTools(nb::module_& m) {
       .def("filter", OnBlock(&TextPhrases::Filter));
   nb::class_<PhraseFinder>(m, "PhraseFinder")
       .def(nb::init<const std::vector<std::string>&>())
-      .def("find", OnBlock(&PhraseFinder::Find));
+      .def("find", OnBlock(&PhraseFinder::Find))
+      .def("occurrences", [](const PhraseFinder& self, nb::bytes block) {
+        return base::ToArray(CallOnBlock(self, &PhraseFinder::Occurrences, block));
+      });
+  nb::class_<PhraseCounter>(m, "PhraseCounter")
+      .def(nb::init<const std::vector<std::string>&, size_t, size_t>())
+      .def("add", OnBlock(&PhraseCounter::Add))
+      .def("top", &PhraseCounter::Top, base::ReleaseGil());
   m.def("frequent_pairs", [](nb::bytes block, size_t first_line, double min_count) {
     std::string_view text = base::View(block);
     return base::Bytes(

@@ -31,6 +31,18 @@ struct AlignedCorpus {
   Words Target(const Instance& at) const {
     return target[at.pair].Slice(at.target_start, at.target_length);
   }
+
+  // A bucket's instances point all over the corpus. This fetches the words of those after `at`.
+  void PrefetchAfter(const std::vector<Instance>& all, const Instance& at, bool both_sides) const {
+    constexpr int kAhead = 8;
+    if (all.data() + all.size() - &at <= 2 * kAhead) return;
+    const Instance &near = (&at)[kAhead], &far = (&at)[2 * kAhead];
+    target.PrefetchBounds(far.pair);
+    __builtin_prefetch(Target(near).data);
+    if (!both_sides) return;
+    source.PrefetchBounds(far.pair);
+    __builtin_prefetch(Source(near).data);
+  }
 };
 
 // Appends the instances of one sentence pair. `max_length` is at most 255.

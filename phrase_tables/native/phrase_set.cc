@@ -1,5 +1,8 @@
 #include "phrase_tables/native/phrase_set.hh"
 
+#include <algorithm>
+#include <functional>
+
 #include "phrase_tables/native/entry.hh"
 
 namespace tables {
@@ -74,6 +77,79 @@ std::vector<uint32_t> PhraseFinder::Find(std::string_view block) const {
     return id != base::kNoWord;
   });
   return found;
+}
+
+std::vector<uint32_t> PhraseFinder::Occurrences(std::string_view block) const {
+  constexpr uint32_t kGapBetweenLines = 100;
+  std::vector<uint32_t> found;
+  uint32_t offset = 0;
+  base::ForEachLine(block, [&](std::string_view line) {
+    std::vector<std::string_view> words = base::SplitWords(line);
+    auto hash = [&](size_t at) -> uint32_t {
+      return base::HashBytes(at < words.size() ? words[at] : "");
+    };
+    for (uint32_t first = 0; first < words.size(); ++first) {
+      for (uint32_t last = first; last < words.size(); ++last) {
+        base::WordId id = known_.Find(Join(words, first, last));
+        if (id == base::kNoWord) break;
+        if (id >= count_) continue;
+        found.insert(found.end(),
+                     {id, offset + first, offset + last, hash(first - 1), hash(last + 1)});
+      }
+    }
+    offset += words.size() + kGapBetweenLines;
+  });
+  return found;
+}
+
+PhraseCounter::PhraseCounter(const std::vector<std::string>& words, size_t max_length,
+                             size_t capacity)
+    : max_length_(max_length), capacity_(capacity) {
+  for (const std::string& word : words) words_.Add(word);
+}
+
+void PhraseCounter::Add(std::string_view block) {
+  ForEachPhrase(block, [&](std::string_view phrase, size_t length) {
+    if (words_.Find(phrase.substr(phrase.rfind(' ') + 1)) == base::kNoWord) return false;
+    base::WordId id = phrases_.Add(phrase);
+    counts_.resize(phrases_.size());
+    // What starts with a new phrase is rare, and would soon be forgotten.
+    return (++counts_[id] > 1 || exact_) && length < max_length_;
+  });
+  if (phrases_.size() > capacity_) Forget();
+}
+
+void PhraseCounter::Forget() {
+  std::vector<uint64_t> counts = counts_;
+  std::nth_element(counts.begin(), counts.begin() + capacity_ / 2, counts.end(), std::greater<>());
+  uint64_t too_rare = counts[capacity_ / 2];
+  counts.clear();
+  base::Vocabulary kept;
+  for (size_t id = 0; id < phrases_.size(); ++id) {
+    if (counts_[id] <= too_rare) continue;
+    kept.Add(phrases_[id]);
+    counts.push_back(counts_[id]);
+  }
+  phrases_ = std::move(kept);
+  counts_ = std::move(counts);
+  exact_ = false;
+}
+
+std::vector<std::pair<std::string, uint64_t>> PhraseCounter::Top(size_t limit,
+                                                                 uint64_t min_count) const {
+  std::vector<base::WordId> ids;
+  for (size_t id = 0; id < counts_.size(); ++id) {
+    if (counts_[id] >= min_count) ids.push_back(id);
+  }
+  limit = std::min(limit, ids.size());
+  std::partial_sort(
+      ids.begin(), ids.begin() + limit, ids.end(), [&](base::WordId a, base::WordId b) {
+        return counts_[a] != counts_[b] ? counts_[a] > counts_[b] : phrases_[a] < phrases_[b];
+      });
+  std::vector<std::pair<std::string, uint64_t>> top;
+  for (size_t rank = 0; rank < limit; ++rank)
+    top.emplace_back(phrases_[ids[rank]], counts_[ids[rank]]);
+  return top;
 }
 
 }  // namespace tables

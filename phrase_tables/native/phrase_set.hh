@@ -1,9 +1,10 @@
-// Finding phrases in text. Both classes take blocks read in "tokens" mode.
+// Finding and counting phrases in text. All classes take blocks read in "tokens" mode.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "moses_base/native/vocabulary.hh"
@@ -30,10 +31,32 @@ class PhraseFinder {
   explicit PhraseFinder(const std::vector<std::string>& phrases);
   // The indices of the phrases that occur, each once. Any number of threads may look at once.
   std::vector<uint32_t> Find(std::string_view block) const;
+  // Five numbers for each occurrence, in the order of the text: the phrase's index, its first and
+  // last position, and hashes of the words before and after it. Positions jump between lines.
+  std::vector<uint32_t> Occurrences(std::string_view block) const;
 
  private:
   base::Vocabulary known_;  // The phrases, which must be distinct, and then their prefixes.
   size_t count_;
+};
+
+// The frequent phrases of a text of any size.
+class PhraseCounter {
+ public:
+  // Counts phrases of up to `max_length` of these `words`. Counts are exact until `capacity`
+  // phrases are held. From then on the rarest are forgotten, and counts are lower bounds.
+  PhraseCounter(const std::vector<std::string>& words, size_t max_length, size_t capacity);
+  void Add(std::string_view block);
+  // Up to `limit` phrases with their counts: the most frequent first, and then by their bytes.
+  std::vector<std::pair<std::string, uint64_t>> Top(size_t limit, uint64_t min_count) const;
+
+ private:
+  void Forget();
+
+  base::Vocabulary words_, phrases_;
+  std::vector<uint64_t> counts_;
+  size_t max_length_, capacity_;
+  bool exact_ = true;
 };
 
 }  // namespace tables

@@ -11,6 +11,7 @@ namespace tables {
 namespace {
 
 constexpr double kReorderingSmoothing = 0.5;  // train-model.perl's default.
+constexpr size_t kTypicalLineBytes = 140;
 
 // Prints ratios of counts. Few of them make up most of a table, so their text is remembered.
 class RatioPrinter {
@@ -52,6 +53,7 @@ std::vector<Keyed> SortInstances(const AlignedCorpus& corpus,
   sorted.reserve(instances.size());
   WordId* next = keys.data();
   for (const Instance& at : instances) {
+    corpus.PrefetchAfter(instances, at, true);
     sorted.push_back({next, &at});
     for (WordId word : corpus.Source(at)) *next++ = word;
     *next++ = source_end;
@@ -97,8 +99,8 @@ void Transpose(const Links& links, Links& out) {
 // Koehn et al. 2003, section 4.4: the product over the `predicted` words of their mean probability
 // given the words that they link to. `links` has them as its targets.
 template <class Probability>
-double LexicalWeight(Words given, Words predicted, const Links& links, WordId null,
-                     Probability&& probability) {
+float LexicalWeight(Words given, Words predicted, const Links& links, WordId null,
+                    Probability&& probability) {
   double weight = 1;
   auto link = links.begin();
   for (size_t j = 0; j < predicted.size; ++j) {
@@ -109,7 +111,7 @@ double LexicalWeight(Words given, Words predicted, const Links& links, WordId nu
     }
     weight *= count > 0 ? sum / count : probability(null, predicted[j]);
   }
-  return std::max(weight, std::numeric_limits<double>::min());
+  return std::max(static_cast<float>(weight), std::numeric_limits<float>::denorm_min());
 }
 
 class Scorer {
@@ -171,10 +173,10 @@ class Scorer {
     size_t target_count = group[0].instance->target_count;
     auto inverse = [&](WordId e, WordId f) { return words_.Find(f, e).source_given_target; };
     auto direct = [&](WordId f, WordId e) { return words_.Find(f, e).target_given_source; };
-    ratios_.Append(out, static_cast<double>(group.size) / target_count);
+    ratios_.Append(out, static_cast<float>(group.size) / target_count);
     out.push_back(' ');
     base::AppendFloat(out, LexicalWeight(target, source, inverse_, words_.target_null, inverse));
-    ratios_.Append(out, static_cast<double>(group.size) / source_count);
+    ratios_.Append(out, static_cast<float>(group.size) / source_count);
     out.push_back(' ');
     base::AppendFloat(out, LexicalWeight(source, target, direct_, words_.source_null, direct));
     out.append(" ||| ");
@@ -222,9 +224,16 @@ ScoredLines ScoreInstances(const AlignedCorpus& corpus, const WordTable& words,
   std::vector<Keyed> sorted = SortInstances(corpus, instances, keys);
   Scorer scorer(corpus, words);
   ScoredLines lines;
+  lines.phrases.reserve(kTypicalLineBytes * instances.size());
+  lines.reordering.reserve(kTypicalLineBytes * instances.size());
   ForEachRun({sorted.data(), sorted.size()}, &Keyed::source, [&](Span<Keyed> of_source) {
-    ForEachRun(of_source, &Keyed::target,
-               [&](Span<Keyed> group) { scorer.Score(group, of_source.size, lines); });
+    ForEachRun(of_source, &Keyed::target, [&](Span<Keyed> group) {
+      if (sorted.data() + sorted.size() - group.end() > 4) {
+        corpus.links.PrefetchBounds(group.end()[4].instance->pair);
+        __builtin_prefetch(corpus.links[group.end()[1].instance->pair].data);
+      }
+      scorer.Score(group, of_source.size, lines);
+    });
   });
   return lines;
 }

@@ -55,6 +55,7 @@ class Sentences {
   Words operator[](size_t sentence) const {
     return {words_.data() + ends_[sentence], ends_[sentence + 1] - ends_[sentence]};
   }
+  void PrefetchBounds(size_t sentence) const { __builtin_prefetch(&ends_[sentence]); }
   size_t size() const { return ends_.size() - 1; }
   size_t word_count() const { return words_.size(); }
   // The number of words before this sentence.

@@ -33,8 +33,17 @@ std::string FrequentPairs(std::string_view block, size_t first_line, double min_
     Entry entry(line, number);
     double count = RequireCount(entry);
     if (count < min_count || count == 0 || entry[kTarget].empty()) return;
-    out.append(entry[kSource]).append("\t").append(entry[kTarget]).append("\t");
-    base::AppendFloat(out, count, 12);
+    if (entry.scores.size() < 2) entry.Fail("pivoting needs the scores of both directions");
+    out.append(entry[kSource]).append("\t").append(entry[kTarget]);
+    // A table without lexical weights has just the two probabilities.
+    double inverse = entry.scores[0], direct = entry.scores[entry.scores.size() < 4 ? 1 : 2];
+    if (!(std::min(inverse, direct) >= 0 && std::max(inverse, direct) <= 1)) {
+      entry.Fail("the phrase scores are not probabilities; name a table without logs");
+    }
+    for (double value : {count, inverse, direct}) {
+      out.push_back('\t');
+      base::AppendFloat(out, value, 12);
+    }
     out.push_back('\n');
   });
   return out;

@@ -11,11 +11,13 @@
 namespace tables {
 
 // Reaches Python as phrase_tables.table.UnusableTable.
-struct NoCounts : base::InputError {
-  explicit NoCounts(size_t line) : InputError("no counts", line) {}
+struct NoCounts : std::exception {
+  explicit NoCounts(size_t line) : line(line) {}
+  size_t line;
 };
 
-// "source\ttarget\tcount" lines for the pairs seen at least `min_count` times.
+// For the pairs seen at least `min_count` times, lines of five tab-separated fields: source,
+// target, count, p(source|target) and p(target|source).
 std::string FrequentPairs(std::string_view block, size_t first_line, double min_count);
 
 struct CheckedBlock {

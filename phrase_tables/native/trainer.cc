@@ -99,6 +99,7 @@ void Trainer::CountTargets(size_t bucket) {
   base::Vocabulary phrases;
   std::vector<uint32_t> counts, destinations;
   for (Instance& at : instances) {
+    corpus_.PrefetchAfter(instances, at, false);
     destinations.push_back(at.target_count);
     at.target_count = phrases.Add(corpus_.Target(at).Bytes());
     counts.resize(phrases.size());
