@@ -97,7 +97,7 @@ def _judge(languages: Sequence[str], rules: Cleaning, rows: list[Row]) -> list[_
 
 def _excluded_keys(patterns: Sequence[str], split: str | None) -> set[bytes]:
     """If the corpus is split into sentences, so are these lines, or they could never match."""
-    keys = set()
+    keys: set[bytes] = set()
     for path in (path for pattern in patterns for path in expand(pattern)):
         with ExitStack() as stack:
             for row in Corpus(Source(path=(str(path),)), (), stack):

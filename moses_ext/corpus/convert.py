@@ -58,7 +58,7 @@ def _convert(
     skipped: Skipped | None,
     threads: int | None,
 ) -> Converted:
-    if len(set(map(os.fspath, outputs))) < len(outputs):
+    if len({os.fspath(output) for output in outputs}) < len(outputs):
         raise InputError("is named for both languages; give each its own file", outputs[0])
     result = Converted()
     with ExitStack() as stack:

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import groupby, islice, zip_longest
+from itertools import chain, groupby, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -111,7 +111,7 @@ class Corpus:
         self.name = ", ".join(display_name(side[0].path) for side in sides)
         if len(sides[0]) > 1:
             self.name += f" and {sum(map(len, sides)) - len(sides):,} more"
-        self.languages = list(languages or self._stated_languages(sum(sides, [])))
+        self.languages = list(languages or self._stated_languages(chain(*sides)))
         if len(self.languages) > 2:
             raise InputError(
                 f"{self.name}: has {', '.join(self.languages)}; choose one or two with --lang"
@@ -132,7 +132,7 @@ class Corpus:
         members = unpack(file, self._request.languages, Path(folder))
         return [_File(member, "text") for member in members.values()]
 
-    def _stated_languages(self, files: list[_File]) -> list[str]:
+    def _stated_languages(self, files: Iterable[_File]) -> list[str]:
         tags: list[str] = []
         for file in files:
             for tag in _stated_tags(file, self._request):

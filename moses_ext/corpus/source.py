@@ -61,9 +61,9 @@ class Cleaning(BaseModel):
     split_sentences: bool = False
     check_language: bool = True
     thesis_filter: bool = False
-    min_words: int = Field(1, ge=1)
-    max_words: int | None = Field(None, ge=1)
-    max_ratio: float = Field(9.0, ge=1)  # As in Moses's clean-corpus-n.perl.
+    min_words: int = Field(default=1, ge=1)
+    max_words: int | None = Field(default=None, ge=1)
+    max_ratio: float = Field(default=9.0, ge=1)  # As in Moses's clean-corpus-n.perl.
     duplicates: Literal["keep", "exact", "near"] = "exact"
     exclude: Names = ()
 
@@ -82,8 +82,8 @@ class Source(BaseModel):
     path: Names | None = None
     prefix: Name | None = None
     paths: dict[str, Names] | None = None
-    url: str | None = Field(None, pattern=r"^https?://")
-    sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
+    url: str | None = Field(default=None, pattern=r"^https?://")
+    sha256: str | None = Field(default=None, pattern=r"^[0-9a-fA-F]{64}$")
     opus: str | None = None
     sacrebleu: str | None = None
     format: Format | None = None

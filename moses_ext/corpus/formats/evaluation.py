@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from moses_base.errors import InputError, PathArg
 from moses_base.reader import read_lines
-from moses_ext.corpus.formats.markup import elements, text_chunks
+from moses_ext.corpus.formats.markup import attributes_of, elements, text_chunks
 from moses_ext.corpus.formats.unit import MAX_RECORD_BYTES, UNSTATED, Request, Unit
 from moses_ext.corpus.paths import language_in_name
 
@@ -17,7 +17,6 @@ SegmentId = tuple[str, str, int]
 _OPENING = re.compile(r"<!--|<(/?(?:srcset|refset|tstset)|doc|seg)(\s[^<>]*|/)?>", re.IGNORECASE)
 _SEGMENT_END = re.compile(r"</seg\s*>|<seg\s+id\s*=", re.IGNORECASE)
 _COMMENT_END = re.compile("-->")
-_ATTRIBUTE = re.compile(r"""\b(\w{1,20})\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s/]+))""")
 _SPECIAL = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|&#?\w{1,8};", re.DOTALL)
 _LONGEST_TAG = 1 << 12
 _IWSLT_METADATA = re.compile(
@@ -45,8 +44,7 @@ def _tags(path: PathArg) -> Iterator[tuple[str, dict[str, str], str]]:
                 if end[0].endswith("="):
                     raise _unclosed(path, line + text.count("\n", 0, at))
                 body, at = text[at : end.start()], end.end()
-            pairs = _ATTRIBUTE.findall(inside)
-            yield name, {key.lower(): "".join(value) for key, *value in pairs}, body
+            yield name, attributes_of(inside), body
         else:
             at = max(at, len(text) - _LONGEST_TAG)
         text, line = text[at:], line + text.count("\n", 0, at)

@@ -23,6 +23,7 @@ _CONTROL = re.compile(
     r"|&#0{0,4}(?:[1-8]|1[124-9]|2\d|3[01]);"
 )
 _LONGEST_REFERENCE = 10
+_ATTRIBUTE = re.compile(r"""\b(\w{1,20})\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s/]+))""")
 _LINE_BREAK = re.compile(r"<br\b|\\(par|line|tab)\b|^\s+$", re.IGNORECASE)
 
 
@@ -71,10 +72,15 @@ def text_chunks(path: PathArg) -> Iterator[str]:
     yield _CONTROL.sub(" ", held)
 
 
+def attributes_of(tag: str) -> dict[str, str]:
+    """The attributes in the text of a tag that need not be well-formed, by lowercase name."""
+    return {key.lower(): "".join(value) for key, *value in _ATTRIBUTE.findall(tag)}
+
+
 def _events(path: PathArg, names: Collection[str]) -> Iterator[Any]:
     parser = etree.XMLPullParser(
         tag=[f"{{*}}{name}" for name in names],
-        resolve_entities="internal",
+        resolve_entities="internal",  # type: ignore[arg-type]
         load_dtd=False,
         no_network=True,
         remove_comments=True,
@@ -89,7 +95,7 @@ def _events(path: PathArg, names: Collection[str]) -> Iterator[Any]:
         parser.feed(text.encode())
         yield from parser.read_events()
         # Without a DTD's text, libxml2 only notes an unknown entity, and leaves a gap.
-        for note in parser.feed_error_log:  # type: ignore[attr-defined]
+        for note in parser.feed_error_log:
             if "UNDECLARED_ENTITY" in note.type_name:
                 raise _ill_formed(note.message, path, note.line)
     parser.close()

@@ -1,0 +1,119 @@
+"""Many PDFs to text. Each is read in a process of its own, so a bad one never stops the rest."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from moses_base.errors import InputError, PathArg, display_name
+from moses_base.progress import Progress, log
+from moses_base.streams import rereadable
+from moses_base.threads import thread_count
+from moses_base.writer import write_lines
+from moses_ext.corpus.paths import expand
+from moses_ext.text.language import checked_language
+from moses_ext.text.workers import Lost, isolated_map
+
+DEFAULT_SECONDS = 300.0
+DEFAULT_MEGABYTES = 2000
+
+
+@dataclass
+class Extracted:
+    """How many documents were read and lines written, and why each other file was skipped."""
+
+    documents: int = 0
+    lines: int = 0
+    skipped: dict[str, str] = field(default_factory=dict)
+
+
+def _read(lang: str | None, paragraphs: bool, job: tuple[PathArg, Path | None]) -> list[str] | str:
+    """A document's lines, or the reason why it has none. Runs in a worker."""
+    from moses_ext.corpus.pdf.document import document_lines
+
+    try:
+        return document_lines(job[0], lang=lang, paragraphs=paragraphs, pictures=job[1])
+    except InputError as error:
+        if error.path is not None and Path(error.path).suffix == ".png":
+            raise
+        return error.message
+
+
+def pdf_lines(
+    files: Sequence[PathArg],
+    *,
+    lang: str | None = None,
+    paragraphs: bool = False,
+    draw: PathArg | None = None,
+    seconds: float = DEFAULT_SECONDS,
+    megabytes: int = DEFAULT_MEGABYTES,
+    threads: int | None = None,
+    tally: Extracted | None = None,
+) -> Iterator[str]:
+    """The sentences or paragraphs of the files, in their order. See `extract_pdfs`."""
+    tally = tally or Extracted()
+    jobs = [
+        # Files in different folders may share a name.
+        (file, None if draw is None else Path(draw, f"{number}-{Path(file).stem[:100]}"))
+        for number, file in enumerate(files, 1)
+    ]
+    work = partial(_read, lang and checked_language(lang), paragraphs)
+    results = isolated_map(
+        work, jobs, thread_count(threads), seconds=seconds, memory=megabytes << 20
+    )
+    progress = Progress("reading PDFs", "files", len(files))
+    for index, result in enumerate(results):
+        if isinstance(result, list):
+            tally.documents += 1
+            yield from result
+        else:
+            name = display_name(files[index])
+            reason = result.reason if isinstance(result, Lost) else result
+            tally.skipped[name] = reason
+            log.warning("%s: skipped, because %s", name, reason)
+        progress.advance()
+    if not tally.documents:
+        name, reason = next(iter(tally.skipped.items()))
+        others = f", nor do the {len(files) - 1:,} other files" if len(files) > 1 else ""
+        raise InputError(f"gives no text{others}: {reason}", name)
+
+
+def extract_pdfs(
+    inputs: Sequence[PathArg],
+    output: PathArg,
+    *,
+    lang: str | None = None,
+    paragraphs: bool = False,
+    draw: PathArg | None = None,
+    seconds: float = DEFAULT_SECONDS,
+    megabytes: int = DEFAULT_MEGABYTES,
+    threads: int | None = None,
+) -> Extracted:
+    """Write the running text of PDFs, saved `pdftohtml -xml` output, folders or globs.
+
+    A line is a sentence, or else a whole paragraph. `lang` picks the rules for hyphens and
+    sentence ends; by default each document is taken as German, English or French. `draw` is a
+    folder for pictures of the pages. A file that passes `seconds` or `megabytes` is skipped.
+    """
+    tally = Extracted()
+    with ExitStack() as stack:
+        files = [
+            stack.enter_context(rereadable(file)) if str(file) == "-" or file.is_fifo() else file
+            for name in inputs
+            for file in expand(name)
+        ]
+        if not files:
+            raise InputError("no PDF was named")
+        lines = pdf_lines(
+            files,
+            lang=lang,
+            paragraphs=paragraphs,
+            draw=draw,
+            seconds=seconds,
+            megabytes=megabytes,
+            threads=threads,
+            tally=tally,
+        )
+        tally.lines = write_lines(output, lines)
+    return tally

@@ -1,0 +1,201 @@
+"""Boxes to lines. Distances are in ems, multiples of the font size."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from moses_ext.corpus.pdf.model import Box, Line, Marker, commonest
+from moses_ext.text.normalise import normalise
+
+_SPACE = 0.15
+_NARROWEST_GUTTER = 0.7
+_WIDEST_PLAIN_SPACE = 1.5
+_ALIGNED = 0.08
+_NEXT_ROW = 1.7
+_ROWS_AROUND = 7.0
+_DROP_CAP_SIZE = 1.8
+
+_BULLET = "[•◦▪▫■□●○‣⁃∙·►▶➢✓\ue000-\uf8ff]"
+_ITEM_SIGN = re.compile(rf"{_BULLET}|[-–—*∗]|\(?(\d{{1,2}}|[a-z]|[ivx]{{1,4}})[.)]|\[\d{{1,3}}\]")
+_LEADING_BULLET = re.compile(rf"^{_BULLET} ?")
+_SECTION_NUMBER = re.compile(r"(\d{1,2}|[A-Z])(\.\d{1,2})*\.?")
+_FOOTNOTE_SIGN = re.compile(r"[\d*∗†‡][\d,*∗†‡)]{0,7}|[a-z]")
+_RAISED_DIGITS = re.compile(r"^[⁰¹²³⁴-⁹]+ ?")
+_UNIT = re.compile(r"\b[kcdm]?m$")
+_COMBINING = dict(zip("¨´ˆ˜", "\u0308\u0301\u0302\u0303", strict=True))
+_LOOSE_ACCENT = re.compile("(¨) ?([aeiouıAOU])|([´ˆ˜])([aeiouınE])")
+_HYPHENS = str.maketrans("\u2010\u2011", "--")
+
+
+@dataclass
+class _Row:
+    """The boxes on one baseline across the whole page, from left to right."""
+
+    baseline: float
+    size: float
+    boxes: list[Box]
+
+    def free_part(self, left: float, right: float) -> tuple[float, float, bool]:
+        """The widest part of a span that no box covers, and whether a box starts at its end."""
+        best, start = (left, left, False), left
+        for box in self.boxes[max(0, bisect_left(self.boxes, left, key=lambda b: b.left) - 1) :]:
+            if min(box.left, right) - start > best[1] - best[0]:
+                best = start, min(box.left, right), box.left <= right
+            start = max(start, box.right)
+            if start >= right:
+                return best
+        return (start, right, False) if right - start > best[1] - best[0] else best
+
+
+def _attach_drop_caps(boxes: list[Box]) -> list[Box]:
+    """Put a paragraph's enlarged first letter back on its word."""
+    usual = commonest((box.size, len(box.text)) for box in boxes)
+    kept = []
+    for cap in boxes:
+        if len(cap.text) == 1 and cap.text.isupper() and cap.size > _DROP_CAP_SIZE * usual:
+            beside = [
+                box
+                for box in boxes
+                if box.size * _DROP_CAP_SIZE < cap.size
+                and abs(box.left - cap.right) < usual
+                and -0.5 * usual < cap.baseline - box.baseline < 0.75 * cap.size
+            ]
+            if beside:
+                first = min(beside, key=lambda box: (box.baseline, box.left))
+                first.text = cap.text + first.text
+                continue
+        kept.append(cap)
+    return kept
+
+
+def _touches(row: _Row, box: Box) -> bool:
+    """Whether a small box is an index or a footnote's sign in this row."""
+    return (
+        box.size < 0.9 * row.size
+        and -0.35 * row.size < row.baseline - box.baseline < 0.6 * row.size
+        and any(
+            other.left - row.size < box.right and box.left < other.right + 0.5 * row.size
+            for other in row.boxes
+            if other.size > box.size
+        )
+    )
+
+
+def _rows(boxes: list[Box]) -> list[_Row]:
+    rows: list[_Row] = []
+    # Larger text comes first, so that what is raised or lowered finds its line.
+    for box in sorted(boxes, key=lambda box: (-box.size, box.baseline)):
+        at = bisect_left(rows, box.baseline, key=lambda row: row.baseline)
+        near = sorted(rows[max(0, at - 3) : at + 3], key=lambda r: abs(r.baseline - box.baseline))
+        row = next((row for row in near if _touches(row, box)), None)
+        if row is None and near and abs(near[0].baseline - box.baseline) < 0.25 * box.size:
+            row = near[0]
+        if row is None:
+            rows.insert(at, _Row(box.baseline, box.size, [box]))
+        else:
+            row.boxes.append(box)
+    for row in rows:
+        row.boxes.sort(key=lambda box: box.left)
+        # Some programs make bold type by printing twice.
+        row.boxes[1:] = [
+            b for a, b in pairwise(row.boxes) if a.text != b.text or b.left - a.left > 0.1 * b.size
+        ]
+    return rows
+
+
+def _is_gutter(rows: list[_Row], index: int, before: Box, after: Box) -> bool:
+    """Whether a gap parts columns or cells, and is not a stretched space.
+
+    It does if the white runs on through other rows, and their text starts at one edge.
+    """
+    em = min(before.size, after.size)
+    if after.left - before.right < _NARROWEST_GUTTER * em:
+        return False
+    edges, bridged = [after.left], False
+    for step in (-1, 1):
+        left, right = before.right, after.left + _ALIGNED * em
+        at = index + step
+        while 0 <= at < len(rows):
+            distance = abs(rows[at].baseline - rows[index].baseline)
+            if distance > _ROWS_AROUND * em:
+                break
+            left, end, is_edge = rows[at].free_part(left, right)
+            if end - left < _NARROWEST_GUTTER * em:
+                bridged = bridged or distance < 2 * _NEXT_ROW * em
+                break
+            if is_edge:
+                edges.append(end)
+                right = min(right, end + _ALIGNED * em)
+            at += step
+    aligned = max(sum(abs(a - b) <= _ALIGNED * em for b in edges) for a in edges)
+    if after.left - before.right < _WIDEST_PLAIN_SPACE * em:
+        return aligned >= 3 or (aligned == 2 and not bridged)
+    return aligned >= 2 or not bridged
+
+
+def _stretches(rows: list[_Row], index: int) -> Iterator[list[Box]]:
+    boxes = rows[index].boxes
+    stretch = boxes[:1]
+    for before, after in pairwise(boxes):
+        is_label = (
+            len(stretch) == 1
+            and after.left - before.right < 2.5 * after.size
+            and after.text.strip()[:1].isalpha()
+            and any(sign.fullmatch(before.text.strip()) for sign in (_ITEM_SIGN, _SECTION_NUMBER))
+        )
+        if not is_label and _is_gutter(rows, index, before, after):
+            yield stretch
+            stretch = []
+        stretch.append(after)
+    yield stretch
+
+
+def _compose(accent: re.Match[str]) -> str:
+    sign, letter = filter(None, accent.groups())
+    return letter.replace("ı", "i") + _COMBINING[sign]
+
+
+def _tidy(text: str) -> str:
+    text = _LOOSE_ACCENT.sub(_compose, text).translate(_HYPHENS).rstrip()
+    # Some programs give the hyphen at a line's end as a soft one.
+    return normalise(text[:-1] + "-" if text.endswith("\xad") else text)
+
+
+def _line(boxes: list[Box]) -> Line:
+    size, baseline = commonest(((box.size, box.baseline), len(box.text)) for box in boxes)
+    marker: Marker = ""
+    if len(boxes) > 1 and _ITEM_SIGN.fullmatch(boxes[0].text.strip()):
+        is_set_off = boxes[1].left - boxes[0].right > 0.4 * size
+        gaps = [b.left - a.right for a, b in pairwise(boxes)]
+        # "3." may also start a date, in a line whose spaces are all as wide.
+        if is_set_off and all(abs(gap - gaps[0]) > 0.03 * size for gap in gaps[1:2]):
+            marker, boxes = "item", boxes[1:]
+    text, right = "", boxes[0].left
+    for box in boxes:
+        is_raised = box.size < 0.9 * size and baseline - box.baseline > 0.15 * size
+        sign = _FOOTNOTE_SIGN.match(box.text.strip()) if is_raised else None
+        if not sign or sign.end() < len(box.text.strip()):
+            text += " " * (box.spaced or box.left - right > _SPACE * size) + box.text
+        elif not text:
+            marker = "footnote"
+        elif sign[0] in ("2", "3") and _UNIT.search(text[-4:]):
+            text += "²" if sign[0] == "2" else "³"
+        elif box.text.endswith(" "):
+            text += " "
+        right = max(right, box.right)
+    text = text.lstrip()
+    if found := _LEADING_BULLET.match(text) or _RAISED_DIGITS.match(text):
+        marker, text = "item" if found.re is _LEADING_BULLET else "footnote", text[found.end() :]
+    face = commonest((box.face, len(box.text)) for box in boxes)
+    uniform = all(box.face == face for box in boxes if any(map(str.isalpha, box.text)))
+    return Line(_tidy(text), boxes[0].left, right, baseline, size, face, False, marker, uniform)
+
+
+def find_lines(boxes: list[Box]) -> list[Line]:
+    """The lines of a page from top to bottom, without bullets and the signs of footnotes."""
+    boxes = [box for box in boxes if box.text.strip()]
+    rows = _rows(_attach_drop_caps(boxes)) if boxes else []
+    lines = (_line(stretch) for index in range(len(rows)) for stretch in _stretches(rows, index))
+    return sorted((line for line in lines if line.text), key=lambda line: line.baseline)

@@ -1,0 +1,127 @@
+"""The words of a PDF with their places, through PDFium."""
+
+import ctypes
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
+
+import pypdfium2
+import pypdfium2.raw as api
+
+from moses_base.errors import InputError
+from moses_ext.corpus.pdf.model import Box, Face, Page, face_of
+
+_WORD_GAP = 0.15  # Of the font size. Kerning stays below it, and tight spaces above.
+_BASELINE_SHIFT = 0.1
+_LINE_END_HYPHENS = (0x02, 0xFFFE)  # PDFium's marks.
+_ACCENTS = "¨´`ˆ˜¸"
+_END_MARK_WITHIN = 1 << 14
+_FIXED_PITCH = 1
+
+
+class _Style(NamedTuple):
+    size: float
+    face: Face
+    turns: int | None  # None for slanting text, such as a watermark.
+
+
+@contextmanager
+def opened(data: bytes) -> Iterator[Any]:
+    """PDFium's document, or an error with the reason why there is none."""
+    if b"%PDF-" not in data[:1024]:
+        raise InputError("it is not a PDF" if data else "it is empty")
+    if b"%%EOF" not in data.rstrip(b"\0")[-_END_MARK_WITHIN:]:
+        raise InputError("it is truncated; get the file again")
+    try:
+        with closing(pypdfium2.PdfDocument(data)) as document:
+            yield document
+    except pypdfium2.PdfiumError as error:
+        if getattr(error, "err_code", None) in (api.FPDF_ERR_PASSWORD, api.FPDF_ERR_SECURITY):
+            raise InputError("it is encrypted; save a copy without the password") from None
+        raise InputError(f"it is damaged ({error})") from None
+
+
+def _style(text: Any, index: int) -> _Style:
+    matrix, flags, name = api.FS_MATRIX(), ctypes.c_int(), ctypes.create_string_buffer(256)
+    api.FPDFText_GetMatrix(text, index, matrix)
+    api.FPDFText_GetFontInfo(text, index, name, len(name), flags)
+    scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
+    size = abs(api.FPDFText_GetFontSize(text, index)) * scale
+    quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
+    if not (0.5 < size < 1000 and abs(quarters - round(quarters)) < 0.05):
+        return _Style(1.0, "plain", None)
+    face = "fixed" if flags.value & _FIXED_PITCH else face_of(name.value.decode("latin-1"))
+    return _Style(round(size, 1), face, round(quarters) % 4)
+
+
+def _upright(turns: int, x: float, y: float, crop: tuple[float, ...]) -> tuple[float, float]:
+    left, bottom, right, top = crop
+    if turns % 2 == 0:
+        return (x - left, top - y) if turns == 0 else (right - x, y - bottom)
+    return (y - bottom, x - left) if turns == 1 else (top - y, right - x)
+
+
+def _characters(text: Any) -> Iterator[tuple[int, str, bool]]:
+    """Each visible character with its index, and whether a space comes before it."""
+    space, before = False, " "
+    for index in range(api.FPDFText_CountChars(text)):
+        code = api.FPDFText_GetUnicode(text, index)
+        character = "-" if code in _LINE_END_HYPHENS else chr(code if code < 0x110000 else 0xFFFD)
+        if character.isspace() or character < " ":
+            space = space or character in " \xa0"
+            continue
+        # PDFium guesses spaces around an accent that TeX has set apart from its letter.
+        yield index, character, space and character not in _ACCENTS and before not in _ACCENTS
+        space, before = False, character
+
+
+def _words(text: Any, crop: tuple[float, ...]) -> dict[int, list[Box]]:
+    """The boxes for each direction of writing."""
+    boxes: dict[int, list[Box]] = defaultdict(list)
+    x, y, rect = ctypes.c_double(), ctypes.c_double(), api.FS_RECTF()
+    word: Box | None = None
+    turns = 0
+    for index, character, spaced in _characters(text):
+        api.FPDFText_GetCharOrigin(text, index, x, y)
+        api.FPDFText_GetLooseCharBox(text, index, rect)
+        left, baseline = _upright(turns, x.value, y.value, crop)
+        if (
+            word is None
+            or spaced
+            or abs(baseline - word.baseline) > _BASELINE_SHIFT * word.size
+            or not word.right - 2 * word.size < left < word.right + _WORD_GAP * word.size
+        ):
+            size, face, direction = _style(text, index)
+            if direction is None:
+                word = None
+                continue
+            turns = direction
+            left, baseline = _upright(turns, x.value, y.value, crop)
+            word = Box("", left, left, baseline, size, face, spaced)
+            boxes[turns].append(word)
+        far = (rect.right, rect.top) if turns < 2 else (rect.left, rect.bottom)
+        word.right = max(word.right, _upright(turns, *far, crop)[0])
+        word.text += character
+    return boxes
+
+
+def _page(page: Any) -> Page:
+    crop = page.get_bbox()
+    with closing(page.get_textpage()) as text:
+        boxes = _words(text.raw, crop)
+    turns = max(boxes, key=lambda turns: sum(len(box.text) for box in boxes[turns]), default=0)
+    width, height = (crop[2] - crop[0], crop[3] - crop[1])[:: -1 if turns % 2 else 1]
+    visible = [b for b in boxes[turns] if 0 <= b.baseline <= height and -width < b.left < width]
+    for box in visible:  # Characters beyond U+FFFF come in two halves.
+        box.text = box.text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return Page(width, height, visible, turns)
+
+
+def read_pdf(data: bytes) -> Iterator[Page]:
+    """Each page with its boxes. Text that runs in another direction than most is left out."""
+    with opened(data) as document:
+        for number in range(len(document)):
+            with closing(document[number]) as page:
+                yield _page(page)
