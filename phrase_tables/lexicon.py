@@ -1,5 +1,6 @@
 """The lexicon format: UTF-8 TSV with a header, `source` and `target` first, then named scores."""
 
+import difflib
 import math
 import re
 import unicodedata
@@ -59,6 +60,35 @@ class Lexicon:
         """By source, and each source's most probable target first."""
         keys = list(zip(self.sources, (-self.probability).tolist(), self.targets, strict=True))
         return self.take(np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp))
+
+    def best(self, count: int) -> "Lexicon":
+        """The most probable entries of each source, ranked."""
+        ranked = self.ranked()
+        sources = ranked.sources
+        rows = [
+            row
+            for row, source in enumerate(sources)
+            if row < count or sources[row - count] != source
+        ]
+        return ranked.take(np.array(rows, dtype=np.intp))
+
+    def entries_of(self, phrase: str) -> "Lexicon":
+        """The entries of one source, ranked. If it has none, those of its lower case are tried."""
+        typed = unicodedata.normalize("NFC", squeeze(phrase))
+        for wanted in (phrase, typed, typed.lower()):
+            if rows := [row for row, source in enumerate(self.sources) if source == wanted]:
+                return self.take(np.array(rows)).ranked()
+        nearest = difflib.get_close_matches(typed, dict.fromkeys(self.sources), n=1)
+        hint = f"; did you mean '{nearest[0]}'?" if nearest else ""
+        raise InputError(f"has no entry for '{typed}'{hint}")
+
+    def records(self) -> list[dict[str, str | float]]:
+        """Each entry's target and the scores that it has, for JSON."""
+        return [
+            {"target": target}
+            | {name: float(c[row]) for name, c in self.columns.items() if math.isfinite(c[row])}
+            for row, target in enumerate(self.targets)
+        ]
 
 
 def lexicon_lines(lexicon: Lexicon) -> Iterator[str]:

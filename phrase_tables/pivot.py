@@ -12,6 +12,7 @@ from scipy import sparse
 from moses_base.errors import InputError, PathArg, blame, suggest
 from moses_base.reader import Block
 from moses_base.threads import ordered_map, thread_count
+from moses_base.writer import check_writable
 from phrase_tables._native import frequent_pairs
 from phrase_tables.lexicon import Lexicon, write_lexicon
 from phrase_tables.lexicon_filters import (
@@ -58,6 +59,7 @@ def pivot_lexicon(
         raise InputError("a pivot lexicon needs at least one phrase table")
     require_both_texts(in_domain, pool)
     require_one_stdin(*tables, in_domain, pool)
+    check_writable(output)
     model = _read_model(tables, side, min_count, alphabetic, threads)
     lexicon = _marginalise(model, min_probability, threads)
     lexicon = keep_different(lexicon, min_levenshtein, min_coverage)

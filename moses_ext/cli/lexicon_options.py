@@ -9,7 +9,7 @@ from moses_ext.cli import options
 def add_filters(
     parser: argparse.ArgumentParser, *, probability: float, levenshtein: float, coverage: float
 ) -> None:
-    """The thesis's filters, with these defaults; see `filters_from`."""
+    """The thesis's filters, whose help shows these defaults; see `filters_from`."""
     parser.add_argument("--in-domain", metavar="T", help="sources must be in it, targets must not")
     parser.add_argument("--pool", metavar="P", help="targets must be in it")
     parser.add_argument(
@@ -23,7 +23,6 @@ def add_filters(
         parser.add_argument(
             f"--min-{name}",
             type=options.bounded(float, 0, most),
-            default=default,
             metavar="X",
             help=f"the least {what}; default: {default}",
         )
@@ -33,6 +32,6 @@ def filters_from(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments for the options of `add_filters`."""
     names = ("skip_bad_encoding", "min_probability", "min_levenshtein", "min_coverage")
     texts = {"in_domain": args.in_domain, "pool": args.pool}
-    return {name: getattr(args, name) for name in names} | {
+    return {name: value for name in names if (value := getattr(args, name)) is not None} | {
         name: options.text_file(args, path) for name, path in texts.items() if path is not None
     }

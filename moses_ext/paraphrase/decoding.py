@@ -6,7 +6,7 @@ from pathlib import Path
 
 from moses_base.errors import InputError, PathArg, blame
 from moses_base.progress import Progress
-from moses_base.writer import write_lines
+from moses_base.writer import check_writable, write_lines
 from moses_ext.decoder.backend import Backend, open_decoder
 from moses_ext.decoder.ini import Weights, read_ini, standard_ini
 from moses_ext.lm.estimate import train_lm
@@ -47,6 +47,7 @@ def paraphrase_by_decoding(
     if n_best < 1:
         raise InputError(f"the n-best size must be at least 1, not {n_best}")
     require_one_stdin(lexicon, text)
+    check_writable(output)
     lines = read_text(text)
     with tempfile.TemporaryDirectory(prefix="moses-ext-") as folder:
         if lm is None:

@@ -1,0 +1,107 @@
+"""The code book: a vector for each word (Koch 2015, sections 3.1.2 and 6.1.4.1)."""
+
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moses_base.errors import InputError
+from moses_base.progress import log
+from moses_base.writer import write_lines
+from phrase_tables.rae.settings import CodeBookSettings
+from phrase_tables.rae.texts import Texts
+
+Vectors = NDArray[np.floating]
+Indices = NDArray[np.intp]
+
+# No token has a bar, so these cannot be words of the text.
+NUMBER = "|number|"
+UNKNOWN = "|unknown|"
+
+_NUMBER = re.compile(r"(?<!\S)[-+]?\d[\d.,:]*(?!\S)")
+
+
+class CodeBook:
+    """Row i of `vectors` belongs to words[i]. It always has a row for unknown words."""
+
+    def __init__(self, words: list[str], vectors: Vectors) -> None:
+        if UNKNOWN not in words:
+            words, vectors = [*words, UNKNOWN], np.vstack([vectors, np.zeros_like(vectors[:1])])
+        self.words = words
+        self.vectors = vectors
+        self.rows = {word: row for row, word in enumerate(words)}
+
+    def lookup(self, words: Iterable[str]) -> Indices:
+        """The row of each word."""
+        rows, unknown = self.rows, self.rows[UNKNOWN]
+        if NUMBER in rows:
+            words = (NUMBER if _NUMBER.fullmatch(word) else word for word in words)
+        return np.array([rows.get(word, unknown) for word in words], dtype=np.intp)
+
+
+def scaled_code_book(words: list[str], vectors: Vectors, settings: CodeBookSettings) -> CodeBook:
+    """A code book of these vectors, scaled as the settings say."""
+    if settings.scaling == "min-max":
+        low, high = vectors.min(axis=0), vectors.max(axis=0)
+        vectors = (2 * vectors - low - high) / np.where(high > low, high - low, 1)
+    return CodeBook(words, vectors.astype(np.float32, copy=False))
+
+
+def _blocks(texts: Texts, settings: CodeBookSettings) -> Iterator[str]:
+    for block in texts.blocks():
+        yield _NUMBER.sub(NUMBER, block.decode()) if settings.numbers == "tag" else block.decode()
+
+
+def _vocabulary(texts: Texts, settings: CodeBookSettings) -> tuple[dict[str, int], int]:
+    """The counts of the words that get a vector, and the length of the text."""
+    counts: Counter[str] = Counter()
+    for block in _blocks(texts, settings):
+        counts.update(block.split())
+    total = counts.total()
+    if total == 0:
+        raise InputError("has no words; check the file", next(iter(texts.copies.values())))
+    known = {
+        word: n for word, n in counts.most_common(settings.max_words) if n >= settings.min_count
+    }
+    if not known:
+        raise InputError(f"no word passes --min-count {settings.min_count}; lower it")
+    if settings.unknown == "tag" and (rest := total - sum(known.values())):
+        known[UNKNOWN] = rest
+    return known, total
+
+
+def train_code_book(texts: Texts, settings: CodeBookSettings, seed: int) -> CodeBook:
+    """Skip-gram vectors (Mikolov et al. 2013)."""
+    from gensim.models import Word2Vec
+
+    known, total = _vocabulary(texts, settings)
+    lines = (line for block in _blocks(texts, settings) for line in block.split("\n") if line)
+    if UNKNOWN in known:
+        lines = (" ".join(w if w in known else UNKNOWN for w in line.split(" ")) for line in lines)
+    epochs = settings.vector_epochs
+    skip_gram = Word2Vec(
+        sg=1,
+        vector_size=settings.dimension,
+        min_count=1,
+        workers=settings.vector_workers,
+        seed=seed % 2**32,
+    )
+    skip_gram.build_vocab_from_freq(known)
+    with tempfile.TemporaryDirectory(prefix="moses-ext-") as folder:
+        text = Path(folder, "text")
+        write_lines(text, lines)
+        rates = np.linspace(skip_gram.alpha, skip_gram.min_alpha, epochs + 1).tolist()
+        for epoch in range(epochs):
+            log.info("word vectors: pass %d of %d over %s words", epoch + 1, epochs, f"{total:,}")
+            skip_gram.train(
+                corpus_file=str(text),
+                total_words=total,
+                epochs=1,
+                start_alpha=rates[epoch],
+                end_alpha=rates[epoch + 1],
+            )
+    return scaled_code_book(list(skip_gram.wv.index_to_key), skip_gram.wv.vectors, settings)

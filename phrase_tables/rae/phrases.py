@@ -1,0 +1,70 @@
+"""The words and phrases that the RAE lexicon compares, and their vectors."""
+
+from collections.abc import Container, Mapping, Sequence
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from moses_base.progress import Progress
+from moses_base.threads import ordered_map
+from phrase_tables._native import PhraseCounter
+from phrase_tables.rae.codebook import Vectors
+from phrase_tables.rae.forest import Tree
+from phrase_tables.rae.model import Rae, Sentence
+from phrase_tables.rae.network import lengths_of
+from phrase_tables.rae.texts import Texts
+
+_COUNTED_PER_KEPT = 20
+_LEAST_COUNTED = 2_000_000
+_PHRASES_PER_TASK = 4096
+
+
+def frequent_phrases(
+    texts: Texts, words: list[str], *, max_length: int, limit: int, min_count: int
+) -> dict[str, int]:
+    """Phrases of these words with their counts, the most frequent first. `limit` bounds memory."""
+    counter = PhraseCounter(words, max_length, max(_COUNTED_PER_KEPT * limit, _LEAST_COUNTED))
+    progress = Progress("counting phrases", "MB")
+    for block in texts.blocks():
+        counter.add(block)
+        progress.advance()
+    return dict(counter.top(limit, min_count))
+
+
+def constituents(trees: Sequence[Tree], wanted: Container[str], max_length: int) -> dict[str, Tree]:
+    """Those wanted phrases that some tree has as a node, each with the first such subtree."""
+    found = {}
+    for tree in trees:
+        for node, (start, end) in enumerate(tree.spans()):
+            if 1 < end - start <= max_length:
+                phrase = " ".join(tree.words[start:end])
+                if phrase in wanted and phrase not in found:
+                    found[phrase] = tree.subtree(node)
+    return found
+
+
+def phrase_vectors(
+    rae: Rae, phrases: Sequence[str], threads: int, parses: Mapping[str, Tree] | None = None
+) -> Vectors:
+    """Each phrase's vector, on its parse if there are `parses` and else on its greedy tree.
+
+    Words and phrases are centred apart and scaled to length 1. Otherwise the vectors of rare
+    words, which are short, would be everybody's neighbours.
+    """
+
+    def sentence(phrase: str) -> Sentence:
+        return phrase.split(" ") if parses is None else parses.get(phrase, Tree([phrase], []))
+
+    def roots(start: int) -> Vectors:
+        forest, nodes = rae.encode(list(map(sentence, phrases[start : start + _PHRASES_PER_TASK])))
+        return nodes[forest.roots]
+
+    with threadpool_limits(1):
+        tasks = range(0, len(phrases), _PHRASES_PER_TASK)
+        vectors: Vectors = np.concatenate(list(ordered_map(roots, tasks, threads)))
+    is_word = np.array([" " not in phrase for phrase in phrases])
+    for group in (is_word, ~is_word):
+        if group.sum() > 1:
+            vectors[group] -= vectors[group].mean(axis=0)
+    vectors /= lengths_of(vectors)
+    return vectors
