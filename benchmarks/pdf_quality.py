@@ -2,7 +2,8 @@
 
 Debian's maint-guide-de and debian-reference-de hold the same German text in both forms. The HTML's
 paragraphs without links are split by the unchanged sentence-splitter library, not by our rules.
-`pdftotext` and `pdftohtml` are measured too if they are installed.
+`pdftotext` and `pdftohtml` are measured too if they are installed. Then papers are typeset from
+known text in two and three columns, to count the paragraphs that come back whole and in order.
 """
 
 import argparse
@@ -13,7 +14,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from itertools import product
 from pathlib import Path
+from statistics import mean
 
 import lxml.html
 from sentence_splitter import SentenceSplitter
@@ -21,11 +24,13 @@ from sentence_splitter import SentenceSplitter
 from moses_ext.corpus.pdf.extract import pdf_lines
 from moses_ext.text.normalise import normalise
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "examples" / "demo"))
+sys.path += [str(Path(__file__).resolve().parents[1] / name) for name in ("examples/demo", "tests")]
 import debian_packages
+from corpus.typeset import Design, german_paragraphs, share_in_order, typeset
 
 PACKAGES = ("maint-guide-de", "debian-reference-de")
 TARGET = 0.9
+ORDER_TARGET = 0.98
 # Titles of tables are numbered differently in the two forms.
 PARAGRAPHS = "//p[not(.//a[@href]) and not(@class='title')]"
 SPLITTER = SentenceSplitter("de")
@@ -57,6 +62,17 @@ def with_pdftohtml(pdf: Path) -> list[str]:
     return list(pdf_lines([xml]))
 
 
+def order_in_columns(columns: int, folder: Path) -> float:
+    """The mean over justified and ragged, indented and spaced text, in two fonts."""
+    shares = []
+    styles = product((True, False), (True, False), ("Times-Roman", "Helvetica"))
+    for seed, style in enumerate(styles, 100):
+        paragraphs = german_paragraphs(100, seed)
+        pdf = typeset(folder / "typeset.pdf", paragraphs, Design(columns, *style))
+        shares.append(share_in_order(paragraphs, list(pdf_lines([pdf]))))
+    return mean(shares)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--debs", type=Path, metavar="FOLDER", help="use these .deb files, not apt")
@@ -85,6 +101,10 @@ def main() -> int:
                     reached &= share >= TARGET
                     if args.misses:
                         print(*missed, sep="\n")
+        for columns in (2, 3):
+            share = order_in_columns(columns, Path(folder))
+            print(f"{columns} columns: {share:.1%} of 800 paragraphs whole and in order")
+            reached &= share >= ORDER_TARGET
     return 0 if reached else 1
 
 

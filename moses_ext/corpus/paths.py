@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from moses_base.errors import InputError, PathArg
-from moses_ext.text.language import primary_language
+from moses_ext.text.language import is_language, primary_language
 
 _PACKED = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
-_LANGUAGE = re.compile(r"(?!gz|xz|md|po)[a-z]{2}([-_][A-Za-z]{2,4})?")
+_LANGUAGE = re.compile(r"(?!gz|xz|md|po)[a-z]{2}([-_][a-z]{2,4})?")
 _FORMAT_ENDINGS = {"txt", "sgm", "sgml", "xml", "tok", "raw"}
 
 
@@ -22,7 +22,9 @@ def endings(path: PathArg) -> list[str]:
 def language_in_name(path: PathArg) -> str:
     """`de` for `train.de.gz` or `test.de.sgm`; empty if the name ends in no language."""
     last = next((e for e in reversed(endings(path)) if e.lower() not in _FORMAT_ENDINGS), "")
-    return last if _LANGUAGE.fullmatch(last) or _LANGUAGE.fullmatch(last.lower()) else ""
+    first, _, second = last.partition("-")
+    is_pair = second.islower() and second != first and is_language(second)  # As in en-de.
+    return last if _LANGUAGE.fullmatch(last.lower()) and not is_pair else ""
 
 
 def _pdfs_below(folder: Path) -> list[Path]:

@@ -18,7 +18,7 @@ from moses_ext.corpus.formats.evaluation import sgml_segments
 from moses_ext.corpus.formats.unit import UNSTATED, Request, Unit
 from moses_ext.corpus.paths import language_in_name
 from moses_ext.corpus.source import Format, Source
-from moses_ext.text.language import best_match
+from moses_ext.text.language import best_match, is_language
 from moses_ext.text.normalise import normalise
 
 Row = tuple[str, ...]
@@ -136,7 +136,9 @@ class Corpus:
         tags: list[str] = []
         for file in files:
             for tag in _stated_tags(file, self._request):
-                if tag and best_match(tag, tags) is None:
+                # Two letters at the end of a name, as in `text.lc`, need not be a language.
+                is_guess = file.format in _ONE_SIDED and not is_language(tag)
+                if tag and not is_guess and best_match(tag, tags) is None:
                     tags.append(tag)
         return tags or [UNSTATED]
 

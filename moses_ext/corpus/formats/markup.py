@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Collection, Iterator
 from contextlib import closing
+from itertools import chain
 from typing import Any
 
 from lxml import etree
@@ -16,7 +17,7 @@ XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
 _HEAD_BYTES = 1 << 16
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.:-]+)["']""")
-_DECLARATION = re.compile(r"\A[\s\ufeff]*<\?xml\s[^>]*>")
+_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 # XML forbids these, yet translation tools write them. They are white space to us.
 _CONTROL = re.compile(
     r"[\x01-\x08\x0b\x0c\x0e-\x1f]|&#x0{0,4}(?:[1-8bcefBCEF]|1[\da-fA-F]);"
@@ -49,7 +50,7 @@ def head_of(path: PathArg) -> str:
             head += chunk
             if len(head) >= _HEAD_BYTES:
                 break
-    return head[:_HEAD_BYTES].decode(errors="replace").lstrip("\ufeff")
+    return head[:_HEAD_BYTES].decode(errors="replace").replace("\ufeff", "")
 
 
 def text_chunks(path: PathArg) -> Iterator[str]:
@@ -57,7 +58,7 @@ def text_chunks(path: PathArg) -> Iterator[str]:
     decoder = codecs.getincrementaldecoder("utf-8")("moses-ext-nul")
     line, held = 1, ""
     for chunk in utf8_chunks(with_declared_encoding(path)):
-        text = held + decoder.decode(chunk)
+        text = held + decoder.decode(chunk).replace("\ufeff", "")
         if (bad := text.find("\0")) >= 0:
             raise InputError(
                 "holds a NUL or a byte that does not fit its encoding; name the encoding with "
@@ -87,11 +88,12 @@ def _events(path: PathArg, names: Collection[str]) -> Iterator[Any]:
         remove_pis=True,
         collect_ids=False,
     )
-    started = False
-    for text in text_chunks(path):
-        if not started:  # The declared encoding no longer holds.
-            text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text)
-            started = bool(text.strip())
+    chunks, head = text_chunks(path), ""
+    while ">" not in head and len(head) < _HEAD_BYTES and (text := next(chunks, None)) is not None:
+        head += text
+    # The declared encoding no longer holds.
+    head = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), head)
+    for text in chain([head], chunks):
         parser.feed(text.encode())
         yield from parser.read_events()
         # Without a DTD's text, libxml2 only notes an unknown entity, and leaves a gap.

@@ -31,7 +31,8 @@ def _sketch(page: Page) -> Image.Image:
 
 
 def _save(image: Image.Image, page: Page, path: Path) -> None:
-    pen, font, scale = ImageDraw.Draw(image), ImageFont.load_default(14), _scale(page)
+    pen, scale = ImageDraw.Draw(image), _scale(page)
+    large, small = ImageFont.load_default(14), ImageFont.load_default(10)
     place = 0
     for block in page.blocks:
         place += block.kind in _COLOURS
@@ -40,9 +41,10 @@ def _save(image: Image.Image, page: Page, path: Path) -> None:
             scale * value for value in (block.left, block.top, block.right, block.bottom)
         )
         pen.rectangle((left - 2, top - 2, right + 2, bottom + 2), outline=colour, width=2)
-        label = str(place) if block.kind in _COLOURS else block.kind
-        pen.rectangle(pen.textbbox((left - 4, top), label, font, "rt"), fill="white")
-        pen.text((left - 4, top), label, colour, font, "rt")
+        if block.kind in _COLOURS:
+            pen.text((left - 4, top), str(place), colour, large, "rt")
+        else:
+            pen.text((left, top - 2), block.kind, colour, small, "lb")
     with open_output(path) as file:
         image.save(file, "PNG", compress_level=1)
 

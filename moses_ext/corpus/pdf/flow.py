@@ -29,22 +29,19 @@ def _continues(paragraph: _Paragraph, block: Block, page: int) -> bool:
     if first.marker or page - paragraph.page > _PAGES_BETWEEN + 1:
         return False
     has_moved = page != paragraph.page or block.top < paragraph.last.top
-    if ends_sentence(last.text):
+    if ends_sentence(last.text) and not first.text[0].islower():
         indented = first.left - block.left > _INDENT * first.size
         is_long = len(paragraph.lines) > 1 and not faces_differ(last, first)
         return has_moved and is_long and not indented and _is_cut_off(paragraph, block)
     if faces_differ(last, first) and "bold" in (last.face, first.face):
         return False
-    return _is_cut_off(paragraph, block) and (len(paragraph.lines) > 1 or len(last.text) > 20)
+    is_text = len(paragraph.lines) > 1 or len(last.text) > 20 or last.text.endswith("-")
+    return is_text and _is_cut_off(paragraph, block)
 
 
 def _is_label(block: Block) -> bool:
     """A heading, or a few words in a figure."""
-    return (
-        len(block.lines) == 1
-        and not ends_sentence(block.text)
-        and block.right < block.margin - 3 * block.size
-    )
+    return not ends_sentence(block.text) and block.right < block.margin - 3 * block.size
 
 
 def _without_label(block: Block) -> list[Line]:

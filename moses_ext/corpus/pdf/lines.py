@@ -5,16 +5,19 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
-from moses_ext.corpus.pdf.model import Box, Line, Marker, commonest
+from moses_ext.corpus.pdf.model import ACCENTS, Box, Line, Marker, commonest
 from moses_ext.text.normalise import normalise
 
 _SPACE = 0.15
 _NARROWEST_GUTTER = 0.7
 _WIDEST_PLAIN_SPACE = 1.5
+_WIDEST_SPACE = 10.0
+_CELL_GAP = 1.1
 _ALIGNED = 0.08
-_NEXT_ROW = 1.7
-_ROWS_AROUND = 7.0
+_NEAR_ROWS = 4.0
+_ROWS_AROUND = 30.0
 _DROP_CAP_SIZE = 1.8
 
 _BULLET = "[•◦▪▫■□●○‣⁃∙·►▶➢✓\ue000-\uf8ff]"
@@ -24,8 +27,7 @@ _SECTION_NUMBER = re.compile(r"(\d{1,2}|[A-Z])(\.\d{1,2})*\.?")
 _FOOTNOTE_SIGN = re.compile(r"[\d*∗†‡][\d,*∗†‡)]{0,7}|[a-z]")
 _RAISED_DIGITS = re.compile(r"^[⁰¹²³⁴-⁹]+ ?")
 _UNIT = re.compile(r"\b[kcdm]?m$")
-_COMBINING = dict(zip("¨´ˆ˜", "\u0308\u0301\u0302\u0303", strict=True))
-_LOOSE_ACCENT = re.compile("(¨) ?([aeiouıAOU])|([´ˆ˜])([aeiouınE])")
+_LOOSE_ACCENT = re.compile("(¨) ?([aeiouıAOU])|([´ˆ˜])([aeiouıE])")  # As pdftohtml has them.
 _HYPHENS = str.maketrans("\u2010\u2011", "--")
 
 
@@ -47,6 +49,11 @@ class _Row:
             if start >= right:
                 return best
         return (start, right, False) if right - start > best[1] - best[0] else best
+
+
+class _Channel(NamedTuple):
+    aligned: int  # How many rows start at one edge of it.
+    bridged: bool  # Text closes it within a few rows.
 
 
 def _attach_drop_caps(boxes: list[Box]) -> list[Box]:
@@ -72,14 +79,11 @@ def _attach_drop_caps(boxes: list[Box]) -> list[Box]:
 
 def _touches(row: _Row, box: Box) -> bool:
     """Whether a small box is an index or a footnote's sign in this row."""
-    return (
-        box.size < 0.9 * row.size
-        and -0.35 * row.size < row.baseline - box.baseline < 0.6 * row.size
-        and any(
-            other.left - row.size < box.right and box.left < other.right + 0.5 * row.size
-            for other in row.boxes
-            if other.size > box.size
-        )
+    return box.size < 0.9 * row.size and any(
+        box.size < 0.9 * other.size
+        and -0.35 * other.size < other.baseline - box.baseline < 0.6 * other.size
+        and max(other.left - box.right, box.left - other.right) < _NARROWEST_GUTTER * box.size
+        for other in row.boxes
     )
 
 
@@ -105,34 +109,47 @@ def _rows(boxes: list[Box]) -> list[_Row]:
     return rows
 
 
-def _is_gutter(rows: list[_Row], index: int, before: Box, after: Box) -> bool:
-    """Whether a gap parts columns or cells, and is not a stretched space.
-
-    It does if the white runs on through other rows, and their text starts at one edge.
-    """
-    em = min(before.size, after.size)
-    if after.left - before.right < _NARROWEST_GUTTER * em:
-        return False
-    edges, bridged = [after.left], False
+def _follow_white(rows: list[_Row], index: int, start: float, end: float, em: float) -> _Channel:
+    """Follow a gap up and down the page, until it closes or three rows start at one edge."""
+    edges, bridged = [end], False
     for step in (-1, 1):
-        left, right = before.right, after.left + _ALIGNED * em
-        at = index + step
-        while 0 <= at < len(rows):
+        left, right = start, end + _ALIGNED * em
+        for at in range(index + step, len(rows) if step > 0 else -1, step):
             distance = abs(rows[at].baseline - rows[index].baseline)
             if distance > _ROWS_AROUND * em:
                 break
-            left, end, is_edge = rows[at].free_part(left, right)
-            if end - left < _NARROWEST_GUTTER * em:
-                bridged = bridged or distance < 2 * _NEXT_ROW * em
+            left, edge, is_edge = rows[at].free_part(left, right)
+            if edge - left < _NARROWEST_GUTTER * em:
+                bridged = bridged or distance < _NEAR_ROWS * em
                 break
             if is_edge:
-                edges.append(end)
-                right = min(right, end + _ALIGNED * em)
-            at += step
-    aligned = max(sum(abs(a - b) <= _ALIGNED * em for b in edges) for a in edges)
-    if after.left - before.right < _WIDEST_PLAIN_SPACE * em:
-        return aligned >= 3 or (aligned == 2 and not bridged)
-    return aligned >= 2 or not bridged
+                edges.append(edge)
+                if sum(abs(edge - other) <= _ALIGNED * em for other in edges) >= 3:
+                    return _Channel(3, bridged)
+                right = min(right, edge + _ALIGNED * em)
+    return _Channel(sum(abs(end - edge) <= _ALIGNED * em for edge in edges), bridged)
+
+
+def _is_gutter(rows: list[_Row], index: int, before: Box, after: Box) -> bool:
+    """Whether a gap parts columns or cells, and is not a stretched space."""
+    em, gap = min(before.size, after.size), after.left - before.right
+    if not _NARROWEST_GUTTER * em <= gap <= _WIDEST_SPACE * em:
+        return gap > _WIDEST_SPACE * em
+    aligned, bridged = _follow_white(rows, index, before.right, after.left, em)
+    # In a wide gap, the widest white may lead away from the gutter at its end.
+    nearest = max(before.right, after.left - em)
+    if aligned >= 3 or _follow_white(rows, index, nearest, after.left, em).aligned >= 3:
+        return True
+    # Justifying stretches all the spaces of a line alike.
+    if sum(abs(b.left - a.right - gap) < 0.01 * em for a, b in pairwise(rows[index].boxes)) > 1:
+        return False
+    if gap < _WIDEST_PLAIN_SPACE * em:
+        return aligned == 2 and not bridged
+    return aligned == 2 or not bridged
+
+
+def _is_label(box: Box) -> bool:
+    return any(sign.fullmatch(box.text.strip()) for sign in (_ITEM_SIGN, _SECTION_NUMBER))
 
 
 def _stretches(rows: list[_Row], index: int) -> Iterator[list[Box]]:
@@ -143,7 +160,7 @@ def _stretches(rows: list[_Row], index: int) -> Iterator[list[Box]]:
             len(stretch) == 1
             and after.left - before.right < 2.5 * after.size
             and after.text.strip()[:1].isalpha()
-            and any(sign.fullmatch(before.text.strip()) for sign in (_ITEM_SIGN, _SECTION_NUMBER))
+            and _is_label(before)
         )
         if not is_label and _is_gutter(rows, index, before, after):
             yield stretch
@@ -154,7 +171,7 @@ def _stretches(rows: list[_Row], index: int) -> Iterator[list[Box]]:
 
 def _compose(accent: re.Match[str]) -> str:
     sign, letter = filter(None, accent.groups())
-    return letter.replace("ı", "i") + _COMBINING[sign]
+    return letter.replace("ı", "i") + ACCENTS[sign]
 
 
 def _tidy(text: str) -> str:
@@ -190,7 +207,13 @@ def _line(boxes: list[Box]) -> Line:
         marker, text = "item" if found.re is _LEADING_BULLET else "footnote", text[found.end() :]
     face = commonest((box.face, len(box.text)) for box in boxes)
     uniform = all(box.face == face for box in boxes if any(map(str.isalpha, box.text)))
-    return Line(_tidy(text), boxes[0].left, right, baseline, size, face, False, marker, uniform)
+    gaps = (b.left - a.right for a, b in pairwise(boxes) if not _is_label(a))
+    return Line(
+        *(_tidy(text), boxes[0].left, right, baseline, size, face),
+        marker=marker,
+        uniform=uniform,
+        gapped=any(gap > _CELL_GAP * size for gap in gaps),
+    )
 
 
 def find_lines(boxes: list[Box]) -> list[Line]:

@@ -13,6 +13,9 @@ Kind = Literal["text", "caption", "margin", "table", "formula", "code"]
 # How far letters reach above and below their baseline, as parts of the font size.
 ASCENT, DESCENT = 0.7, 0.15
 
+# Old TeX fonts set an accent as a character of its own. These are the marks that they stand for.
+ACCENTS = dict(zip("¨´`ˆ˜¸", "\u0308\u0301\u0300\u0302\u0303\u0327", strict=True))
+
 _FACE_NAMES: dict[Face, tuple[str, ...]] = {
     "fixed": ("mono", "courier", "cmtt", "sftt", "consol", "typewriter", "nimbusmon"),
     "maths": ("math", "cmmi", "cmsy", "cmex", "msbm", "symbol"),
@@ -53,6 +56,7 @@ class Line(Box):
 
     marker: Marker = ""  # What the sign before it, which is not in `text`, starts.
     uniform: bool = True  # All its letters have its face.
+    gapped: bool = False  # It has a wide gap: it is stretched, or a row of a table.
 
     @property
     def first_word_width(self) -> float:

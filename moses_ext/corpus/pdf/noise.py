@@ -114,6 +114,12 @@ def _columns(pages: list[Page]) -> list[list[_Column]]:
     return [[span for span in spans if is_column(span, spans)] or usual for spans in found]
 
 
+def _is_adrift(block: Block, columns: list[_Column]) -> bool:
+    """Whether it is no sentence and starts at no column's edge, as in a table over a gutter."""
+    at_an_edge = any(abs(block.left - column.left) < 0.5 * block.size for column in columns)
+    return not (at_an_edge or ends_sentence(block.text) or _is_prose(block))
+
+
 def _mark_tables(blocks: list[Block], columns: list[_Column]) -> None:
     """Cells stand side by side without the edge of a column of text between them."""
     inside = {block: [column for column in columns if column.holds(block)] for block in blocks}
@@ -121,8 +127,12 @@ def _mark_tables(blocks: list[Block], columns: list[_Column]) -> None:
         if inside[block]:
             narrowest = min(inside[block], key=lambda column: column.right - column.left)
             block.margin = max(block.margin, narrowest.right)
-        if any(_as_wide(column, _Column(block.left, block.right)) for column in inside[block]):
+        span = _Column(block.left, block.right)
+        if block.kind == "formula" or any(_as_wide(column, span) for column in inside[block]):
             continue
+        is_short = all(line.right < block.margin - 0.5 * line.size for line in block.lines)
+        if is_short and block.lines[0].gapped and not ends_sentence(block.text):
+            block.kind = "table"
         beside = [
             other
             for other in blocks
@@ -130,8 +140,9 @@ def _mark_tables(blocks: list[Block], columns: list[_Column]) -> None:
             and block.top < other.bottom
             and (other.left > block.right or other.right < block.left)
         ]
-        if any(inside[other] == inside[block] for other in beside) and (
-            inside[block] or not ends_sentence(block.text)
+        shares_column = any(inside[other] == inside[block] for other in beside)
+        if (shares_column and (inside[block] or not ends_sentence(block.text))) or (
+            _is_adrift(block, columns) and any(_is_adrift(other, columns) for other in beside)
         ):
             block.kind = "table"
 
@@ -152,11 +163,25 @@ def _kind(block: Block, body: Body) -> Kind:
     return "text" if share > 0.3 or ends_sentence(text) else "table"
 
 
+def _spread_formulae(blocks: list[Block]) -> None:
+    """Fractions and limits are blocks of their own, which may look like words."""
+    for formula in [block for block in blocks if block.kind == "formula"]:
+        for block in blocks:
+            if (
+                len(_WORD.findall(block.text)) < 3
+                and not ends_sentence(block.text)
+                and max(block.top - formula.bottom, formula.top - block.bottom) < 0.2 * block.size
+                and max(block.left - formula.right, formula.left - block.right) < 0.7 * block.size
+            ):
+                block.kind = "formula"
+
+
 def mark_noise(pages: list[Page], body: Body) -> None:
     """Give each block its kind, and the right edge of its column."""
     for page in pages:
         for block in page.blocks:
             block.kind = _kind(block, body)
+        _spread_formulae(page.blocks)
     _mark_margins(pages, body)
     for page, columns in zip(pages, _columns(pages), strict=True):
         _mark_tables([block for block in page.blocks if block.kind != "margin"], columns)

@@ -2,6 +2,8 @@
 
 import ctypes
 import math
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -11,20 +13,29 @@ import pypdfium2
 import pypdfium2.raw as api
 
 from moses_base.errors import InputError
-from moses_ext.corpus.pdf.model import Box, Face, Page, face_of
+from moses_ext.corpus.pdf.model import ACCENTS, Box, Face, Page, face_of
 
 _WORD_GAP = 0.15  # Of the font size. Kerning stays below it, and tight spaces above.
 _BASELINE_SHIFT = 0.1
 _LINE_END_HYPHENS = (0x02, 0xFFFE)  # PDFium's marks.
-_ACCENTS = "¨´`ˆ˜¸"
+_ACCENTED = frozenset("aceinouyıACEINOUY")
 _END_MARK_WITHIN = 1 << 14
 _FIXED_PITCH = 1
+# TeX's sums and tall brackets hang from a baseline in the line above, and pose as letters.
+_LARGE_OPERATORS = re.compile("CMEX|MathExtension", re.IGNORECASE)
 
 
 class _Style(NamedTuple):
     size: float
     face: Face
-    turns: int | None  # None for slanting text, such as a watermark.
+    turns: int | None  # None for text to leave out, such as a slanting watermark.
+
+
+class _Letter(NamedTuple):
+    left: float
+    right: float
+    word: Box
+    at: int
 
 
 @contextmanager
@@ -50,9 +61,11 @@ def _style(text: Any, index: int) -> _Style:
     scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
     size = abs(api.FPDFText_GetFontSize(text, index)) * scale
     quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
-    if not (0.5 < size < 1000 and abs(quarters - round(quarters)) < 0.05):
+    font = name.value.decode("latin-1")
+    is_level = 0.5 < size < 1000 and abs(quarters - round(quarters)) < 0.05
+    if not is_level or _LARGE_OPERATORS.search(font):
         return _Style(1.0, "plain", None)
-    face = "fixed" if flags.value & _FIXED_PITCH else face_of(name.value.decode("latin-1"))
+    face = "fixed" if flags.value & _FIXED_PITCH else face_of(font)
     return _Style(round(size, 1), face, round(quarters) % 4)
 
 
@@ -73,8 +86,24 @@ def _characters(text: Any) -> Iterator[tuple[int, str, bool]]:
             space = space or character in " \xa0"
             continue
         # PDFium guesses spaces around an accent that TeX has set apart from its letter.
-        yield index, character, space and character not in _ACCENTS and before not in _ACCENTS
+        yield index, character, space and character not in ACCENTS and before not in ACCENTS
         space, before = False, character
+
+
+def _place_accents(accents: list[Box], letters: list[_Letter]) -> list[Box]:
+    """Put each accent on the letter under it, and return those that stand over none."""
+    loose = []
+    for accent in accents:
+        middle = (accent.left + accent.right) / 2
+        for left, right, word, at in letters:
+            if left < middle < right and abs(word.baseline - accent.baseline) < 0.4 * word.size:
+                letter = word.text[at].replace("ı", "i") + ACCENTS[accent.text]
+                composed = unicodedata.normalize("NFC", letter)[0]
+                word.text = word.text[:at] + composed + word.text[at + 1 :]
+                break
+        else:
+            loose.append(accent)
+    return loose
 
 
 def _words(text: Any, crop: tuple[float, ...]) -> dict[int, list[Box]]:
@@ -83,6 +112,8 @@ def _words(text: Any, crop: tuple[float, ...]) -> dict[int, list[Box]]:
     x, y, rect = ctypes.c_double(), ctypes.c_double(), api.FS_RECTF()
     word: Box | None = None
     turns = 0
+    accents: dict[int, list[Box]] = defaultdict(list)
+    letters: list[_Letter] = []
     for index, character, spaced in _characters(text):
         api.FPDFText_GetCharOrigin(text, index, x, y)
         api.FPDFText_GetLooseCharBox(text, index, rect)
@@ -90,6 +121,7 @@ def _words(text: Any, crop: tuple[float, ...]) -> dict[int, list[Box]]:
         if (
             word is None
             or spaced
+            or character in ACCENTS
             or abs(baseline - word.baseline) > _BASELINE_SHIFT * word.size
             or not word.right - 2 * word.size < left < word.right + _WORD_GAP * word.size
         ):
@@ -100,10 +132,17 @@ def _words(text: Any, crop: tuple[float, ...]) -> dict[int, list[Box]]:
             turns = direction
             left, baseline = _upright(turns, x.value, y.value, crop)
             word = Box("", left, left, baseline, size, face, spaced)
-            boxes[turns].append(word)
+            (accents if character in ACCENTS else boxes)[turns].append(word)
         far = (rect.right, rect.top) if turns < 2 else (rect.left, rect.bottom)
-        word.right = max(word.right, _upright(turns, *far, crop)[0])
+        right = _upright(turns, *far, crop)[0]
+        if character in _ACCENTED:
+            letters.append(_Letter(left, right, word, len(word.text)))
+        word.right = max(word.right, right)
         word.text += character
+        if character in ACCENTS:
+            word = None
+    for turns, found in accents.items():
+        boxes[turns] += _place_accents(found, letters)
     return boxes
 
 
