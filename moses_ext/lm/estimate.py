@@ -9,6 +9,7 @@ from functools import partial
 from moses_base.errors import InputError, PathArg
 from moses_base.progress import log
 from moses_base.threads import ordered_map, thread_count
+from moses_base.writer import check_writable
 from moses_ext.lm import _native, budget
 from moses_ext.lm.arpa import ENTRIES_PER_PIECE, write_arpa
 from moses_ext.lm.counting import read_tokens, sorted_chunks
@@ -47,6 +48,7 @@ def train_lm(
         raise InputError(f"the order must be from 1 to {MAX_ORDER}, not {order}")
     if not 0 <= vocab_pad < 2**63:
         raise InputError(f"the padded vocabulary size must be 0 or more, not {vocab_pad}")
+    check_writable(output)
     threads = thread_count(threads)
     if lmplz is None:
         ngrams, fallbacks = _estimate(texts, output, order, vocab_pad, threads, memory)

@@ -35,4 +35,4 @@ def run_lmplz(
         messages = run_program([program, *options, *limits, "--arpa", arpa], stdin=text)
         with arpa.open("rb") as model, open_output(output) as copy:
             shutil.copyfileobj(model, copy)
-        return arpa_counts(arpa), [int(found) + 1 for found in _FALLBACK.findall(messages or "")]
+        return arpa_counts(arpa), [int(found) + 1 for found in _FALLBACK.findall(messages)]

@@ -12,6 +12,7 @@ from moses_base.errors import InputError, PathArg, blame
 from moses_base.reader import read_blocks
 from moses_base.streams import CHUNK_BYTES
 from moses_base.threads import ordered_map, thread_count
+from moses_base.writer import check_writable
 from moses_ext.lm import _native
 from moses_ext.lm.arpa import ENTRIES_PER_PIECE, write_arpa
 from moses_ext.lm.loading import is_binary, loadable
@@ -43,6 +44,7 @@ def mix_lms(
     models: Sequence[PathArg], dev: PathArg, output: PathArg, *, threads: int | None = None
 ) -> list[float]:
     """Write the mixture of ARPA models as one ARPA model, and return its weights."""
+    check_writable(output)
     workers = thread_count(threads)
     with ExitStack() as stack:
         files, mixture, weights = _fit(models, dev, stack)

@@ -1,6 +1,6 @@
 """Selecting the lines of a large pool that suit a domain."""
 
-DEFAULT_METHOD = "cynical"
+DEFAULT_METHOD = "expected-gain"
 
 # Each has a module in `methods`, with `_` for `-`.
 METHODS = (
@@ -10,6 +10,7 @@ METHODS = (
     "mediani",
     "cross-entropy",
     "klakow",
+    "cynical",
     "lsa",
     "random",
 )

@@ -16,6 +16,7 @@ from moses_ext.lm.tokens import END, Ids, number_blocks
 from moses_ext.selection import _native
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Integers = NDArray[np.int64]
 Hashes = NDArray[np.uint64]
 Flags = NDArray[np.bool_]

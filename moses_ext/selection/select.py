@@ -11,6 +11,7 @@ from moses_base.errors import PathArg
 from moses_base.progress import log
 from moses_base.streams import rereadable
 from moses_base.threads import thread_count
+from moses_base.writer import check_writable
 from moses_ext.selection import DEFAULT_METHOD, methods
 from moses_ext.selection.corpus import Floats, Integers
 from moses_ext.selection.inputs import read_inputs, read_paraphrases
@@ -87,6 +88,9 @@ def select(
         [in_domain, pool, dev, lexicon, in_domain_source, pool_source, *exclude],
         [output, output_source, scores],
     )
+    for path in (output, output_source, scores):
+        if path is not None:
+            check_writable(path)
     threads = thread_count(threads)
     with ExitStack() as stack:
         pool = stack.enter_context(rereadable(pool))

@@ -44,7 +44,7 @@ def in_units(side: Side, units: str) -> Side:
         lines = table.take(part.tokens.astype(np.int64))
         kept = lines.tokens != END
         kept[lines.starts[:-1][part.tokens == END]] = True
-        return lines.tokens[kept]
+        return np.compress(kept, lines.tokens)
 
     def rewrite(text: Corpus) -> Corpus:
         return Corpus.of(map(rewrite_part, text.parts(_BATCH_LINES)))

@@ -10,5 +10,5 @@ def rank(task: Task) -> Ranking:
     """The score is the change in log likelihood per in-domain token."""
     side = task.target
     target = side.in_domain.counts(len(side.words)) / len(side.in_domain.tokens)
-    counts = side.pool.counts(len(side.words)) + _SMOOTHING
+    counts = side.pool.counts(len(side.words)).astype(float) + _SMOOTHING
     return Ranking(_native.removal_changes(side.pool, target, counts, task.threads))

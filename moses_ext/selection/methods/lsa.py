@@ -54,7 +54,9 @@ def _word_vectors(text: Corpus, words: int, random: np.random.Generator) -> tupl
     """Each word's row, and the rows: right singular vectors of the tf-idf matrix, times the idf."""
     repeated = text.counts(words) >= 2
     repeated[END] = False
-    rows = np.cumsum(repeated) * repeated  # Row 0 takes all other words, and has no weight.
+    rows = np.where(
+        repeated, np.cumsum(repeated), 0
+    )  # Row 0 takes all other words, and has no weight.
     counts = _bags(rows[text.tokens], text.starts, int(rows.max()) + 1)
     counts.sum_duplicates()
     idf = np.log((len(text) + 1) / np.maximum(np.bincount(counts.indices), 1))

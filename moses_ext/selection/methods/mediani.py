@@ -35,7 +35,7 @@ def _typical_lines(task: Task) -> Integers:
     band = np.abs(perplexities - median) <= median / 2
     # Sorting exponential waiting times draws without replacement (Efraimidis and Spirakis 2006).
     waits = np.random.default_rng(task.seed).exponential(1 / perplexities[band])
-    return task.usable[band][np.argsort(waits, kind="stable")]
+    return np.compress(band, task.usable).take(np.argsort(waits, kind="stable"))
 
 
 def _extend(classes: Ids, paraphrases: Paraphrases, frequencies: Integers) -> None:

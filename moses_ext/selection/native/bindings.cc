@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "moses_base/native/python.hh"
+#include "moses_ext/selection/native/greedy.hh"
 #include "moses_ext/selection/native/growing_lm.hh"
+#include "moses_ext/selection/native/line_features.hh"
+#include "moses_ext/selection/native/paraphrase_counts.hh"
 #include "moses_ext/selection/native/unigram_methods.hh"
 
 namespace selection {
@@ -105,6 +108,72 @@ void BindUnigramMethods(nb::module_& m) {
         });
 }
 
+void BindFeatures(nb::module_& m) {
+  m.def("count_features", [](nb::handle corpus, size_t words, size_t size) {
+    Text text(corpus);
+    return Computed([&] { return FeatureTable{words, size}.Count(text); });
+  });
+  m.def("sum_features",
+        [](nb::handle corpus, Array<const float> values, size_t words, bool pairs, size_t threads) {
+          Text text(corpus);
+          return Computed([&] {
+            return FeatureTable{words, values.size()}.Sum(text, values.data(), pairs, threads);
+          });
+        });
+}
+
+void BindParaphrases(nb::module_& m) {
+  auto listed = [](std::vector<std::vector<float>> counts) {
+    std::vector<Array<float>> arrays;
+    for (std::vector<float>& order : counts) arrays.push_back(base::ToArray(std::move(order)));
+    return arrays;
+  };
+  m.def("count_paraphrased", [=](const NgramIndex& index, nb::handle corpus, nb::handle sources,
+                                 nb::handle targets, Array<const double> probability) {
+    Text text(corpus), from(sources), to(targets);
+    return listed(base::WithoutGil([&] {
+      return CountParaphrased(index, text, {from, to, probability.data()});
+    }));
+  });
+  m.def("count_in_phrases", [=](const NgramIndex& index, nb::handle corpus) {
+    Text phrases(corpus);
+    return listed(base::WithoutGil([&] { return CountInPhrases(index, phrases); }));
+  });
+}
+
+void BindExpectedGain(nb::module_& m) {
+  auto view = [](const BigVector<NgramId>& (NgramIndex::*get)(int) const) {
+    return [get](const NgramIndex& index, int order) {
+      const BigVector<NgramId>& ids = (index.*get)(order);
+      return Array<const NgramId>(ids.data(), {ids.size()});
+    };
+  };
+  nb::class_<NgramIndex>(m, "NgramIndex")
+      .def("__init__",
+           [](NgramIndex* self, nb::handle corpus, size_t words, bool searchable, size_t threads) {
+             Text text(corpus);
+             base::WithoutGil([&] { new (self) NgramIndex(text, words, searchable, threads); });
+           })
+      .def("size", &NgramIndex::size)
+      .def("prefixes", view(&NgramIndex::prefixes), nb::rv_policy::reference_internal)
+      .def("suffixes", view(&NgramIndex::suffixes), nb::rv_policy::reference_internal)
+      .def("count",
+           [](const NgramIndex& index, int order, size_t first_line, Array<const float> weights) {
+             return Computed(
+                 [&] { return index.Count(order, first_line, weights.data(), weights.size()); });
+           });
+  m.def("greedy_order", [](const NgramIndex& index, const std::vector<Array<const float>>& expected,
+                           Array<const int64_t> word_counts, int64_t lines, int64_t words,
+                           size_t most, size_t threads) {
+    ByOrder<const float*> by_order{};
+    for (int n = 1; n <= NgramIndex::kOrder; ++n) by_order[n] = expected.at(n - 1).data();
+    return Computed([&] {
+      return GreedyOrder(index, by_order, word_counts.size(), {word_counts.data(), lines, words},
+                         most, threads);
+    });
+  });
+}
+
 }  // namespace
 }  // namespace selection
 
@@ -113,4 +182,7 @@ NB_MODULE(_native, m) {
   selection::BindCorpus(m);
   selection::BindGrowingLm(m);
   selection::BindUnigramMethods(m);
+  selection::BindFeatures(m);
+  selection::BindExpectedGain(m);
+  selection::BindParaphrases(m);
 }

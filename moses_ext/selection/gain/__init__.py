@@ -1,0 +1,1 @@
+"""The parts of the default method; see `methods.expected_gain`."""

@@ -1,0 +1,110 @@
+"""Small logistic and Poisson regressions, pulled toward a prior so that little data is enough.
+
+`features` has a row for each feature, the first of them all ones, and a column for each case.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from moses_ext.selection.corpus import Floats, Singles
+
+_MAX_STEPS = 30
+_MAX_HALVINGS = 40
+_TOLERANCE = 0.02  # In log likelihood.
+_LARGEST_EXPONENT = 50
+_BLEND_ROUNDS = 50
+
+# Maps the linear predictor to the log partition function and its first two derivatives.
+_Family = Callable[[Floats], tuple[Floats, Floats, Floats]]
+
+
+def predict(features: Sequence[Singles] | Singles, coefficients: Singles) -> Singles:
+    """The linear predictor. Added row by row, so that it does not depend on a BLAS's threads."""
+    total = np.zeros(len(features[0]), np.float32)
+    for row, coefficient in zip(features, coefficients, strict=True):
+        total += row * coefficient
+    return total
+
+
+def sigmoid(logits: Singles) -> Singles:
+    """The probabilities that have these log odds."""
+    return np.exp(-np.logaddexp(np.float32(0), -logits))
+
+
+def fit_logistic(features: Singles, outcomes: Floats, prior: Floats, stiffness: float) -> Singles:
+    """The coefficients for the log odds of outcomes of 0 and 1."""
+
+    def family(linear: Floats) -> tuple[Floats, Floats, Floats]:
+        partition = np.logaddexp(0, linear)
+        mean = np.exp(linear - partition)
+        return partition, mean, mean * (1 - mean)
+
+    return _newton(features.astype(np.float64), outcomes, family, prior, prior, stiffness)
+
+
+def fit_poisson(
+    features: Singles, counts: Floats, exposure: Floats, prior: Floats, stiffness: float
+) -> Singles:
+    """The coefficients for the log rate, where a case's count has the mean rate * exposure."""
+
+    def family(linear: Floats) -> tuple[Floats, Floats, Floats]:
+        mean = exposure * np.exp(np.minimum(linear, _LARGEST_EXPONENT))
+        return mean, mean, mean
+
+    matrix = features.astype(np.float64)
+    start = prior.copy()
+    start[0] += np.log((counts.sum() + 1) / (family(np.einsum("f,fc", prior, matrix))[0].sum() + 1))
+    return _newton(matrix, counts, family, start, prior, stiffness)
+
+
+def fit_blend(
+    first: Singles, second: Singles, counts: Floats, exposure: Floats
+) -> tuple[float, float]:
+    """The a and b for which a * first + b * second is the best Poisson rate. `first` is above 0."""
+    rates = np.array([first, second], np.float64)
+    totals = (rates * exposure).sum(axis=1)
+    if not (counts.any() and totals.all()):
+        return 1.0, 0.0
+    rates, counts = rates[:, counts > 0], counts[counts > 0]
+    weights = np.array([1, 0.1 * totals[0] / totals[1]])
+    for _ in range(_BLEND_ROUNDS):  # Expectation maximisation, with one count reserved for `first`.
+        shares = rates * weights[:, None]
+        explained = (shares * (counts / shares.sum(axis=0))).sum(axis=1)
+        weights = (explained + np.array([1, 0])) / (totals + 1)
+    return float(weights[0]), float(weights[1])
+
+
+def _newton(
+    features: Floats,
+    outcomes: Floats,
+    family: _Family,
+    start: Floats,
+    prior: Floats,
+    stiffness: float,
+) -> Singles:
+    """Maximise the log likelihood less stiffness / 2 * the squared distance from the prior."""
+    penalty = np.full(len(prior), stiffness)
+    penalty[0] = 0.05  # The intercept is all but free.
+
+    def evaluate(at: Floats) -> tuple[float, Floats, Floats]:
+        linear = np.einsum("f,fc", at, features)
+        partition, mean, variance = family(linear)
+        value = (outcomes * linear - partition).sum() - (penalty * (at - prior) ** 2).sum() / 2
+        return value, mean, variance
+
+    best = start
+    value, mean, variance = evaluate(best)
+    for _ in range(_MAX_STEPS):
+        gradient = np.einsum("fc,c", features, outcomes - mean) - penalty * (best - prior)
+        curvature = np.einsum("fc,gc", features * variance, features) + np.diag(penalty)
+        step = np.linalg.solve(curvature, gradient)
+        if (step * gradient).sum() < 2 * _TOLERANCE:
+            break
+        for _ in range(_MAX_HALVINGS):
+            tried = evaluate(best + step)
+            if tried[0] > value:
+                best, (value, mean, variance) = best + step, tried
+                break
+            step /= 2
+    return best.astype(np.float32)
