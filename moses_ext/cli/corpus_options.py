@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import re
 from typing import TYPE_CHECKING, Any
 
 from moses_base.errors import InputError
+from moses_base.sizes import parse_size
 from moses_ext.cli import options
 
 if TYPE_CHECKING:
@@ -25,6 +27,14 @@ def _by_language(text: str) -> dict[str, str]:
     if not all(map(all, pairs)):
         raise argparse.ArgumentTypeError(f"needs a form such as en=1,de=2, not '{text}'")
     return dict(pairs)
+
+
+def size(text: str) -> int:
+    """An argparse type for bytes, such as 500M."""
+    try:
+        return parse_size(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
@@ -78,8 +88,6 @@ def write_source(
     args: argparse.Namespace, clean: dict[str, Any] | None = None, removed: str | None = None
 ) -> "Converted":
     """Convert the source that the command line names."""
-    import re
-
     from pydantic import ValidationError
 
     from moses_base.reader import Skipped

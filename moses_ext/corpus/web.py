@@ -96,7 +96,7 @@ def download(
     url: str, max_bytes: int, before: Callable[[str], None] = lambda _url: None
 ) -> Iterator[bytes]:
     """The body in pieces. `before` sees each address, redirects too, and may wait or refuse."""
-    too_large = Refused(url, f"it is larger than {max_bytes / 1e6:g} MB")
+    too_large = Refused(url, f"it is larger than {max_bytes:,} bytes")
     try:
         with _open(url, before) as response:
             if (response.length or 0) > max_bytes:

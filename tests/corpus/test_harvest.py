@@ -179,7 +179,7 @@ def test_each_record_stands_alone(harvest, site, tmp_path):
         record("english", f"{site.url}/get", language="eng"),
         record("../../x", "urn:nbn:1", f"{site.url}/page"),
     )
-    done = harvest("--max-size", 0.001, "--lang", "de")
+    done = harvest("--max-size", "1K", "--lang", "de")
     statuses = [entry["status"] for entry in done.entries.values()]
     assert statuses == ["skipped", "failed", "skipped", "failed", "skipped", "downloaded"]
     written = {path.name for path in tmp_path.rglob("*") if path.is_file()}

@@ -24,9 +24,43 @@ RUNNING_HEAD = "Zeitschrift für Beispiele"
 TABLE_CELLS = ["Verfahren", "Trefferquote", "Grundlinie", "Zufallswahl", "27,31"]
 FORMULA = "p(x) = exp(a + b) / (1 + z)"
 
-_NOUNS = ["Un|ter|su|chung", "Aus|wahl", "Spra|che", "Über|set|zung", "Grö|ße", "Ver|tei|lung", "Men|ge", "Ar|beit", "Zahl", "Wahr|schein|lich|keit", "Me|tho|de", "Be|wer|tung", "Quel|le", "Do|mä|ne", "Lö|sung", "Re|gel", "Form"]
-_ADJECTIVES = ["neu|e", "klei|ne", "voll|stän|di|ge", "sta|tis|ti|sche", "gu|te", "frü|he|re", "ein|fa|che"]
-_VERBS = ["ver|bes|sert", "be|stimmt", "er|klärt", "än|dert", "zeigt", "be|rück|sich|tigt", "er|gänzt"]
+_NOUNS = [
+    "Un|ter|su|chung",
+    "Aus|wahl",
+    "Spra|che",
+    "Über|set|zung",
+    "Grö|ße",
+    "Ver|tei|lung",
+    "Men|ge",
+    "Ar|beit",
+    "Zahl",
+    "Wahr|schein|lich|keit",
+    "Me|tho|de",
+    "Be|wer|tung",
+    "Quel|le",
+    "Do|mä|ne",
+    "Lö|sung",
+    "Re|gel",
+    "Form",
+]
+_ADJECTIVES = [
+    "neu|e",
+    "klei|ne",
+    "voll|stän|di|ge",
+    "sta|tis|ti|sche",
+    "gu|te",
+    "frü|he|re",
+    "ein|fa|che",
+]
+_VERBS = [
+    "ver|bes|sert",
+    "be|stimmt",
+    "er|klärt",
+    "än|dert",
+    "zeigt",
+    "be|rück|sich|tigt",
+    "er|gänzt",
+]
 _LINKS = ["und", "oder", "für", "ohne", "durch", "gegen"]
 _MARGIN, _FOOT, _HEAD = 56, 110, 70
 

@@ -6,7 +6,7 @@ document's source and rights.
 
 import argparse
 
-from moses_ext.cli import options
+from moses_ext.cli import corpus_options, options
 
 NAME = "corpus harvest"
 EXAMPLE = "moses-ext corpus harvest https://opus.example.edu/oai --lang de --limit 500 -o papers"
@@ -30,10 +30,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--max-size",
-        type=options.bounded(float, 0.001),
-        default=100.0,
-        metavar="MB",
-        help="skip larger files; default: 100",
+        type=corpus_options.size,
+        default="100M",
+        metavar="SIZE",
+        help="skip larger files; default: 100M",
     )
     add(
         "--allow-host",
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
         lang=args.lang,
         limit=args.limit,
         delay=args.delay,
-        megabytes=args.max_size,
+        max_bytes=args.max_size,
         allow_hosts=args.allow_host,
     )
     if args.json:

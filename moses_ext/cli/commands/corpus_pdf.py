@@ -28,10 +28,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--memory",
-        type=options.bounded(int, 100, 10**7),
-        default=2000,
-        metavar="MB",
-        help="for each file; default: 2000",
+        type=corpus_options.size,
+        default="2G",
+        metavar="SIZE",
+        help="for each file; default: 2G",
     )
     options.add_threads(parser)
     options.add_json(parser)
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
         paragraphs=args.paragraphs,
         draw=args.draw,
         seconds=args.timeout,
-        megabytes=args.memory,
+        memory=args.memory,
         threads=args.threads,
     )
     if args.json:

@@ -17,7 +17,7 @@ from moses_ext.corpus.web import Refused
 from moses_ext.text.language import best_match
 
 DEFAULT_DELAY = 1.0
-DEFAULT_MEGABYTES = 100.0
+DEFAULT_MAX_BYTES = 100 << 20
 
 _OUTCOMES = ("downloaded", "unchanged", "skipped", "failed", "deleted")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?")
@@ -108,14 +108,14 @@ def harvest(
     lang: str | None = None,
     limit: int | None = None,
     delay: float = DEFAULT_DELAY,
-    megabytes: float = DEFAULT_MEGABYTES,
+    max_bytes: int = DEFAULT_MAX_BYTES,
     allow_hosts: Sequence[str] = (),
 ) -> dict[str, int]:
     """Download the PDFs of OAI-PMH repositories, and count the records by their outcome.
 
     A second call goes on where the first stopped, and fetches only what is new or changed.
     `limit` counts the records downloaded in this call, `delay` is the seconds between requests,
-    and `megabytes` the largest file.
+    and `max_bytes` the largest file.
     """
     for url in repositories:
         if not re.match(r"https?://[^/]", url) or "verb=" in url:
@@ -128,7 +128,7 @@ def harvest(
     client = PoliteClient([*repositories, *allow_hosts], delay)
     counts = Counter(dict.fromkeys(_OUTCOMES, 0))
     manifest = Manifest(Path(folder))
-    work = _Harvest(client, Path(folder), manifest, lang, int(megabytes * 1e6), limit, counts)
+    work = _Harvest(client, Path(folder), manifest, lang, max_bytes, limit, counts)
     failures: list[MosesExtError] = []
     try:
         for url in repositories:

@@ -16,7 +16,7 @@ from moses_ext.text.language import checked_language
 from moses_ext.text.workers import Lost, isolated_map
 
 DEFAULT_SECONDS = 300.0
-DEFAULT_MEGABYTES = 2000
+DEFAULT_MEMORY = 2 << 30
 
 
 @dataclass
@@ -47,7 +47,7 @@ def pdf_lines(
     paragraphs: bool = False,
     draw: PathArg | None = None,
     seconds: float = DEFAULT_SECONDS,
-    megabytes: int = DEFAULT_MEGABYTES,
+    memory: int = DEFAULT_MEMORY,
     threads: int | None = None,
     tally: Extracted | None = None,
 ) -> Iterator[str]:
@@ -59,9 +59,7 @@ def pdf_lines(
         for number, file in enumerate(files, 1)
     ]
     work = partial(_read, lang and checked_language(lang), paragraphs)
-    results = isolated_map(
-        work, jobs, thread_count(threads), seconds=seconds, memory=megabytes << 20
-    )
+    results = isolated_map(work, jobs, thread_count(threads), seconds=seconds, memory=memory)
     progress = Progress("reading PDFs", "files", len(files))
     for index, result in enumerate(results):
         if isinstance(result, list):
@@ -87,14 +85,15 @@ def extract_pdfs(
     paragraphs: bool = False,
     draw: PathArg | None = None,
     seconds: float = DEFAULT_SECONDS,
-    megabytes: int = DEFAULT_MEGABYTES,
+    memory: int = DEFAULT_MEMORY,
     threads: int | None = None,
 ) -> Extracted:
     """Write the running text of PDFs, saved `pdftohtml -xml` output, folders or globs.
 
     A line is a sentence, or else a whole paragraph. `lang` picks the rules for hyphens and
     sentence ends; by default each document is taken as German, English or French. `draw` is a
-    folder for pictures of the pages. A file that passes `seconds` or `megabytes` is skipped.
+    folder for pictures of the pages. A file that needs more than `seconds`, or more bytes than
+    `memory`, is skipped.
     """
     tally = Extracted()
     with ExitStack() as stack:
@@ -111,7 +110,7 @@ def extract_pdfs(
             paragraphs=paragraphs,
             draw=draw,
             seconds=seconds,
-            megabytes=megabytes,
+            memory=memory,
             threads=threads,
             tally=tally,
         )
