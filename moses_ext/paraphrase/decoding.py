@@ -10,7 +10,7 @@ from moses_base.writer import check_writable, write_lines
 from moses_ext.decoder.backend import Backend, open_decoder
 from moses_ext.decoder.ini import Weights, read_ini, standard_ini
 from moses_ext.lm.estimate import train_lm
-from moses_ext.paraphrase.output import read_text, write_joined
+from moses_ext.paraphrase.output import Reworded, read_text, write_joined
 from phrase_tables.export import SCORE_COUNT, export_table
 from phrase_tables.parallel import require_one_stdin
 from phrase_tables.train import PHRASE_TABLE
@@ -36,13 +36,14 @@ def paraphrase_by_decoding(
     lm: PathArg | None = None,
     n_best: int = 20,
     weights: Weights | None = None,
+    detector: PathArg | None = None,
     backend: Backend | None = None,
     threads: int | None = None,
 ) -> int:
     """Write the text and each line's `n_best` wordings, without repeats. Returns the line count.
 
     Without `lm`, a 4-gram model of the text itself scores the wordings. `weights` replace those of
-    `paraphrase_system`, by feature name.
+    `paraphrase_system`, by feature name. A `detector` drops wordings that are no paraphrases.
     """
     if n_best < 1:
         raise InputError(f"the n-best size must be at least 1, not {n_best}")
@@ -64,10 +65,10 @@ def paraphrase_by_decoding(
             ) from None
         with blame(text), open_decoder(ini, lines, backend=backend, threads=threads) as decoder:
 
-            def paraphrases() -> Iterator[str]:
+            def paraphrases() -> Iterator[Reworded]:
                 progress = Progress("paraphrasing", "lines", len(lines))
-                for hypotheses in decoder.n_best(n_best, distinct=True):
-                    yield from (hypothesis.text for hypothesis in hypotheses)
+                for line, found in zip(lines, decoder.n_best(n_best, distinct=True), strict=True):
+                    yield from ((line, hypothesis.text) for hypothesis in found)
                     progress.advance()
 
-            return write_joined(output, text, lines, paraphrases())
+            return write_joined(output, text, lines, paraphrases(), detector)

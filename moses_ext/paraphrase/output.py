@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import chain
+from itertools import chain, compress, tee
 
 from moses_base.errors import InputError, PathArg, display_name
 from moses_base.progress import log
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
+
+Reworded = tuple[str, str]  # A line and a paraphrase of it.
 
 
 def read_text(text: PathArg) -> list[str]:
@@ -27,10 +29,25 @@ def _distinct(lines: Iterable[str]) -> Iterator[str]:
             yield line
 
 
+def _accepted(pairs: Iterable[Reworded], detector: PathArg) -> Iterator[Reworded]:
+    from phrase_tables.rae.detection import load_detector
+
+    loaded = load_detector(detector)
+    changed, copy = tee(pair for pair in pairs if pair[1] and pair[0] != pair[1])
+    found = loaded.probabilities((one.split(" "), other.split(" ")) for one, other in copy)
+    return compress(changed, (probability >= 0.5 for probability in found))
+
+
 def write_joined(
-    output: PathArg, text: PathArg, originals: Sequence[str], paraphrases: Iterable[str]
+    output: PathArg,
+    text: PathArg,
+    originals: Sequence[str],
+    pairs: Iterable[Reworded],
+    detector: PathArg | None,
 ) -> int:
     """Write the originals and then the paraphrases, each line once. Returns the lines written."""
+    accepted = pairs if detector is None else _accepted(pairs, detector)
+    paraphrases = (paraphrase for _, paraphrase in accepted)
     written = write_lines(output, _distinct(chain(originals, paraphrases)))
     kept = len(set(originals) - {""})
     log.info(

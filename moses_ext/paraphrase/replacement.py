@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from moses_base.errors import InputError, PathArg
 from moses_base.progress import Progress
-from moses_ext.paraphrase.output import read_text, write_joined
+from moses_ext.paraphrase.output import Reworded, read_text, write_joined
 from phrase_tables.lexicon import Lexicon, read_lexicon
 from phrase_tables.parallel import require_one_stdin
 
@@ -55,12 +55,13 @@ def paraphrase_randomly(
     *,
     rate: float = 0.2,
     rounds: int = 10,
+    detector: PathArg | None = None,
     seed: int = 1,
 ) -> int:
     """Write the text and `rounds` rewordings of each line, without repeats. Returns the line count.
 
     Wherever entries of the lexicon start, one of them, drawn uniformly, is applied with
-    probability `rate`.
+    probability `rate`. A `detector` drops the rewordings that it takes for no paraphrases.
     """
     if not 0 <= rate <= 1:
         raise InputError(f"the rate must be from 0 to 1, not {rate}")
@@ -70,14 +71,14 @@ def paraphrase_randomly(
     replacer = _Replacer(read_lexicon(lexicon))
     lines = read_text(text)
 
-    def paraphrases() -> Iterator[str]:
+    def paraphrases() -> Iterator[Reworded]:
         chance = random.Random(seed)
         progress = Progress("paraphrasing", "lines", len(lines))
         for line in lines:
             words = line.split(" ")
             candidates = replacer.candidates(words)
             for _ in range(rounds if candidates else 0):
-                yield _replace(words, candidates, rate, chance)
+                yield line, _replace(words, candidates, rate, chance)
             progress.advance()
 
-    return write_joined(output, text, lines, paraphrases())
+    return write_joined(output, text, lines, paraphrases(), detector)

@@ -125,8 +125,8 @@ void BindTools(nb::module_& m) {
   nb::class_<PhraseFinder>(m, "PhraseFinder")
       .def(nb::init<const std::vector<std::string>&>())
       .def("find", OnBlock(&PhraseFinder::Find))
-      .def("occurrences", [](const PhraseFinder& self, nb::bytes block) {
-        return base::ToArray(CallOnBlock(self, &PhraseFinder::Occurrences, block));
+      .def("contexts", [](const PhraseFinder& self, nb::bytes block) {
+        return base::ToArray(CallOnBlock(self, &PhraseFinder::Contexts, block));
       });
   nb::class_<PhraseCounter>(m, "PhraseCounter")
       .def(nb::init<const std::vector<std::string>&, size_t, size_t>())

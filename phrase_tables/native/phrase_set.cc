@@ -79,25 +79,20 @@ std::vector<uint32_t> PhraseFinder::Find(std::string_view block) const {
   return found;
 }
 
-std::vector<uint32_t> PhraseFinder::Occurrences(std::string_view block) const {
-  constexpr uint32_t kGapBetweenLines = 100;
+std::vector<uint32_t> PhraseFinder::Contexts(std::string_view block) const {
   std::vector<uint32_t> found;
-  uint32_t offset = 0;
   base::ForEachLine(block, [&](std::string_view line) {
     std::vector<std::string_view> words = base::SplitWords(line);
     auto hash = [&](size_t at) -> uint32_t {
       return base::HashBytes(at < words.size() ? words[at] : "");
     };
-    for (uint32_t first = 0; first < words.size(); ++first) {
-      for (uint32_t last = first; last < words.size(); ++last) {
+    for (size_t first = 0; first < words.size(); ++first) {
+      for (size_t last = first; last < words.size(); ++last) {
         base::WordId id = known_.Find(Join(words, first, last));
         if (id == base::kNoWord) break;
-        if (id >= count_) continue;
-        found.insert(found.end(),
-                     {id, offset + first, offset + last, hash(first - 1), hash(last + 1)});
+        if (id < count_) found.insert(found.end(), {id, hash(first - 1), hash(last + 1)});
       }
     }
-    offset += words.size() + kGapBetweenLines;
   });
   return found;
 }
@@ -135,11 +130,11 @@ void PhraseCounter::Forget() {
   exact_ = false;
 }
 
-std::vector<std::pair<std::string, uint64_t>> PhraseCounter::Top(size_t limit,
+std::vector<std::pair<std::string, uint64_t>> PhraseCounter::Top(bool words, size_t limit,
                                                                  uint64_t min_count) const {
   std::vector<base::WordId> ids;
   for (size_t id = 0; id < counts_.size(); ++id) {
-    if (counts_[id] >= min_count) ids.push_back(id);
+    if (counts_[id] >= min_count && (CountWords(phrases_[id]) == 1) == words) ids.push_back(id);
   }
   limit = std::min(limit, ids.size());
   std::partial_sort(

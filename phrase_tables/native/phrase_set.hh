@@ -31,9 +31,8 @@ class PhraseFinder {
   explicit PhraseFinder(const std::vector<std::string>& phrases);
   // The indices of the phrases that occur, each once. Any number of threads may look at once.
   std::vector<uint32_t> Find(std::string_view block) const;
-  // Five numbers for each occurrence, in the order of the text: the phrase's index, its first and
-  // last position, and hashes of the words before and after it. Positions jump between lines.
-  std::vector<uint32_t> Occurrences(std::string_view block) const;
+  // Three numbers for each occurrence: the phrase's index, and hashes of the words beside it.
+  std::vector<uint32_t> Contexts(std::string_view block) const;
 
  private:
   base::Vocabulary known_;  // The phrases, which must be distinct, and then their prefixes.
@@ -47,8 +46,10 @@ class PhraseCounter {
   // phrases are held. From then on the rarest are forgotten, and counts are lower bounds.
   PhraseCounter(const std::vector<std::string>& words, size_t max_length, size_t capacity);
   void Add(std::string_view block);
-  // Up to `limit` phrases with their counts: the most frequent first, and then by their bytes.
-  std::vector<std::pair<std::string, uint64_t>> Top(size_t limit, uint64_t min_count) const;
+  // Up to `limit` single words, or else longer phrases, with their counts: the most frequent first,
+  // and then by their bytes.
+  std::vector<std::pair<std::string, uint64_t>> Top(bool words, size_t limit,
+                                                    uint64_t min_count) const;
 
  private:
   void Forget();

@@ -1,7 +1,6 @@
 """A lexicon of the nearest neighbours in the RAE's space (Koch 2015, sections 3.1.2 and 4.4)."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from phrase_tables.rae.codebook import Vectors
 from phrase_tables.rae.forest import Tree
 from phrase_tables.rae.model import Rae
 from phrase_tables.rae.neighbours import Neighbours
-from phrase_tables.rae.phrases import constituents, frequent_phrases, phrase_vectors
+from phrase_tables.rae.phrases import capped, constituents, frequent_phrases, phrase_vectors
 from phrase_tables.rae.settings import SearchSettings
 from phrase_tables.rae.texts import Texts, open_texts
 
@@ -111,8 +110,8 @@ def _choose_phrases(
     def usable(phrase: str) -> bool:
         return parses is None or " " not in phrase or phrase in parses
 
-    sources = list(islice(filter(usable, counts), search.max_sources))
-    phrases = list(dict.fromkeys([*sources, *filter(usable, frequent)]))
+    sources = capped(filter(usable, counts), min(search.max_sources, search.max_phrases))
+    phrases = list(dict.fromkeys([*sources, *capped(filter(usable, frequent), search.max_phrases)]))
     if not sources or len(phrases) < 3:
         raise InputError(
             f"too few alphabetic phrases pass --min-phrase-count {search.min_phrase_count}; "

@@ -1,6 +1,6 @@
 """The words and phrases that the RAE lexicon compares, and their vectors."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -22,13 +22,23 @@ _PHRASES_PER_TASK = 4096
 def frequent_phrases(
     texts: Texts, words: list[str], *, max_length: int, limit: int, min_count: int
 ) -> dict[str, int]:
-    """Phrases of these words with their counts, the most frequent first. `limit` bounds memory."""
+    """The counts of up to `limit` of the words, and as many phrases of them, by falling count."""
     counter = PhraseCounter(words, max_length, max(_COUNTED_PER_KEPT * limit, _LEAST_COUNTED))
     progress = Progress("counting phrases", "MB")
     for block in texts.blocks():
         counter.add(block)
         progress.advance()
-    return dict(counter.top(limit, min_count))
+    return dict(counter.top(True, limit, min_count) + counter.top(False, limit, min_count))
+
+
+def capped(phrases: Iterable[str], limit: int) -> list[str]:
+    """The first words and the first longer phrases. Two thirds of the room is for words."""
+    words: list[str] = []
+    longer: list[str] = []
+    for phrase in phrases:
+        (longer if " " in phrase else words).append(phrase)
+    words = words[: limit - min(len(longer), limit // 3)]
+    return words + longer[: limit - len(words)]
 
 
 def constituents(trees: Sequence[Tree], wanted: Container[str], max_length: int) -> dict[str, Tree]:

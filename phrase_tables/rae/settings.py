@@ -58,7 +58,7 @@ class TrainingSettings(Settings):
     sentences: int = _setting(10_000, "the size of the training sample", 2, math.inf)
     epochs: int = _setting(2, "the most passes over the sample", 1, 100_000)
     batch_size: int = _setting(64, "sentences for each step", 1, 4096)
-    learning_rate: float = _setting(0.1, "at the start", 0, 1e6)
+    learning_rate: float = _setting(0.3, "at the start", 0, 1e6)
     momentum: float = _setting(0.9, "equation 6.68", 0, 0.999)
     adaptation: float = _setting(0.02, "the rate's change, as a share of its start (6.70)", 0, 1)
     local_rates: bool = _setting(False, "scale each layer's rate by its fan-in (6.63)")

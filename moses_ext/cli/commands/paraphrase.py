@@ -42,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--weights", metavar="TUNED.ini", help="decode: a tuned copy of `lexicon system`'s ini"
     )
+    parser.add_argument("--detector", help="from `moses-ext detector`; drops what it rejects")
     options.add_output(parser)
     options.add_backend(parser)
     options.add_seed(parser)
@@ -50,7 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    given = {}
+    given = {"detector": args.detector}
     for method, names in _OPTIONS_OF.items():
         for name in (name for name in names if getattr(args, name) is not None):
             if method == args.method:

@@ -1,0 +1,163 @@
+"""One lexicon from a pivot lexicon and an RAE lexicon, reranked by the evidence of both.
+
+A pivot pair is often two words that were merely misaligned; those stand in unlike contexts. An RAE
+pair is often two opposites or two words of one topic; those share no translation.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from moses_base.errors import InputError, PathArg
+from moses_base.threads import thread_count
+from moses_base.writer import check_writable
+from phrase_tables.contexts import context_vectors, row_products
+from phrase_tables.lexicon import Column, Lexicon, read_lexicon, write_lexicon
+from phrase_tables.lexicon_filters import keep, keep_different, keep_domain, require_both_texts
+from phrase_tables.parallel import require_one_stdin
+from phrase_tables.rae.phrases import frequent_phrases
+from phrase_tables.rae.texts import Texts, open_texts
+
+Pair = tuple[str, str]
+
+# German inflection, roughly. A stem has at least four letters.
+_ENDINGS = ("e", "em", "en", "er", "es", "n", "s", "t", "te", "ten")
+_ENDING = re.compile(f"(?<=[^ ]{{4}})(?:{'|'.join(_ENDINGS)})(?![^ ])")
+_MIN_FORM_COUNT = 5
+_RAE_CANDIDATES = 15  # Of each source. Later neighbours only count as evidence.
+_NO_EVIDENCE = 0.001
+_NO_CONTEXT = 0.02
+
+
+def _stem(phrase: str) -> str:
+    return _ENDING.sub("", phrase)
+
+
+def _other_forms(stem_pairs: Sequence[Pair], texts: Texts) -> list[Pair]:
+    """The pairs of words with these stems, in every form that the texts often have."""
+    of_words = [pair for pair in stem_pairs if " " not in "".join(pair)]
+    possible = {stem + ending for pair in of_words for stem in pair for ending in ("", *_ENDINGS)}
+    forms = defaultdict(list)
+    for word in frequent_phrases(
+        texts, list(possible), max_length=1, limit=len(possible), min_count=_MIN_FORM_COUNT
+    ):
+        forms[_stem(word)].append(word)
+    return [(a, b) for one, other in of_words for a in forms[one] for b in forms[other]]
+
+
+def _evidence(pivot: Lexicon, rae: Lexicon, texts: Texts, threads: int) -> Lexicon:
+    """Every candidate pair, with what speaks for it. Two forms of one stem are no candidates."""
+    strengths = np.sqrt(pivot.probability * pivot.reverse_probability)
+    direct = dict(zip(zip(pivot.sources, pivot.targets, strict=True), strengths, strict=True))
+    by_stems: dict[Pair, float] = defaultdict(float)
+    for (source, target), strength in direct.items():
+        stems = _stem(source), _stem(target)
+        by_stems[stems] = max(by_stems[stems], strength)
+    ranks: dict[Pair, int] = {}
+    seen: Counter[str] = Counter()
+    for source, target in zip(rae.sources, rae.targets, strict=True):
+        seen[source] += 1
+        ranks[source, target] = seen[source]
+
+    near = (pair for pair, rank in ranks.items() if rank <= _RAE_CANDIDATES)
+    found = dict.fromkeys([*direct, *near, *_other_forms(list(by_stems), texts)])
+    stem = {phrase: _stem(phrase) for phrase in sorted({side for pair in found for side in pair})}
+    pairs = [(source, target) for source, target in found if stem[source] != stem[target]]
+    if not pairs:
+        raise InputError("every entry joins two forms of one word; check the lexica")
+    index = {phrase: row for row, phrase in enumerate(stem)}
+    rows = np.array([(index[source], index[target]) for source, target in pairs])
+    places = (
+        [index[phrase] for phrase in pivot.sources],
+        [index[phrase] for phrase in pivot.targets],
+    )
+    synonyms = sparse.csr_array((np.sqrt(strengths), places), shape=(len(index), len(index)))
+
+    def nearness(pair: Pair) -> float:
+        return ranks[pair] ** -0.5 if pair in ranks else 0
+
+    columns = {
+        "pivot": np.array([direct.get(pair, 0) for pair in pairs]),
+        "stem_pivot": np.array([by_stems.get((stem[a], stem[b]), 0) for a, b in pairs]),
+        "shared_synonyms": row_products(synonyms, rows, threads),
+        "rae": np.array([nearness((a, b)) + nearness((b, a)) for a, b in pairs]),
+        "context": row_products(context_vectors(texts, list(index), threads), rows, threads),
+        "same_ending": np.array([a[len(stem[a]) :] == b[len(stem[b]) :] for a, b in pairs], float),
+    }
+    return Lexicon([source for source, _ in pairs], [target for _, target in pairs], columns)
+
+
+def _confidence(evidence: dict[str, Column]) -> Column:
+    """A logistic model. docs/lexica.md says where its weights come from."""
+    confidence: Column = expit(
+        2.7
+        + 0.6 * (evidence["stem_pivot"] > 0)
+        + 0.8 * (evidence["pivot"] > 0)
+        + 0.62 * np.log(evidence["stem_pivot"] + _NO_EVIDENCE)
+        + 0.16 * np.log(evidence["shared_synonyms"] + _NO_EVIDENCE)
+        + 1.05 * np.log(evidence["context"] + _NO_CONTEXT)
+        + 0.9 * evidence["rae"]
+        + 0.3 * evidence["same_ending"]
+    )
+    return confidence
+
+
+def _shares(values: Column, phrases: list[str]) -> Column:
+    """Each over the sum for its phrase. What a sum lacks of 1 is for the phrase itself."""
+    index: dict[str, int] = {}
+    rows = [index.setdefault(phrase, len(index)) for phrase in phrases]
+    return values / np.maximum(np.bincount(rows, values)[rows], 1)
+
+
+def merge_lexica(
+    pivot: PathArg,
+    rae: PathArg,
+    output: PathArg,
+    *,
+    texts: Sequence[PathArg] = (),
+    in_domain: PathArg | None = None,
+    pool: PathArg | None = None,
+    min_confidence: float = 0.16,
+    min_levenshtein: float = 0.6,
+    min_coverage: float = 0.34,
+    skip_bad_encoding: bool = False,
+    threads: int | None = None,
+) -> int:
+    """Write the merged lexicon, and return its number of entries.
+
+    Contexts are counted in `texts`, `in_domain` and `pool` together. The two lexica give the most
+    evidence when they were built without the domain rule, which is then applied here.
+    """
+    threads = thread_count(threads)
+    require_both_texts(in_domain, pool)
+    paths = [path for path in (*texts, in_domain, pool) if path is not None]
+    if not paths:
+        raise InputError("merging needs text to compare contexts in; give --text")
+    require_one_stdin(pivot, rae, *paths)
+    check_writable(output)
+    with open_texts(paths, skip_bad_encoding=skip_bad_encoding) as opened:
+        found = _evidence(read_lexicon(pivot), read_lexicon(rae).ranked(), opened, threads)
+        confidence = _confidence(found.columns)
+        found = keep(
+            Lexicon(found.sources, found.targets, {"confidence": confidence} | found.columns),
+            confidence >= min_confidence,
+            f"--min-confidence {min_confidence:g}",
+            "lower it, or give more text of the lexica's language and case",
+        )
+        probabilities = {
+            "probability": _shares(found.columns["confidence"], found.sources),
+            "reverse_probability": _shares(found.columns["confidence"], found.targets),
+        }
+        lexicon = Lexicon(found.sources, found.targets, probabilities | found.columns)
+        lexicon = keep_different(lexicon, min_levenshtein, min_coverage)
+        if in_domain is not None and pool is not None:
+            copies = opened.copy_of(in_domain), opened.copy_of(pool)
+            lexicon = keep_domain(
+                lexicon, *copies, skip_bad_encoding=skip_bad_encoding, threads=threads
+            )
+    write_lexicon(output, lexicon)
+    return len(lexicon)

@@ -1,0 +1,172 @@
+"""Paraphrase detection: logistic regression on the pooled distances of two trees' nodes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+
+from moses_base.errors import InputError, PathArg
+from moses_base.progress import Progress, log
+from moses_base.reader import read_lines, split_words
+from moses_base.writer import check_writable, write_lines
+from phrase_tables.parallel import require_one_stdin
+from phrase_tables.rae.build import Recipe, build_rae
+from phrase_tables.rae.codebook import Vectors
+from phrase_tables.rae.model import Rae, open_archive, rae_from, save_rae
+from phrase_tables.rae.pair_features import POOLED, Pair, pair_features
+from phrase_tables.rae.texts import open_texts
+
+MAX_SENTENCE_WORDS = 1000
+
+_PAIRS_PER_BATCH = 256
+_FOLDS = 5
+# Cross-validation picks the weight decay, and how many times stronger it is on the pooled grid.
+_DECAYS = (1e-4, 1e-3, 1e-2)
+_GRID_FACTORS = (100, 1000)
+
+
+@dataclass(frozen=True)
+class Detector:
+    """Without an RAE, it uses the surface features alone."""
+
+    rae: Rae | None
+    weights: Vectors  # One for each feature, and then the bias.
+
+    def probabilities(self, pairs: Iterable[Pair]) -> Iterator[float]:
+        """The chance that each pair is a paraphrase, whichever sentence comes first."""
+        for features in _feature_batches(self.rae, pairs):
+            logits = (features * self.weights[:-1]).sum(axis=2).mean(axis=1) + self.weights[-1]
+            yield from expit(logits).tolist()
+
+
+def _feature_batches(rae: Rae | None, pairs: Iterable[Pair]) -> Iterator[Vectors]:
+    remaining, progress = iter(pairs), Progress("comparing sentences", "pairs")
+    while batch := list(islice(remaining, _PAIRS_PER_BATCH)):
+        batch = [(one[:MAX_SENTENCE_WORDS], other[:MAX_SENTENCE_WORDS]) for one, other in batch]
+        with threadpool_limits(1):
+            features = pair_features(rae, batch)
+        yield features
+        progress.advance(len(batch))
+
+
+def _fit(features: Vectors, labels: Vectors, decays: Vectors) -> Vectors:
+    """The weights of L2-regularised logistic regression. Each pair counts in both orders."""
+    rows, signs = features.reshape(-1, features.shape[2]), np.repeat(2 * labels - 1, 2)
+
+    def loss(weights: Vectors) -> tuple[float, Vectors]:
+        margins = signs * (rows @ weights)
+        value = np.logaddexp(0, -margins).mean() + decays @ weights**2 / 2
+        return value, decays * weights - (signs * expit(-margins)) @ rows / len(rows)
+
+    found: Vectors = minimize(loss, np.zeros(len(decays)), jac=True, method="L-BFGS-B", tol=1e-7).x
+    return found
+
+
+def fit_detector(rae: Rae | None, pairs: Sequence[Pair], labels: Sequence[bool]) -> Detector:
+    """Train the classifier. The RAE stays as it is."""
+    if min(sum(labels), len(labels) - sum(labels)) < _FOLDS:
+        raise InputError(f"training needs at least {_FOLDS} pairs of each label; add more")
+    raw = np.concatenate(list(_feature_batches(rae, pairs)))
+    mean, spread = raw.mean(axis=(0, 1)), raw.std(axis=(0, 1))
+    spread[spread < 1e-9] = 1
+    features = np.concatenate([(raw - mean) / spread, np.ones((len(raw), 2, 1))], axis=2)
+    truth = np.array(labels, dtype=np.float64)
+    fold = np.argsort(np.argsort(truth, kind="stable")) % _FOLDS
+
+    def held_out_logits(decays: Vectors) -> Vectors:
+        logits = np.empty(len(truth))
+        for part in (fold == number for number in range(_FOLDS)):
+            weights = _fit(features[~part], truth[~part], decays)
+            logits[part] = (features[part] @ weights).mean(axis=1)
+        return logits
+
+    grid = 0 if rae is None else POOLED
+    candidates = [
+        decay * np.repeat([1, factor, 0], [len(mean) - grid, grid, 1])
+        for decay, factor in product(_DECAYS, _GRID_FACTORS if grid else [1])
+    ]
+    with threadpool_limits(1):
+        margins = [(2 * truth - 1) * held_out_logits(decays) for decays in candidates]
+        best = int(np.argmin([np.logaddexp(0, -margin).mean() for margin in margins]))
+        weights = _fit(features, truth, candidates[best])
+    log.info("cross-validated accuracy: %.1f%%", 100 * np.mean(margins[best] > 0))
+    unscaled = weights[:-1] / spread
+    return Detector(rae, np.append(unscaled, weights[-1] - unscaled @ mean))
+
+
+def read_pairs(path: PathArg) -> tuple[list[Pair], list[bool] | None]:
+    """Tab-separated rows that end with two tokenised sentences, and their labels if they have any.
+
+    With more than two columns the first is the label, 1 or 0, as in the MRPC, and a header may
+    stand above them.
+    """
+    rows = [
+        (n, line.strip().split("\t")) for n, line in enumerate(read_lines(path), 1) if line.strip()
+    ]
+    if rows and len(rows[0][1]) > 2 and rows[0][1][0].strip().isalpha():
+        del rows[0]
+    if not rows:
+        raise InputError("has no sentence pairs; check the file", path)
+    width = len(rows[0][1])
+    pairs, labels = [], []
+    for number, cells in rows:
+        sentences = list(map(split_words, cells[-2:]))
+        if len(cells) != max(width, 2) or not all(sentences):
+            message = f"expected {max(width, 2)} columns between tabs, the last two with sentences"
+            raise InputError(message, path, number)
+        if width > 2 and cells[0].strip() not in ("0", "1"):
+            raise InputError(f"the label '{cells[0][:20]}' must be 1 or 0", path, number)
+        pairs.append((sentences[0], sentences[1]))
+        labels.append(cells[0].strip() == "1")
+    return pairs, labels if width > 2 else None
+
+
+def train_detector(
+    pairs: PathArg,
+    output: PathArg,
+    *,
+    texts: Sequence[PathArg] = (),
+    recipe: Recipe | None = None,
+    seed: int = 1,
+) -> None:
+    """Write a detector for labelled `pairs`. Its RAE learns from their sentences and `texts`."""
+    require_one_stdin(pairs, *texts)
+    check_writable(output)
+    sentences, labels = read_pairs(pairs)
+    if labels is None:
+        raise InputError("has no labels; start each row with 1 or 0 and a tab", pairs)
+    with TemporaryDirectory(prefix="moses-ext-") as folder:
+        own = Path(folder, "sentences")
+        write_lines(own, (" ".join(words) for pair in sentences for words in pair))
+        with open_texts([*texts, own]) as opened:
+            rae, _ = build_rae(opened, recipe or Recipe(), seed)
+    save_rae(output, rae, {"detector": fit_detector(rae, sentences, labels).weights})
+
+
+def load_detector(path: PathArg) -> Detector:
+    """Read what `train_detector` wrote."""
+    with open_archive(path) as arrays:
+        if "detector" not in arrays:
+            raise InputError(
+                "is an RAE without a detector; train one with `moses-ext detector`", path
+            )
+        rae, weights = rae_from(arrays), arrays["detector"].astype(np.float64)
+        expected = pair_features(rae, [(["a"], ["a"])]).shape[2] + 1
+        if weights.shape != (expected,) or not np.isfinite(weights).all():
+            raise ValueError
+    return Detector(rae, weights)
+
+
+def detect_paraphrases(detector: PathArg, pairs: PathArg, output: PathArg) -> float | None:
+    """Write each pair's probability of being a paraphrase. Returns the accuracy, given labels."""
+    check_writable(output)
+    sentences, labels = read_pairs(pairs)
+    found = list(load_detector(detector).probabilities(sentences))
+    write_lines(output, (f"{probability:.4f}" for probability in found))
+    return None if labels is None else float(np.mean((np.array(found) >= 0.5) == labels))
