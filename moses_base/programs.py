@@ -5,8 +5,8 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -24,6 +24,31 @@ def find_program(program: PathArg) -> Path:
     return Path(found).absolute()
 
 
+@contextmanager
+def process_group(grace: int = 0, holding: Sequence[int] = ()) -> Iterator[int]:
+    """A group for child processes that ends with this block, or with this process however it dies.
+
+    Its members get SIGINT and `grace` seconds before SIGKILL. The file descriptors of `holding`,
+    such as a lock, stay open until then.
+    """
+    # The group's leader waits for the end of a pipe that only this process can write to.
+    script = 'trap "" INT TERM HUP; read _; kill -INT 0; sleep "$1"; kill -KILL 0'
+    leader = subprocess.Popen(
+        ["/bin/sh", "-c", script, "moses-ext-guard", str(grace)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        pass_fds=holding,
+        process_group=0,
+    )
+    try:
+        yield leader.pid
+    finally:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader.pid, signal.SIGKILL)
+        leader.communicate()
+
+
 def run_program(
     command: Sequence[PathArg],
     *,
@@ -39,22 +64,19 @@ def run_program(
     program = find_program(command[0])
     with ExitStack() as stack:
         messages = stack.enter_context(tempfile.TemporaryFile())
-        process = subprocess.Popen(
-            [program, *command[1:]],
-            stdin=stack.enter_context(Path(stdin or os.devnull).open("rb")),
-            stdout=stdout or messages,
-            stderr=messages,
-            cwd=cwd,
-            env={**os.environ, **(env or {})},
-            process_group=0,
-        )
-        try:
+        source = stack.enter_context(Path(stdin or os.devnull).open("rb"))
+        with process_group() as group:
+            process = subprocess.Popen(
+                [program, *command[1:]],
+                stdin=source,
+                stdout=stdout or messages,
+                stderr=messages,
+                cwd=cwd,
+                env={**os.environ, **(env or {})},
+                process_group=group,
+            )
+            stack.callback(process.wait)
             status = process.wait()
-        finally:
-            # Scripts start children of their own, which must not outlive an interrupt.
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
         messages.seek(max(0, messages.seek(0, os.SEEK_END) - _MESSAGE_BYTES))
         said = messages.read().decode(errors="replace").strip()
     if status != 0:

@@ -18,13 +18,14 @@ class Lists:
     ) -> None: ...
     def evaluate(self, weights: list[float], /) -> float: ...
     def line_search(
-        self, scores: NDArray[np.float64], slopes: NDArray[np.float32], /
+        self, scores: NDArray[np.float32], slopes: NDArray[np.float32], /
     ) -> tuple[float, float]: ...
     def climb(
         self,
         starts: list[list[float]],
         directions: list[list[float]],
         normalise: bool,
+        turns: int,
         threads: int,
         /,
     ) -> list[list[float]]: ...

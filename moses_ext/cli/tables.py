@@ -1,19 +1,25 @@
 """Tables on standard output."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:,.2f}"
-    return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+from moses_ext.report.tables import Table, cell_text, systems_table
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print aligned columns, the first to the left. A column without any value is left out."""
-    columns = zip(header, *([_cell(value) for value in row] for row in rows), strict=True)
-    shown = [column for column in columns if any(column[1:])]
-    widths = [max(map(len, column)) for column in shown]
-    for first, *rest in zip(*shown, strict=True):
-        cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
-        print("  ".join([first.ljust(widths[0]), *cells]).rstrip())
+    """Print aligned columns. One without any value is left out."""
+    table = Table(header, list(rows)).trimmed()
+    lines = [[cell_text(cell) for cell in row] for row in (table.header, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    sides = ["<" if table.is_text(column) else ">" for column in range(len(widths))]
+    for line in lines:
+        cells = zip(line, sides, widths, strict=True)
+        print("  ".join(f"{cell:{side}{width}}" for cell, side, width in cells).rstrip())
+
+
+def print_scores(scores: Mapping[str, Any]) -> None:
+    """Print the `systems` of `score` or of results.json, and their signature."""
+    table = systems_table(scores["systems"])
+    print_table(table.header, table.rows)
+    if scores["signature"]:
+        print(f"BLEU: {scores['signature']}")

@@ -82,6 +82,9 @@ class Decoder(ABC):
         """One result a line, in order. `ini` may differ from the opened one in any way; only
         models that it has not used yet are loaded."""
 
+    def keep_only(self, systems: Sequence[Ini]) -> None:  # noqa: B027
+        """Allow the decoder to free the models that none of these systems uses."""
+
     def translate(self, weights: Weights | None = None) -> Iterator[str]:
         """The translation of each opened line."""
         results = self.decode(self.lines or (), self.ini.with_weights(weights or {}))

@@ -18,6 +18,11 @@ from moses_ext.decoder.ini import Ini, read_ini
 from moses_ext.decoder.settings import MAX_N_BEST, number
 from tuning.nbest import format_n_best
 
+# Options that change what is printed, which would spoil a translation's BLEU.
+PRINTING_OPTIONS = (
+    *("n-best-list", "input-file", "report-segmentation", "mark-unknown"),
+    *("print-alignment-info", "print-alignment-info-in-n-best"),
+)
 # A larger file is streamed, and the tables are loaded whole.
 _READ_AHEAD_BYTES = 1 << 23
 
@@ -85,7 +90,8 @@ def write_translations(
     """Decode batch after batch, writing each before the next is read. Returns the lines done."""
     wanted = n_best_option(ini)
     layout = ini.layout
-    progress = Progress("Decoding", "sentences", len(decoder.lines or ()))
+    total = sum(map(len, batches)) if isinstance(batches, list) else None
+    progress = Progress("Decoding", "sentences", total)
     done = 0
     with ExitStack() as stack:
         file = stack.enter_context(open_output(output))

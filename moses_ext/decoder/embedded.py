@@ -101,6 +101,10 @@ class EmbeddedDecoder(Decoder):
 
         return translate
 
+    def keep_only(self, systems: Sequence[Ini]) -> None:
+        self._last = None
+        self._store.keep_only({file for ini in systems for f in ini.features for file in f.files()})
+
     def decode(
         self, lines: Sequence[str], ini: Ini, n_best: int = 0, distinct: bool = False
     ) -> Iterator[Result]:

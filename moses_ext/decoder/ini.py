@@ -1,5 +1,6 @@
 """A moses.ini in memory. It holds any feature and option; each backend says what it can run."""
 
+import glob
 import math
 import os
 import re
@@ -57,6 +58,17 @@ class Feature:
         named = (Path(self.arguments.get("path", "") + ending) for ending in ("", ".gz"))
         return next((path for path in named if os.path.isfile(path)), None)  # noqa: PTH113
 
+    def files(self) -> list[Path]:
+        """Every file of its model. A binarised one may be a folder, or several files."""
+        if text := self.text_file():
+            return [text]
+        if "path" not in self.arguments:
+            return []
+        path = Path(self.arguments["path"])
+        found = [path] if path.exists() else path.parent.glob(f"{glob.escape(path.name)}.*")
+        inside = (file for each in found for file in (each, *each.rglob("*")))
+        return sorted(file for file in inside if file.is_file())
+
 
 @dataclass(frozen=True)
 class Ini:
@@ -89,6 +101,13 @@ class Ini:
         if name not in named:
             raise InputError(f"there is no feature '{name}'; {suggest(name, named)}", self.path)
         return named[name]
+
+    def fingerprint(self) -> str:
+        """A text that changes with the system, and with the size or date of any model file."""
+        files = [file.stat() for feature in self.features for file in feature.files()]
+        features = [(f.kind, f.name, f.arguments) for f in self.features]
+        stamps = [(status.st_size, status.st_mtime_ns) for status in files]
+        return repr((features, self.weights, self.sparse_weights, self.options, stamps))
 
     def error(self, message: str, about: str) -> InputError:
         """An error at the line of a "[section]" or "Name=", unless that was set from outside."""
@@ -134,6 +153,12 @@ class Ini:
         arguments = {"factor": "0", "path": absolute(model), "order": str(model_order(model))}
         return self.with_feature("KENLM", "LM", arguments, [weight])
 
+    def without(self, names: Sequence[str]) -> "Ini":
+        """Without these features and their weights."""
+        features = tuple(feature for feature in self.features if feature.name not in names)
+        weights = {name: row for name, row in self.weights.items() if name not in names}
+        return replace(self, features=features, weights=weights)
+
     def with_table(self, table: PathArg, weights: Sequence[float]) -> "Ini":
         """With one more phrase table, as a decoding path of its own."""
         arguments = {"num-features": str(len(weights)), "path": absolute(table)}
@@ -143,11 +168,14 @@ class Ini:
         added = self.with_feature("PhraseDictionaryMemory", "TranslationModel", arguments, weights)
         return added.with_options({"mapping": mapping})
 
-    def write(self, path: PathArg) -> None:
-        """Write it for Moses, with absolute paths wherever Moses can read those."""
+    def write(self, path: PathArg, *, movable: PathArg | None = None) -> None:
+        """Write it for Moses, with absolute paths wherever Moses can read those.
+
+        Models inside the folder `movable` get relative paths, so that it can be moved.
+        """
         folder = Path(path).absolute().parent
         sections = {name: list(lines) for name, lines in self.options.items()}
-        sections["feature"] = [_feature_line(feature, folder) for feature in self.features]
+        sections["feature"] = [_feature_line(feature, folder, movable) for feature in self.features]
         sections["weight"] = [
             *(f"{name}= {' '.join(f'{w:.9g}' for w in row)}" for name, row in self.weights.items()),
             *self.sparse_weights,
@@ -161,9 +189,10 @@ def absolute(path: PathArg) -> str:
     return os.path.normpath(Path(path).absolute())
 
 
-def _feature_line(feature: Feature, folder: Path) -> str:
+def _feature_line(feature: Feature, folder: Path, movable: PathArg | None) -> str:
     arguments = {"name": feature.name, **feature.arguments}
-    if _UNWRITABLE.search(arguments.get("path", "")):
+    path = arguments.get("path", "")
+    if _UNWRITABLE.search(path) or (movable and Path(path).is_relative_to(absolute(movable))):
         arguments["path"] = _writable_path(feature, folder)
     return " ".join([feature.kind, *(f"{key}={value}" for key, value in arguments.items())])
 
@@ -198,7 +227,7 @@ def parse_weights(name: str, words: Iterable[str]) -> tuple[float, ...]:
     return tuple(weights)
 
 
-def parse_arguments(words: Iterable[str], folder: Path) -> dict[str, str]:
+def parse_arguments(words: Iterable[str], folder: Path, beside: bool = False) -> dict[str, str]:
     """A feature's `key=value` words. `path` is sought in the current folder, then in `folder`."""
     arguments = {}
     for word in words:
@@ -209,7 +238,7 @@ def parse_arguments(words: Iterable[str], folder: Path) -> dict[str, str]:
             raise InputError(f"'{key}' is given twice; keep one")
         arguments[key] = value
     if path := arguments.get("path"):
-        here = any(os.path.exists(path + ending) for ending in TABLE_ENDINGS)  # noqa: PTH110
+        here = not beside and any(os.path.exists(path + ending) for ending in TABLE_ENDINGS)  # noqa: PTH110
         # Resolved, because '..' must lead where the system would follow it.
         found = Path(path) if here else folder / path
         arguments["path"] = absolute(found.parent.resolve() / found.name if ".." in path else found)
@@ -236,15 +265,15 @@ def _sections(path: PathArg) -> tuple[dict[str, list[tuple[int, str]]], dict[str
     return sections, lines
 
 
-def read_ini(path: PathArg) -> Ini:
-    """Read a moses.ini. Its model files are not opened."""
+def read_ini(path: PathArg, *, beside: bool = False) -> Ini:
+    """Read a moses.ini. With `beside`, relative paths start from its own folder only."""
     sections, lines = _sections(path)
     features: dict[str, Feature] = {}
     unnamed: Counter[str] = Counter()
     for number, text in sections.pop("feature", []):
         with blame(path, number):
             kind, *words = text.split(" ")
-            arguments = parse_arguments(words, Path(path).parent)
+            arguments = parse_arguments(words, Path(path).parent, beside)
             name = arguments.pop("name", None)
             if name is None:
                 name = f"{kind}{unnamed[kind]}"

@@ -59,6 +59,11 @@ class ModelStore:
         for _ in ordered_map(load, filter(None, files), self._threads):
             pass
 
+    def keep_only(self, files: set[Path]) -> None:
+        """Free the models of all other files."""
+        self._tables = {key: image for key, image in self._tables.items() if key[0].path in files}
+        self._lms = {file: lm for file, lm in self._lms.items() if file in files}
+
     def model(self, ini: Ini, max_phrase_length: int) -> _native.Model:
         """The ini's models with its weights. Its layout is the start of the feature vector."""
         features, paths = check_features(ini), decoding_paths(ini)

@@ -34,6 +34,8 @@ def tune_with_script(
 ) -> tuple[dict[str, list[float]], float, list[float]]:
     """The script's weights, their BLEU, and the BLEU of each round. References come by file."""
     script = find_program(script)
+    if backend and backend.name == "moses2":
+        raise InputError("mert-moses.pl is not set up for moses2 here; use moses, or our own tuner")
     own = backend is None or backend.root is None
     build = Backend("moses", script.resolve().parents[2]) if own or not backend else backend
     decoder = _our_decoder() if own else build.program(build.name)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean, stdev
 
 import numpy as np
@@ -14,7 +15,9 @@ from sacrebleu.metrics.ter import TER
 from moses_base.errors import InputError, PathArg, display_name, suggest
 from moses_base.progress import log
 from moses_base.reader import read_parallel
+from moses_base.threads import thread_count
 from moses_ext.text.normalise import normalise
+from moses_ext.text.workers import process_map
 from tuning.bleu import bleu, statistics
 from tuning.significance import approximate_randomisation, paired_bootstrap
 
@@ -67,6 +70,14 @@ def sentence_counts(
     return statistics([[tokens(line)] for line in lines], targets)
 
 
+def _other_metrics(
+    references: Sequence[Sequence[str]], lowercase: bool, ter: bool, lines: Sequence[str]
+) -> tuple[float, float]:
+    """chrF and TER with sacreBLEU's defaults, by which TER ignores case."""
+    chrf = CHRF(lowercase=lowercase).corpus_score(lines, references).score
+    return chrf, TER().corpus_score(lines, references).score if ter else 0
+
+
 def score(
     references: Sequence[PathArg],
     translations: Sequence[PathArg] | Mapping[str, Sequence[PathArg]],
@@ -75,6 +86,7 @@ def score(
     lowercase: bool = False,
     ter: bool = False,
     seed: int = 1,
+    threads: int | None = None,
 ) -> Scores:
     """Score files, or named systems with a file for each tuning run. The first is the baseline."""
     if isinstance(translations, Mapping):
@@ -93,14 +105,15 @@ def score(
             _warn_if_tokenised(path, lines)
     sides, outputs = texts[: len(references)], iter(texts[len(references) :])
     metric = BLEU(lowercase=lowercase, tokenize=tokenize, force=True, references=sides)
-    chrf = CHRF(lowercase=lowercase, references=sides)
-    edits = TER(case_sensitive=not lowercase, normalized=tokenize != "none", references=sides)
+    rest = partial(_other_metrics, sides, lowercase, ter)
+    others = process_map(rest, texts[len(references) :], thread_count(threads))
     baseline = None
     scored = []
     for name, files in systems:
         runs = [next(outputs) for _ in files]
         counts = np.array([sentence_counts(metric, run, sides) for run in runs])
         each = bleu(counts.sum(axis=1)).tolist()
+        chrf, edits = zip(*(next(others) for _ in runs), strict=True)
         tests = [
             None if baseline is None else test(baseline, counts, seed=seed)
             for test in (paired_bootstrap, approximate_randomisation)
@@ -110,8 +123,8 @@ def score(
             SystemScore(
                 name,
                 fmean(each),
-                fmean(chrf.corpus_score(run, None).score for run in runs),
-                fmean(edits.corpus_score(run, None).score for run in runs) if ter else None,
+                fmean(chrf),
+                fmean(edits) if ter else None,
                 tests[0],
                 tests[1],
                 each,

@@ -10,7 +10,7 @@ from moses_base.errors import InputError, PathArg, suggest
 from moses_base.reader import read_parallel
 from moses_base.writer import check_writable
 from moses_ext.decoder.backend import Backend, open_decoder
-from moses_ext.decoder.decoding import blame_input
+from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
 from moses_ext.decoder.flags import apply_flags, parse_flags
 from moses_ext.decoder.ini import Ini, read_ini
 from moses_ext.decoder.settings import refuse_old_format
@@ -18,12 +18,6 @@ from moses_ext.systems.mert_moses import tune_with_script
 from tuning.bleu import bleu, statistics
 from tuning.loop import Schedule, best_round, run_rounds
 from tuning.nbest import Layout
-
-# Options that change how a translation is printed, and so would spoil its BLEU.
-PRINTING_OPTIONS = (
-    *("n-best-list", "input-file", "report-segmentation", "mark-unknown"),
-    *("print-alignment-info", "print-alignment-info-in-n-best"),
-)
 
 
 @dataclass(frozen=True)
@@ -52,15 +46,6 @@ def free_weights(layout: Layout, fixed: Sequence[str]) -> list[bool]:
     return free
 
 
-def _fingerprint(ini: Ini, *rest: object) -> str:
-    files = [
-        f.text_file() or Path(f.arguments["path"]) for f in ini.features if "path" in f.arguments
-    ]
-    stamps = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()]
-    described = (ini.features, ini.weights, ini.options, stamps, rest)
-    return hashlib.sha256(repr(described).encode()).hexdigest()
-
-
 def _tune_here(
     system: Ini,
     lines: list[str],
@@ -77,9 +62,8 @@ def _tune_here(
         system = system.with_arguments(name, {"tuneable": "true"})
     layout = system.layout
     free = free_weights(layout, [*fixed, *(name for name in held if name in layout)])
-    fingerprint = _fingerprint(
-        system, lines, references, free, replace(schedule, rounds=0), backend
-    )
+    inputs = (system.fingerprint(), lines, references, free, replace(schedule, rounds=0), backend)
+    fingerprint = hashlib.sha256(repr(inputs).encode()).hexdigest()
     with open_decoder(system, lines, backend=backend, threads=threads) as decoder:
         rounds = run_rounds(
             lambda weights, size: decoder.n_best(size, True, _named(weights, layout)),

@@ -72,7 +72,7 @@ NB_MODULE(_native, m) {
           [](const Lists& lists, const Vector& weights) { return lists.Evaluate(weights.data()); },
           base::ReleaseGil())
       .def("line_search",
-           [](const Lists& lists, base::Array<const double> scores,
+           [](const Lists& lists, base::Array<const float> scores,
               base::Array<const float> slopes) {
              LineSearch::Best best = LineSearch(lists).Run(scores.data(), slopes.data());
              return std::tuple(best.step, best.objective);

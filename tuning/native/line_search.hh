@@ -16,21 +16,26 @@ class LineSearch {
 
   explicit LineSearch(const Lists& lists) : lists_(lists) {}
 
-  // The middle of the best interval, or step 0 if none beats the one around 0.
-  Best Run(const double* scores, const float* slopes);
+  // The middle of the best interval, or step 0 if none beats the one around 0. Floats are exact
+  // enough if each sentence's values are near 0, so subtract those of its first hypothesis.
+  Best Run(const float* scores, const float* slopes);
 
  private:
+  struct Line {
+    float score, slope;
+    uint32_t hypothesis;
+  };
+
   struct Crossing {
-    double step;
+    float step;
     uint32_t from, to;
   };
 
-  void Envelope(uint32_t left, uint32_t right, size_t first, size_t last);
+  uint32_t AddSentence(const float* scores, const float* slopes, uint32_t begin, uint32_t end);
+  void Envelope(Line left, Line right, size_t first, size_t last);
 
   const Lists& lists_;
-  const double* scores_ = nullptr;
-  const float* slopes_ = nullptr;
-  std::vector<uint32_t> candidates_;
+  std::vector<Line> candidates_;
   std::vector<Crossing> crossings_;
 };
 

@@ -8,10 +8,11 @@ namespace tuning {
 
 using Vector = std::vector<double>;
 
-// From each start, searches along the directions in turn until a whole turn gains nothing.
+// From each start, searches along the directions in turn until a whole turn gains nothing,
+// `turns` times at most.
 // With `normalise`, the absolute values of the weights are kept at a sum of 1.
 std::vector<Vector> Climb(const Lists& lists, std::vector<Vector> starts,
-                          const std::vector<Vector>& directions, bool normalise, size_t threads);
+                          const std::vector<Vector>& directions, bool normalise, size_t turns, size_t threads);
 
 // Batch MIRA (Cherry and Foster 2012, algorithm 1). `visits` holds the order of the sentences for
 // every epoch. Weights whose `free` entry is 0 stay. Returns the best epoch's averaged weights.

@@ -6,36 +6,42 @@
 namespace decoder {
 namespace {
 
-struct Cell {
+// A cell on the frontier. It is small because most time goes into ordering these.
+struct Entry {
   float total;
+  uint32_t cell;
+
+  bool operator<(const Entry& other) const { return total < other.total; }
+};
+
+struct Cell {
   uint32_t edge, step, option;
   float score;
   uint32_t lm_state;
-
-  bool operator<(const Cell& other) const { return total < other.total; }
 };
+
+// What is known of one hypothesis of a grid.
+struct GridRow {
+  uint32_t transitions;  // Its row in the LmCache, once `reached` is not 0.
+  uint64_t reached = 0;  // A bit for each of the first options. Later ones are met from the left.
+};
+constexpr uint32_t kTrackedOptions = 64;
 
 }  // namespace
-
-// An edge's hypotheses, as a range of steps_.
-struct Search::Cube {
-  float bound;  // On the total of its corner.
-  uint32_t edge, first, last;
-};
 
 void Search::FillByCubePruning() {
   const std::vector<Edge>& edges = edges_[covered_];
   bool completes = covered_ == sentence_.size();
-  auto better = [](const Step& a, const Step& b) { return a.rank > b.rank; };
 
+  // The rows of an edge's grid are steps_[first_step[edge]] up to the next edge's first.
   steps_.clear();
-  std::vector<Cube> closed;
-  std::vector<uint32_t> last_step(edges.size());
+  std::vector<uint32_t> first_step{0};
+  std::vector<Entry> closed;  // Edges, by a bound on the total of their corner.
+  first_step.reserve(edges.size() + 1);
   closed.reserve(edges.size());
   for (uint32_t number = 0; number < edges.size(); ++number) {
     const Edge& edge = edges[number];
     const Option& option = *edge.span->options[0];
-    uint32_t first = steps_.size();
     float best = -INFINITY;
     for (const Hypothesis* from : edge.from->members) {
       Step step;
@@ -44,42 +50,49 @@ void Search::FillByCubePruning() {
       best = std::max(best, step.rank);
       steps_.push_back(step);
     }
-    uint32_t last = last_step[number] = steps_.size();
-    if (first < last) closed.push_back({best + option.bound + edge.future, number, first, last});
+    if (steps_.size() > first_step.back()) closed.push_back({best + option.bound + edge.future, number});
+    first_step.push_back(steps_.size());
   }
-  auto lower = [](const Cube& a, const Cube& b) { return a.bound < b.bound; };
-  std::make_heap(closed.begin(), closed.end(), lower);
+  std::priority_queue<Entry> unopened({}, std::move(closed)), frontier;
 
-  std::priority_queue<Cell> frontier;
-  auto push = [&](uint32_t number, uint32_t at, uint32_t index) {
+  std::vector<GridRow> rows(steps_.size());
+  std::vector<Cell> cells;
+  auto reach = [&](uint32_t number, uint32_t at, uint32_t index) {
     const Span& span = *edges[number].span;
     const Step& step = steps_[at];
+    GridRow& row = rows[at];
+    if (!row.reached) row.transitions = lm_.Row(step.from->lm_state, span, completes);
+    if (index < kTrackedOptions) {
+      if (row.reached >> index & 1) return;
+      row.reached |= uint64_t{1} << index;
+    }
     const Option& option = *span.options[index];
-    uint32_t state = step.from->lm_state;
     LmCache::Transition lm =
-        lm_.Follow(lm_.Row(state, span, completes), index, state, option, completes);
+        lm_.Follow(row.transitions, index, step.from->lm_state, option, completes);
     float score = WithoutLm(step, option) + option.score + lm.score;
-    frontier.push({score + edges[number].future, number, at, index, score, lm.state});
+    frontier.push({score + edges[number].future, static_cast<uint32_t>(cells.size())});
+    cells.push_back({number, at, index, score, lm.state});
   };
   for (size_t pops = 0; pops < settings_.pop_limit; ++pops) {
     // A corner is only scored once it could be the next cell.
-    while (!closed.empty() && (frontier.empty() || closed[0].bound >= frontier.top().total)) {
-      Cube cube = closed[0];
-      std::pop_heap(closed.begin(), closed.end(), lower);
-      closed.pop_back();
-      std::sort(steps_.begin() + cube.first, steps_.begin() + cube.last, better);
-      push(cube.edge, cube.first, 0);
+    while (!unopened.empty() && (frontier.empty() || !(unopened.top() < frontier.top()))) {
+      uint32_t number = unopened.top().cell;
+      unopened.pop();
+      std::sort(steps_.begin() + first_step[number], steps_.begin() + first_step[number + 1],
+                [](const Step& a, const Step& b) { return a.rank > b.rank; });
+      reach(number, first_step[number], 0);
     }
     if (frontier.empty()) break;
-    Cell cell = frontier.top();
-    frontier.pop();
+    Cell cell = cells[frontier.top().cell];
     const std::vector<const Option*>& options = edges[cell.edge].span->options;
-    if (cell.total >= stack_.threshold()) {
+    if (frontier.top().total >= stack_.threshold()) {
       Add(steps_[cell.step], cell.edge, *options[cell.option], cell.score, cell.lm_state);
     }
-    // Only the first column leads to the next row, so no cell is reached twice.
-    if (cell.option + 1 < options.size()) push(cell.edge, cell.step, cell.option + 1);
-    if (cell.option == 0 && cell.step + 1 < last_step[cell.edge]) push(cell.edge, cell.step + 1, 0);
+    frontier.pop();
+    if (cell.option + 1 < options.size()) reach(cell.edge, cell.step, cell.option + 1);
+    if (cell.option < kTrackedOptions && cell.step + 1 < first_step[cell.edge + 1]) {
+      reach(cell.edge, cell.step + 1, cell.option);
+    }
   }
 }
 

@@ -15,25 +15,14 @@ LmCache::Transition LmCache::Score(uint32_t state, const Option& option, bool co
   uint64_t joint_hash = 0;
   for (size_t m = 0; m < lms_.size(); ++m) {
     const LmPhrase& phrase = option.lm[m];
-    const lm::ngram::State* current = &states_[state * lms_.size() + m];
-    lm::ngram::State buffers[2];
-    float score = 0;
-    for (size_t i = 0; i < phrase.words.size(); ++i) {
-      score += lms_[m]->BaseScore(current, phrase.words[i].id, &buffers[i % 2]);
-      current = &buffers[i % 2];
-      if (current->length <= i + 1) {  // The context matters no further.
-        score += phrase.words[i].rest;
-        current = &phrase.state;
-        break;
-      }
-    }
+    bool own;
+    float score = ScoreInContext(*lms_[m], states_[state * lms_.size() + m], phrase, next_[m], own);
+    if (own) next_[m] = phrase.state;
     if (completes) {
-      score += lms_[m]->BaseScore(current, lms_[m]->BaseVocabulary().EndSentence(), &next_[m]);
-    } else {
-      next_[m] = *current;
-      joint_hash = base::HashCombine(
-          joint_hash, current == &phrase.state ? phrase.state_hash : hash_value(*current));
+      lm::ngram::State unused;
+      score += lms_[m]->BaseScore(&next_[m], lms_[m]->BaseVocabulary().EndSentence(), &unused);
     }
+    joint_hash = base::HashCombine(joint_hash, own ? phrase.state_hash : StateHash(next_[m]));
     total += weights_[m] * score;
   }
   if (completes) return {total, kStart};

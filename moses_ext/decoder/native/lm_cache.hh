@@ -23,8 +23,9 @@ class LmCache {
   // The place of the transitions from `state` over the options of `span`.
   uint32_t Row(uint32_t state, const Span& span, bool completes) {
     uint64_t key = base::HashCombine(state, 2 * span.id + completes);
-    auto [row, added] = rows_.Insert(key, transitions_.size());
-    if (added) transitions_.resize(row + span.options.size(), {0, kUnscored});
+    auto [row, added] = rows_.Insert(key, used_);
+    if (added) used_ += span.options.size();
+    if (used_ > transitions_.size()) transitions_.resize(used_ + 4096, {0, kUnscored});
     return row;
   }
 
@@ -45,7 +46,7 @@ class LmCache {
   std::vector<float> weights_;
   std::vector<lm::ngram::State> states_;  // lms_.size() for each number.
   std::vector<lm::ngram::State> next_;
-  uint32_t state_count_ = 1;
+  uint32_t state_count_ = 1, used_ = 0;
   FlatMap numbers_, rows_;
   std::vector<Transition> transitions_;
 };

@@ -32,7 +32,7 @@ void AddLmPhrase(const lm::base::Model& lm, float weight, Option& option) {
   phrase.state = ScoreAlone(lm, option.entry.target, [&](lm::WordIndex id, float score) {
     phrase.words.push_back({id, score});
   });
-  phrase.state_hash = hash_value(phrase.state);
+  phrase.state_hash = StateHash(phrase.state);
   float rest = 0, context_free = 0;
   for (size_t i = phrase.words.size(); i-- > 0;) {
     rest += std::exchange(phrase.words[i].rest, rest);

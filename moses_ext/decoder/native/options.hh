@@ -24,6 +24,27 @@ struct LmPhrase {
   uint64_t state_hash;
 };
 
+inline uint64_t StateHash(const lm::ngram::State& state) {
+  uint64_t hash = state.length;
+  for (size_t i = 0; i < state.length; ++i) hash = base::HashCombine(hash, state.words[i]);
+  return hash;
+}
+
+// The log10 probability of `phrase` after `before`. If the state after it is the phrase's own,
+// `own` becomes true; else it is written to `after`.
+inline float ScoreInContext(const lm::base::Model& lm, lm::ngram::State before,
+                            const LmPhrase& phrase, lm::ngram::State& after, bool& own) {
+  float score = 0;
+  after = before;
+  for (size_t i = 0; i < phrase.words.size(); ++i, before = after) {
+    score += lm.BaseScore(&before, phrase.words[i].id, &after);
+    own = after.length <= i + 1;  // The context matters no further.
+    if (own) return score + phrase.words[i].rest;
+  }
+  own = false;
+  return score;
+}
+
 struct Option {
   float score = 0;     // Weighted, without language models, distortion and reordering.
   float estimate = 0;  // `score` and the language models without context.

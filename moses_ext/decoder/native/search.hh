@@ -45,8 +45,6 @@ class Search {
     Orientation backward, hier_backward;
   };
 
-  struct Cube;
-
   bool Prepare(const Hypothesis& from, const Edge& edge, Step& step) const;
   float WithoutLm(const Step& step, const Option& option) const;
   void Add(const Step& step, uint32_t edge, const Option& option, float score, uint32_t lm_state);

@@ -12,15 +12,9 @@ float LmScore(const lm::base::Model& lm, size_t number, const Derivation& deriva
   double sum = 0;
   for (const Hypothesis* step : derivation) {
     const LmPhrase& phrase = step->option->lm[number];
-    for (size_t i = 0; i < phrase.words.size(); ++i) {
-      sum += lm.BaseScore(&state, phrase.words[i].id, &next);
-      state = next;
-      if (state.length <= i + 1) {  // The context matters no further.
-        sum += phrase.words[i].rest;
-        state = phrase.state;
-        break;
-      }
-    }
+    bool own;
+    sum += ScoreInContext(lm, state, phrase, next, own);
+    state = own ? phrase.state : next;
   }
   return kLn10 * (sum + lm.BaseScore(&state, lm.BaseVocabulary().EndSentence(), &next));
 }

@@ -1,0 +1,28 @@
+# `make demo`: adapt a system to the help pages of a spreadsheet, from 700 of their sentences.
+# fetch_data.py makes the raw text in data/ from Debian's packages.
+data_dir: data
+work: ../../work/demo
+
+corpora:
+  train: {prefix: train}   # other help pages, and a dictionary's example sentences
+  in_domain: in-domain.de
+  dev: dev.de
+  pool: pool.de            # more spreadsheet help, hidden among other German text
+  tune: {prefix: tune}
+  test: {prefix: test}
+
+decoder:
+  flags: -search-algorithm 1 -cube-pruning-pop-limit 200
+
+tuning: {rounds: 8, restarts: 10}
+
+systems:
+  baseline: {}
+  moore-lewis:
+    select: {method: moore-lewis}
+  pivot-random:
+    select: {method: moore-lewis}
+    paraphrase: {method: random, lexicon: pivot, rate: 0.2}
+  pivot-decode:
+    select: {method: moore-lewis}
+    paraphrase: {method: decode, lexicon: pivot}

@@ -1,0 +1,70 @@
+"""Run an experiment from one config: train, select, tune, translate and score.
+
+The config is checked whole before any work starts. Steps that are done, and whose inputs and
+settings have not changed, are not run again, so the same command also resumes a stopped run.
+"""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from moses_base.progress import log
+from moses_base.sizes import format_size
+from moses_ext.cli import options
+
+if TYPE_CHECKING:
+    from moses_ext.experiment.loading import Experiment
+
+NAME = "run"
+EXAMPLE = "moses-ext run config.yaml --set tuning.seeds=[1,2,3]"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("config", metavar="CONFIG.yaml", help="`moses-ext init` writes one to start from")
+    add("--work", metavar="DIR", help="the work folder; default: the config's, or work/CONFIG")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="may be repeated")
+    add("--dry-run", action="store_true", help="check the config, and estimate each step's cost")
+    add("--executor", choices=["local", "slurm"], default="local", help="default: local")
+    options.add_threads(parser)
+    add("--seed", type=options.bounded(int, 0), metavar="N", help="default: the config's")
+    options.add_json(parser)
+
+
+def _estimate(experiment: "Experiment", as_json: bool) -> None:
+    from moses_ext.cli.tables import print_table
+    from moses_ext.experiment.costs import Cost
+    from moses_ext.experiment.run import dry_run
+
+    steps = dry_run(experiment)
+    if as_json:
+        entries = [{"step": name, "done": not c} | (c._asdict() if c else {}) for name, c in steps]
+        options.print_json({"steps": entries})
+        return
+    seconds, memory, disk = zip(Cost(0, 0, 0), *(cost for _, cost in steps if cost), strict=True)
+    total = Cost(sum(seconds), max(memory), sum(disk))
+    rows = [
+        [name, "to do", round(cost.seconds), format_size(cost.memory), format_size(cost.disk)]
+        if cost
+        else [name, "done", None, None, None]
+        for name, cost in [*steps, *([("total", total)] if total.seconds else [])]
+    ]
+    print_table(["step", "state", "seconds", "memory", "disk"], rows)
+    log.info("The config is valid. Estimates are good to a factor of two or three.")
+
+
+def run(args: argparse.Namespace) -> None:
+    from moses_ext.cli.tables import print_scores
+    from moses_ext.experiment.loading import load_config
+    from moses_ext.experiment.plan import make_plan
+    from moses_ext.experiment.run import run_plan
+
+    flags = [f"{key}={value}" for key in ("threads", "seed") if (value := vars(args)[key]) is not None]
+    experiment = load_config(args.config, [*args.set, *flags], args.work)
+    if args.dry_run:
+        _estimate(experiment, args.json)
+        return
+    results = run_plan(make_plan(experiment), args.executor)
+    for warning in results["warnings"]:
+        log.warning("%s", warning)
+    (options.print_json if args.json else print_scores)(results)
+    log.info("%s has results.json, report.html, and each system under systems/", experiment.work)

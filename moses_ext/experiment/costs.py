@@ -1,0 +1,70 @@
+"""Rough costs of steps, from the size of the text that they read.
+
+The rates were fitted to the steps of examples/ted.yaml and of the demo, on the machine of
+docs/performance.md. They size a cluster job and a dry run, and are good to a factor of two or three.
+"""
+
+from typing import NamedTuple
+
+from moses_ext.experiment.graph import Step
+
+
+class _Rate(NamedTuple):
+    """For each megabyte of text."""
+
+    cpu_seconds: float = 0.01
+    memory_mb: float = 0
+    disk_mb: float = 0
+    parallel: bool = False
+
+
+_RATES = {
+    "text.read": _Rate(0.03, 0, 1),
+    "text.truecaser": _Rate(1.2, 3, 0.2, True),
+    "text.tokenise": _Rate(1.2, 0, 1.1, True),
+    "text.without": _Rate(0.02, 0, 1),
+    "text.join": _Rate(0.01, 0, 1),
+    "models.align": _Rate(1.5, 20, 0.4, True),
+    "models.align_with": _Rate(1.5, 20, 0.1, True),
+    "models.train": _Rate(0.7, 25, 11, True),
+    "models.lm": _Rate(0.25, 15, 12, True),
+    "models.pivot": _Rate(0.05, 2, 0.01, True),
+    "selection.replace": _Rate(2, 20, 8),
+    "selection.reword": _Rate(0.1, 10, 1, True),
+    "selection.select": _Rate(0.3, 4, 0.1, True),
+    "systems.adapted": _Rate(0.1, 6, 1),
+    "systems.check": _Rate(0.02, 2),
+    "systems.tune": _Rate(0.3, 22, 0, True),
+    "systems.translate": _Rate(0.3, 10, 0, True),
+    "evaluation.measure": _Rate(0.1, 6),
+    "evaluation.compare": _Rate(60, 20, 1, True),
+}
+_START_SECONDS = 1
+_START_MB = 150
+_DECODING_SECONDS_PER_MB = 90
+# The share of a parallel step that stays on one core.
+_SERIAL_SHARE = 0.1
+
+
+class Cost(NamedTuple):
+    """Seconds on the clock, and bytes."""
+
+    seconds: float
+    memory: float
+    disk: float
+
+
+def threads_of(step: Step, threads: int) -> int:
+    """How many of the threads the step can use."""
+    parallel = _RATES.get(step.action, _Rate()).parallel or step.sizes.get("pdf")
+    return threads if parallel else 1
+
+
+def estimate(step: Step, threads: int) -> Cost:
+    """The cost of a step on that many threads."""
+    rate = _RATES.get(step.action, _Rate())
+    cpu = rate.cpu_seconds * step.megabytes + _DECODING_SECONDS_PER_MB * step.sizes.get("decoded", 0)
+    seconds = cpu * (_SERIAL_SHARE + (1 - _SERIAL_SHARE) / threads_of(step, threads))
+    memory = (_START_MB + rate.memory_mb * step.megabytes) * 2**20
+    limit = step.arguments.get("memory") or memory
+    return Cost(_START_SECONDS + seconds, min(memory, limit), rate.disk_mb * step.megabytes * 2**20)

@@ -1,0 +1,130 @@
+"""The report's tables, from the entries of results.json, and their CSV and LaTeX forms."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Entry = Mapping[str, Any]
+
+_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "\\": r"\textbackslash{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "±": r"$\pm$",
+}
+
+
+class PValue(float):
+    """A number that is shown with four decimals."""
+
+
+def cell_text(value: object, grouping: str = ",") -> str:
+    """A cell as people read it."""
+    if isinstance(value, float):
+        return f"{value:{grouping}.{4 if isinstance(value, PValue) else 2}f}"
+    return "" if value is None else f"{value:{grouping}}" if isinstance(value, int) else str(value)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text, numbers and None."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def trimmed(self) -> "Table":
+        """Without the columns that have no value."""
+        kept = [n for n in range(len(self.header)) if any(row[n] is not None for row in self.rows)]
+        return Table([self.header[n] for n in kept], [[row[n] for n in kept] for row in self.rows])
+
+    def is_text(self, column: int) -> bool:
+        """Whether a column holds words rather than numbers."""
+        return any(isinstance(row[column], str) for row in self.rows)
+
+    def csv(self) -> str:
+        """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
+        out = io.StringIO()
+        for row in (self.header, *self.rows):
+            formula = [isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) for cell in row]
+            cells = ("'" * f + cell_text(cell, "") for cell, f in zip(row, formula, strict=True))
+            csv.writer(out, lineterminator="\n").writerow(cells)
+        return out.getvalue()
+
+    def latex(self) -> str:
+        """A tabular for the booktabs package."""
+
+        def line(row: Sequence[object]) -> str:
+            cells = ("".join(_LATEX.get(c, c) for c in cell_text(cell)) for cell in row)
+            return " & ".join(cells) + r" \\"
+
+        columns = "".join("l" if self.is_text(n) else "r" for n in range(len(self.header)))
+        lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(self.header), r"\midrule"]
+        return "\n".join([*lines, *map(line, self.rows), r"\bottomrule", r"\end{tabular}", ""])
+
+
+def _p(value: float | None) -> PValue | None:
+    return None if value is None else PValue(value)
+
+
+def systems_table(systems: Sequence[Entry], full: bool = False) -> Table:
+    """The scores. `full` adds the second significance test."""
+    named = {system["name"]: system for system in systems}
+    several_tests = len({system.get("test") for system in systems}) > 1
+    rows = []
+    for system in systems:
+        baseline = named[system.get("baseline", systems[0]["name"])]
+        compared = system is not baseline and system["bleu"] is not None
+        rows.append(
+            [
+                system["name"],
+                system.get("test") if several_tests else None,
+                system["bleu"],
+                system.get("bleu_spread"),
+                system["bleu"] - baseline["bleu"] if compared else None,
+                _p(system.get("p_value")),
+                _p(system.get("p_value_randomisation")) if full else None,
+                system.get("chrf"),
+                system.get("ter"),
+                system.get("selection", {}).get("words"),
+                system.get("lm", {}).get("perplexity"),
+                100 * system["lm"]["oov_rate"] if "lm" in system else None,
+            ]
+        )
+    header = ["system", "test set", "BLEU", "±", "gain", "p", "p (randomisation)", "chrF", "TER"]
+    return Table([*header, "words", "perplexity", "unknown %"], rows).trimmed()
+
+
+def selections_table(systems: Sequence[Entry]) -> Table:
+    """How much each system selected, and what it left out."""
+    keys = ("method", "lines", "words", "picked_by", "excluded", "skipped", "lexicon_weight")
+    header = ["system", "method", "lines", "words", "size picked by", "held-out lines removed"]
+    rows = [[s["name"], *(s["selection"][key] for key in keys)] for s in systems if "selection" in s]
+    return Table([*header, "lines skipped", "lexicon weight"], rows).trimmed()
+
+
+def lengths_table(systems: Sequence[Entry]) -> Table:
+    """Wins, ties and losses against the baseline, by the length of the source sentence."""
+    tallies = {s["name"]: s["by_length"] for s in systems if "by_length" in s}
+    lengths = list(dict.fromkeys(tally["words"] for row in tallies.values() for tally in row))
+    rows = []
+    for name, row in tallies.items():
+        cells = {t["words"]: f"{t['wins']} / {t['ties']} / {t['losses']}" for t in row}
+        rows.append([name, *map(cells.get, lengths)])
+    return Table(["system", *(f"{length} words" for length in lengths)], rows)
+
+
+def overlap_table(systems: Sequence[Entry]) -> Table:
+    """The dev, tuning and test lines that stand in a training text."""
+    rows = dict.fromkeys(tuple(found.values()) for s in systems for found in s.get("overlap", ()))
+    return Table(["text", "set", "lines in both", "of 6 words or more"], list(rows))
+
+
+def steps_table(steps: Sequence[Entry]) -> Table:
+    """What each step cost."""
+    keys = ("folder", "seconds", "cpu_seconds", "peak_memory_mb")
+    rows = [[step[key] for key in keys] for step in steps]
+    return Table(["step", "seconds", "CPU seconds", "peak MB"], rows)

@@ -1,0 +1,102 @@
+"""Checking that a system loads, and that text is prepared as the system's own text was."""
+
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from moses_base.errors import InputError, PathArg, display_name
+from moses_base.progress import log
+from moses_base.reader import Skipped, read_lines
+from moses_base.writer import write_lines
+from moses_ext.decoder.backend import Backend, open_decoder
+from moses_ext.decoder.ini import Ini, read_ini
+from moses_ext.lm.query import token_scores
+from moses_ext.systems.adapt import word_lms
+
+_SAMPLE_LINES = 20_000
+_ESCAPES = {"&": "&amp;", "'": "&apos;", '"': "&quot;"}
+
+
+def _escaped(word: str) -> str:
+    return "".join(_ESCAPES.get(character, character) for character in word)
+
+
+def _unescaped(word: str) -> str:
+    for plain, escaped in reversed(_ESCAPES.items()):
+        word = word.replace(escaped, plain)
+    return word
+
+
+# A repair of a word, the share of all tokens that it must make known, and what that would mean.
+# Text that fits stays well below these shares: few unknown words have a known twin.
+_SIGNS: list[tuple[Callable[[str], str], float, str]] = [
+    (str.lower, 0.03, "is cased differently: the system knows its words in lower case"),
+    (str.capitalize, 0.03, "is cased differently: the system knows its words with capitals"),
+    (lambda word: word.strip(".,;:!?()„“”\""), 0.02, "is not tokenised: punctuation sticks to words"),
+    (_escaped, 0.001, "is not escaped: the system writes &apos; and &quot;"),
+    (_unescaped, 0.001, "is escaped, but the system's text was not"),
+]
+
+
+@dataclass(frozen=True)
+class TextCheck:
+    """How a text fits the vocabulary of the system's first language model."""
+
+    text: str
+    unknown_rate: float
+    problems: list[str]
+
+
+def _known(model: PathArg, words: Sequence[str]) -> set[str]:
+    with tempfile.TemporaryDirectory(prefix="moses-ext-") as folder:
+        write_lines(Path(folder, "words"), words)
+        unknown = np.concatenate([flags for _, flags in token_scores(model, Path(folder, "words"))])
+    return {word for word, absent in zip(words, unknown[::2], strict=True) if not absent}
+
+
+def check_texts(ini: Ini, texts: Sequence[PathArg]) -> list[TextCheck]:
+    """Warn of each target-language text that looks tokenised or cased unlike the system."""
+    models = [feature.arguments["path"] for feature in word_lms(ini) if feature.kind == "KENLM"]
+    if not models or not texts:
+        return []
+    counts = []
+    for text in texts:
+        sample = islice(read_lines(text, "tokens", skipped=Skipped(True)), _SAMPLE_LINES)
+        counts.append(Counter(word for line in sample if line for word in line.split(" ")))
+        if not counts[-1]:
+            raise InputError("has no text to compare with the system", text)
+    words = set().union(*counts)
+    words |= {repair(word) for word in words for repair, _, _ in _SIGNS}
+    known = _known(models[0], sorted(word for word in words if word and word[0] not in "[<"))
+    checks = []
+    for text, counted in zip(texts, counts, strict=True):
+        unknown = {word: n / counted.total() for word, n in counted.items() if word not in known}
+        problems = [
+            meaning
+            for repair, share, meaning in _SIGNS
+            if sum(rate for word, rate in unknown.items() if repair(word) in known) > share
+        ]
+        for problem in problems:
+            log.warning("%s %s; prepare it as the system's text was", display_name(text), problem)
+        checks.append(TextCheck(os.fspath(text), sum(unknown.values()), problems))
+    return checks
+
+
+def check_system(
+    ini: PathArg,
+    *,
+    texts: Sequence[PathArg] = (),
+    backend: Backend | None = None,
+    threads: int | None = None,
+) -> list[TextCheck]:
+    """Load every model whole, raising InputError at the first fault, and check `texts`."""
+    system = read_ini(ini)
+    with open_decoder(system, backend=backend, threads=threads) as decoder:
+        list(decoder.decode(["."], system))
+    return check_texts(system, texts)

@@ -1,0 +1,128 @@
+"""The file of `decode --batch`, checked and expanded into one job for each input file."""
+
+import glob
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from moses_base.errors import PathArg
+from moses_ext.decoder.backend import Backend
+from moses_ext.decoder.settings import MAX_N_BEST
+from moses_ext.documents import Document, Record, Several
+
+_COMPRESSION = re.compile(r"\.(gz|bz2|xz)$")
+
+
+def _split(flags: Any) -> Any:
+    return shlex.split(flags) if isinstance(flags, str) else flags
+
+
+# Moses's flags, as a list or as one string.
+Flags = Annotated[tuple[str, ...], BeforeValidator(_split)]
+Weights = dict[str, Several[float]]
+
+
+class Raw(Record):
+    """Raw text in and out: the two languages, and the case that the system was trained in."""
+
+    source: str = "en"
+    target: str = "de"
+    lowercase: bool = False
+    truecase: str | None = None
+
+
+class Job(Record):
+    """Some inputs for one system. `output` and `reference` may hold {name}, {stem} and {dir}."""
+
+    system: str
+    input: Several[str]
+    output: str
+    reference: Several[str] = ()
+    weights: Weights = Field(default_factory=dict)
+    flags: Flags = ()
+    n_best: int = Field(0, ge=0, le=MAX_N_BEST)
+    distinct: bool = False
+    raw: Raw | None = None
+    encoding: str | None = None
+
+
+class _Decoder(Record):
+    backend: Literal["embedded", "moses", "moses2"] | None = None
+    root: str | None = None
+
+
+class _Jobs(Record):
+    decoder: _Decoder | None = None
+    defaults: dict[str, Any] = Field(default_factory=dict)
+    jobs: tuple[dict[str, Any], ...] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class FileJob:
+    """A job for one file, with every path absolute."""
+
+    job: Job
+    input: Path
+    output: Path
+    references: list[Path]
+    line: int | None
+
+
+def _filled(template: str, source: Path, folder: Path) -> Path:
+    name = _COMPRESSION.sub("", source.name)
+    parts = {"name": name, "stem": Path(name).stem, "dir": str(source.parent)}
+    return folder / re.sub(r"\{(name|stem|dir)\}", lambda match: parts[match[1]], template)
+
+
+def _expanded(job: Job, folder: Path, line: int | None) -> list[FileJob]:
+    raw = job.raw
+    if raw and raw.truecase:
+        raw = raw.model_copy(update={"truecase": str(folder / raw.truecase)})
+    job = job.model_copy(update={"system": str(folder / job.system), "raw": raw})
+    sources: list[Path] = []
+    for pattern in job.input:
+        exact = (folder / pattern).exists()
+        found = [] if exact else glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
+        # A pattern without a match stays, to fail as its own job.
+        sources += [folder / name for name in sorted(found) or [pattern]]
+    return [
+        FileJob(
+            job,
+            source,
+            _filled(job.output, source, folder),
+            [_filled(reference, source, folder) for reference in job.reference],
+            line,
+        )
+        for source in dict.fromkeys(sources)
+    ]
+
+
+def read_jobs(path: PathArg) -> tuple[list[FileJob], Backend]:
+    """The jobs in order, and the decoder that the file names. Paths start from its folder."""
+    document = Document.read(path)
+    listed = document.validate(_Jobs)
+    folder = Path(path).absolute().parent
+    placeholders = {"system": "", "input": "", "output": ""}
+    document.validate(Job, placeholders | listed.defaults, ("defaults",))
+    tasks: list[FileJob] = []
+    for number, settings in enumerate(listed.jobs):
+        job = document.validate(Job, listed.defaults | settings, ("jobs", number))
+        tasks += _expanded(job, folder, document.lines.get(("jobs", number)))
+    taken = {file.resolve() for task in tasks for file in (task.input, *task.references)}
+    for task in tasks:
+        if task.output.resolve() in taken:
+            error = document.error(
+                f"{task.output} would be written twice, or over an input; "
+                "give each file its own output, for example with {name}"
+            )
+            error.line = task.line
+            raise error
+        taken.add(task.output.resolve())
+    if listed.decoder is None:
+        return tasks, Backend()
+    root = listed.decoder.root and folder / listed.decoder.root
+    return tasks, Backend.choose(listed.decoder.backend, root)
