@@ -1,4 +1,4 @@
-"""A training step of the RAE against a NumPy loop over the nodes, on one thread.
+"""A training step of the RAE against a NumPy loop over the nodes.
 
 Both sides build greedy trees for the same sentences and compute the gradient of the default
 network (unfolding, linear, 100 dimensions, float32). Their results must agree.
@@ -8,11 +8,14 @@ import argparse
 import statistics
 import time
 from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from moses_base.threads import thread_count
 from phrase_tables.rae.codebook import Vectors, train_code_book
 from phrase_tables.rae.model import Rae
 from phrase_tables.rae.network import Weights
@@ -83,15 +86,11 @@ def by_node(rae: Rae, batch: list[list[str]]) -> list[Vectors]:
     return [part / loop.terms for part in loop.gradient]
 
 
-def batched(rae: Rae, batch: list[list[str]]) -> list[Vectors]:
-    return batch_gradient(rae, batch, TrainingSettings(), np.random.default_rng(1))[1]
-
-
-def seconds(step: Callable[..., object], rae: Rae, batches: list[list[list[str]]]) -> float:
-    start = time.process_time()
+def seconds(step: Callable[[list[list[str]]], object], batches: list[list[list[str]]]) -> float:
+    start = time.perf_counter()
     for batch in batches:
-        step(rae, batch)
-    return time.process_time() - start
+        step(batch)
+    return time.perf_counter() - start
 
 
 def main() -> int:
@@ -105,16 +104,28 @@ def main() -> int:
         sentences = texts.sample(4000, settings.max_length, 1)
         rae = train_network(train_code_book(texts, CodeBookSettings(), 1), sentences, settings)
     batches = [sentences[start : start + size] for start in range(0, 4 * size, size)]
-    with threadpool_limits(1):
-        for one, other in zip(batched(rae, batches[0]), by_node(rae, batches[0]), strict=True):
-            if np.linalg.norm(one - other) > 0.02 * np.linalg.norm(other):
+    chance, threads = np.random.default_rng(1), thread_count()
+
+    def batched(pool: Executor, batch: list[list[str]]) -> list[Vectors]:
+        return batch_gradient(rae, batch, settings, chance, pool)[1]
+
+    with threadpool_limits(1), ThreadPoolExecutor(1) as one, ThreadPoolExecutor(threads) as every:
+        steps = {
+            "node by node": partial(by_node, rae),
+            "batched, 1 thread": partial(batched, one),
+            f"batched, all {threads}": partial(batched, every),
+        }
+        for found, expected in zip(
+            batched(every, batches[0]), by_node(rae, batches[0]), strict=True
+        ):
+            if np.linalg.norm(found - expected) > 0.02 * np.linalg.norm(expected):
                 raise SystemExit("the two gradients differ")
-        runs = [[seconds(step, rae, batches) for step in (by_node, batched)] for _ in range(RUNS)]
-    slow, fast = (statistics.median(times) for times in zip(*runs, strict=True))
-    print(f"node by node  {len(batches) * size / slow:8,.0f} sentences a second")
-    print(f"batched       {len(batches) * size / fast:8,.0f} sentences a second")
-    print(f"ratio         {slow / fast:8.1f} (target {TARGET})")
-    return int(slow / fast < TARGET)
+        runs = [[seconds(step, batches) for step in steps.values()] for _ in range(RUNS)]
+    medians = [statistics.median(times) for times in zip(*runs, strict=True)]
+    for name, median in zip(steps, medians, strict=True):
+        rate = len(batches) * size / median
+        print(f"{name:<20}{rate:8,.0f} sentences/s {medians[0] / median:6.1f}x")
+    return int(medians[0] / medians[-1] < TARGET)
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ def _warn_if_unknown(code_book: CodeBook, sentences: Sequence[Sentence]) -> None
         )
 
 
-def build_rae(texts: Texts, recipe: Recipe, seed: int) -> tuple[Rae, list[Tree]]:
+def build_rae(texts: Texts, recipe: Recipe, seed: int, threads: int) -> tuple[Rae, list[Tree]]:
     """The RAE, and the parsed sentences if the recipe has a parser."""
     trees = _parses(texts, recipe, seed) if recipe.trees or recipe.spacy is not None else []
     if recipe.model is not None:
@@ -111,5 +111,7 @@ def build_rae(texts: Texts, recipe: Recipe, seed: int) -> tuple[Rae, list[Tree]]
     else:
         sentences = texts.sample(settings.sentences, settings.max_length, seed)
     _warn_if_unknown(code_book, sentences)
-    rae = train_network(code_book, sentences, settings, seed=seed, checkpoint=recipe.save_model)
+    rae = train_network(
+        code_book, sentences, settings, seed=seed, checkpoint=recipe.save_model, threads=threads
+    )
     return rae, trees

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from moses_base.errors import InputError, PathArg
 from moses_base.progress import Progress, log
 from moses_base.reader import read_lines, split_words
+from moses_base.threads import thread_count
 from moses_base.writer import check_writable, write_lines
 from phrase_tables.parallel import require_one_stdin
 from phrase_tables.rae.build import Recipe, build_rae
@@ -134,6 +135,7 @@ def train_detector(
     texts: Sequence[PathArg] = (),
     recipe: Recipe | None = None,
     seed: int = 1,
+    threads: int | None = None,
 ) -> None:
     """Write a detector for labelled `pairs`. Its RAE learns from their sentences and `texts`."""
     require_one_stdin(pairs, *texts)
@@ -145,7 +147,7 @@ def train_detector(
         own = Path(folder, "sentences")
         write_lines(own, (" ".join(words) for pair in sentences for words in pair))
         with open_texts([*texts, own]) as opened:
-            rae, _ = build_rae(opened, recipe or Recipe(), seed)
+            rae, _ = build_rae(opened, recipe or Recipe(), seed, thread_count(threads))
     save_rae(output, rae, {"detector": fit_detector(rae, sentences, labels).weights})
 
 

@@ -61,7 +61,7 @@ def rae_lexicon(
         raise InputError(f"`top` must be at least 1, not {top}")
     check_writable(output)
     with open_texts(paths, skip_bad_encoding=skip_bad_encoding) as opened:
-        rae, trees = build_rae(opened, recipe or Recipe(), seed)
+        rae, trees = build_rae(opened, recipe or Recipe(), seed, threads)
         domain = None if in_domain is None else opened.only(in_domain)
         phrases, sources, parses = _choose_phrases(rae, trees, opened, domain, search)
         log.info("comparing %s phrases with %s", f"{sources:,}", f"{len(phrases):,}")

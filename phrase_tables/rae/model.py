@@ -42,7 +42,7 @@ class Rae:
         if not trees:
             return greedy_forest(self.network, leaves, np.array(list(map(len, words))))
         forest = forest_of(trees)
-        return forest, encode(self.network, forest, leaves).nodes
+        return forest, encode(self.network, forest, leaves)
 
 
 def _as_array(value: object) -> np.ndarray:
@@ -85,7 +85,9 @@ def rae_from(arrays: Mapping[str, np.ndarray]) -> Rae:
     """The RAE in an open archive."""
     header, words = (json.loads(arrays[name].tobytes()) for name in ("header", "words"))
     shape = TrainingSettings(variant=header["variant"], activation=header["activation"])
-    vectors, *weights = (arrays[name].astype(np.float32) for name in ("vectors", *Weights._fields))
+    vectors, *weights = (
+        np.ascontiguousarray(arrays[name], np.float32) for name in ("vectors", *Weights._fields)
+    )
     count, d = vectors.shape
     if count != len(words) or [w.shape for w in weights] != [
         (2 * d, d),

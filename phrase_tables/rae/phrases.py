@@ -11,7 +11,6 @@ from phrase_tables._native import PhraseCounter
 from phrase_tables.rae.codebook import Vectors
 from phrase_tables.rae.forest import Tree
 from phrase_tables.rae.model import Rae, Sentence
-from phrase_tables.rae.network import lengths_of
 from phrase_tables.rae.texts import Texts
 
 _COUNTED_PER_KEPT = 20
@@ -76,5 +75,5 @@ def phrase_vectors(
     for group in (is_word, ~is_word):
         if group.sum() > 1:
             vectors[group] -= vectors[group].mean(axis=0)
-    vectors /= lengths_of(vectors)
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
     return vectors

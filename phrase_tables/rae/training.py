@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -9,11 +10,17 @@ from threadpoolctl import threadpool_limits
 from moses_base.errors import InputError, MosesExtError, PathArg
 from moses_base.progress import log
 from phrase_tables.rae.codebook import CodeBook, Vectors
-from phrase_tables.rae.gradient import Noise, reconstruction_error, reconstruction_gradient
+from phrase_tables.rae.gradient import (
+    Gradient,
+    Noise,
+    reconstruction_error,
+    reconstruction_gradient,
+)
 from phrase_tables.rae.model import Rae, Sentence, save_rae
 from phrase_tables.rae.network import Weights, new_network
 from phrase_tables.rae.settings import TrainingSettings
 
+_SHARD = 64  # Sentences for one thread. Fixed, so that sums repeat at any thread count.
 _HELD_OUT_SHARE = 0.05
 _MOST_HELD_OUT = 500
 _RATE_RANGE = (0.01, 3.0)  # How far adaptation may take the rate, as shares of its start.
@@ -72,24 +79,44 @@ def _mask(shape: tuple[int, int], share: float, chance: np.random.Generator) -> 
     return (chance.random(shape, np.float32) >= share) / np.float32(1 - share)
 
 
+def _shards(sentences: Sequence[Sentence]) -> list[Sequence[Sentence]]:
+    return [sentences[i : i + _SHARD] for i in range(0, len(sentences), _SHARD)]
+
+
 def batch_gradient(
-    rae: Rae, batch: Sequence[Sentence], settings: TrainingSettings, chance: np.random.Generator
+    rae: Rae,
+    batch: Sequence[Sentence],
+    settings: TrainingSettings,
+    chance: np.random.Generator,
+    pool: Executor,
 ) -> tuple[float, list[Vectors]]:
     """The mean error of a reconstructed vector, and its gradient."""
-    forest, nodes = rae.encode(batch)
-    leaves = nodes[: forest.leaf_count]
-    noise = Noise(
-        _mask((len(leaves), leaves.shape[1]), settings.input_dropping, chance),
-        _mask((len(forest.children), leaves.shape[1]), settings.dropout, chance),
+
+    def of_shard(shard: Sequence[Sentence], own_chance: np.random.Generator) -> Gradient:
+        forest, nodes = rae.encode(shard)
+        leaves = nodes[: forest.leaf_count]
+        noise = Noise(
+            _mask((len(leaves), leaves.shape[1]), settings.input_dropping, own_chance),
+            _mask((len(forest.children), leaves.shape[1]), settings.dropout, own_chance),
+        )
+        return reconstruction_gradient(rae.network, forest, leaves, noise)
+
+    shards = _shards(batch)
+    errors, terms, weights, _ = zip(
+        *pool.map(of_shard, shards, chance.spawn(len(shards))), strict=True
     )
-    found = reconstruction_gradient(rae.network, forest, leaves, noise)
-    return found.error / found.terms, [part / found.terms for part in found.weights]
+    total = sum(terms)
+    return sum(errors) / total, [
+        np.sum(parts, axis=0) / total for parts in zip(*weights, strict=True)
+    ]
 
 
-def mean_error(rae: Rae, sentences: Sequence[Sentence], batch_size: int) -> float:
+def mean_error(rae: Rae, sentences: Sequence[Sentence]) -> float:
     """The mean squared error of a reconstructed vector."""
-    batches = (sentences[i : i + batch_size] for i in range(0, len(sentences), batch_size))
-    sums = [reconstruction_error(rae.network, *rae.encode(batch)) for batch in batches]
+    sums = [
+        reconstruction_error(rae.network, forest, nodes[: forest.leaf_count])
+        for forest, nodes in map(rae.encode, _shards(sentences))
+    ]
     return sum(error for error, _ in sums) / sum(terms for _, terms in sums)
 
 
@@ -109,6 +136,7 @@ def train_network(
     *,
     seed: int = 1,
     checkpoint: PathArg | None = None,
+    threads: int = 1,
 ) -> Rae:
     """The RAE with the least held-out error. Each new best one is saved to `checkpoint`."""
     if len(sentences) < 2:
@@ -126,10 +154,9 @@ def train_network(
     descent = Descent(rae.network.weights, settings)
     losses: list[float] = []
     looks: list[float] = []
-    # The matrices are small, and one thread gives the same sums on every run.
-    with threadpool_limits(1), np.errstate(all="ignore"):
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool, np.errstate(all="ignore"):
         for step, batch in enumerate(_batches(training, settings, chance), 1):
-            loss, gradient = batch_gradient(rae, batch, settings, chance)
+            loss, gradient = batch_gradient(rae, batch, settings, chance, pool)
             if not math.isfinite(loss + _dot(gradient, gradient)):
                 raise _diverged(step)
             losses.append(loss)
@@ -137,7 +164,7 @@ def train_network(
             rae = Rae(code_book, rae.network.with_weights(descent.weights))
             if step % settings.check_every and step < last_step:
                 continue
-            looks.append(mean_error(rae, held_out, settings.batch_size))
+            looks.append(mean_error(rae, held_out))
             if not math.isfinite(looks[-1]):
                 raise _diverged(step)
             message = "RAE step %d of %d: loss %.4g, held out %.4g, rate %.3g"

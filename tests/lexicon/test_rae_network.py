@@ -36,12 +36,25 @@ def random_network(chance, variant="unfolding", activation="tanh", linear=False)
     return network.with_weights(Weights(*(chance.normal(0, 0.5, w.shape) for w in network.weights)))
 
 
+ACTIVATIONS = {"identity": lambda x: x, "tanh": np.tanh, "sigmoid": lambda x: 1 / (1 + np.exp(-x))}
+
+
+def join(network, pairs):
+    hidden = ACTIVATIONS[network.activation](pairs @ network.weights[0] + network.weights[1])
+    length = np.linalg.norm(hidden, axis=-1, keepdims=True)
+    return hidden / length if network.variant == "standard" else hidden
+
+
+def decode(network, parents):
+    activation = ACTIVATIONS["identity" if network.linear_decoder else network.activation]
+    return activation(parents @ network.weights[2] + network.weights[3])
+
+
 def plain_error(network, tree, leaves):
     """Equations 6.1 and 6.2, node by node."""
     nodes, n = list(leaves), len(leaves)
     for left, right in tree.merges:
-        pair = np.concatenate([nodes[left], nodes[right]])[None]
-        nodes.append(network.parents(network.hidden(pair))[0])
+        nodes.append(join(network, np.concatenate([nodes[left], nodes[right]])))
 
     def unfold(node, vector):
         return sum(
@@ -49,7 +62,7 @@ def plain_error(network, tree, leaves):
             if child >= n and network.variant == "unfolding"
             else ((half - nodes[child]) ** 2).sum()
             for child, half in zip(
-                tree.merges[node - n], np.split(network.decode(vector), 2), strict=True
+                tree.merges[node - n], np.split(decode(network, vector), 2), strict=True
             )
         )
 
@@ -63,19 +76,25 @@ def test_gradients_agree_with_finite_differences(chance, variant, activation, li
     leaves = chance.normal(size=(9, D))
     masks = (1.25 * (chance.random((rows, D)) > 0.2) for rows in (9, 6))
     noise = Noise(*masks) if noisy else None
-    found = reconstruction_gradient(network, forest, leaves, noise, for_leaves=True)
+    slopes = chance.normal(size=(15, D)) * (not noisy)  # A loss of its own, on every node.
+    found = reconstruction_gradient(
+        network, forest, leaves, noise, error_weight=0.7, at_nodes=slopes
+    )
+
+    def loss():
+        error = reconstruction_gradient(network, forest, leaves, noise).error
+        return 0.7 * error + (slopes * encode(network, forest, leaves)).sum()
+
     if not noisy:
         parts = zip(TREES, np.split(leaves, [5, 6]), strict=True)
         assert found.error == pytest.approx(sum(plain_error(network, *part) for part in parts))
-    without_leaves = reconstruction_gradient(network, forest, leaves, noise).weights
-    assert all(map(np.array_equal, without_leaves, found.weights))
     arrays = zip([*network.weights, leaves], [*found.weights, found.leaves], strict=True)
     for array, gradient in arrays:
         for index in np.ndindex(array.shape):
             errors = []
             for step in (1e-6, -2e-6):
                 array[index] += step
-                errors.append(reconstruction_gradient(network, forest, leaves, noise).error)
+                errors.append(loss())
             array[index] += 1e-6
             assert gradient[index] == pytest.approx((errors[0] - errors[1]) / 2e-6, 1e-4, 1e-5)
 
@@ -88,11 +107,11 @@ def test_greedy_trees_equal_the_plain_algorithm(chance, variant):
     for root, sentence in zip(forest.roots, np.split(leaves, np.cumsum(lengths)[:-1]), strict=True):
         while len(sentence) > 1:
             pairs = np.hstack([sentence[:-1], sentence[1:]])
-            parents = network.parents(network.hidden(pairs))
-            at = ((network.decode(parents) - pairs) ** 2).sum(axis=1).argmin()
+            parents = join(network, pairs)
+            at = ((decode(network, parents) - pairs) ** 2).sum(axis=1).argmin()
             sentence = np.vstack([sentence[:at], parents[at], sentence[at + 2 :]])
         assert nodes[root] == pytest.approx(sentence[0])
-    assert encode(network, forest, leaves).nodes == pytest.approx(nodes)
+    assert encode(network, forest, leaves) == pytest.approx(nodes)
     assert [rows[-1] for rows in forest.nodes_by_sentence()] == list(forest.roots)
     if variant == "standard":
         assert np.linalg.norm(nodes[len(leaves) :], axis=1) == pytest.approx(1)
@@ -124,10 +143,10 @@ def corpus(chance):
     ],
 )
 def test_training_lowers_the_error_and_repeats(corpus, options):
-    settings = TrainingSettings(batch_size=16, epochs=4, learning_rate=0.1, **options)
+    settings = TrainingSettings(epochs=30, learning_rate=0.1, **options)
     untrained = train_network(*corpus, replace(settings, learning_rate=0, epochs=1))
-    one, other = (train_network(*corpus, settings) for _ in range(2))
-    assert mean_error(one, corpus[1], 64) < 0.5 * mean_error(untrained, corpus[1], 64)
+    one, other = (train_network(*corpus, settings, threads=n) for n in (1, 3))
+    assert mean_error(one, corpus[1]) < 0.5 * mean_error(untrained, corpus[1])
     assert all(map(np.array_equal, one.network.weights, other.network.weights))
 
 

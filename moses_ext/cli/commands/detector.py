@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     rae_options.add_recipe(parser)
     options.add_output(parser, "DETECTOR", "the file to write")
     options.add_seed(parser)
+    options.add_threads(parser)
     options.add_encoding(parser)
 
 
@@ -31,4 +32,5 @@ def run(args: argparse.Namespace) -> None:
         texts=[options.text_file(args, path) for path in args.text],
         recipe=rae_options.recipe_from(args),
         seed=args.seed,
+        threads=args.threads,
     )
