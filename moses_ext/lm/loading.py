@@ -1,6 +1,5 @@
 """Getting a language model, however it was saved, into a file that KenLM can load."""
 
-import os
 import re
 import shutil
 import tempfile
@@ -8,9 +7,11 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from moses_base.errors import InputError, PathArg
 from moses_base.reader import read_blocks
-from moses_base.streams import open_bytes, rereadable
+from moses_base.streams import CHUNK_BYTES, open_bytes, rereadable
 
 MAX_ORDER = 6  # KENLM_MAX_ORDER in cmake/kenlm.cmake.
 
@@ -111,14 +112,25 @@ def _raw_blocks(path: PathArg) -> Generator[bytes, None, None]:
 
 
 def _is_tidy(path: Path) -> bool:
-    """Judged by both ends of the file. KenLM names the line of any fault between them."""
+    """Whether the file is a binary, or starts as KenLM's do and ends all its lines cleanly."""
     with path.open("rb") as file:
-        head = file.read(_HEADER_BYTES)
-        file.seek(max(0, file.seek(0, os.SEEK_END) - _HEADER_BYTES))
-        tail = file.read()
-    if head.startswith(_BINARY_MAGIC):
-        return True
-    return bool(_TIDY_START.match(head)) and tail.endswith(b"\n") and b"\r" not in head + tail
+        block = file.read(CHUNK_BYTES) + file.readline()
+        if block.startswith(_BINARY_MAGIC):
+            return True
+        if not _TIDY_START.match(block):
+            return False
+        while block:
+            if b"\r" in block or _has_loose_ends(block):
+                return False
+            block = file.read(CHUNK_BYTES) + file.readline()
+    return True
+
+
+def _has_loose_ends(block: bytes) -> bool:
+    """Whether a line ends in white space, or the last one has no end."""
+    data = np.frombuffer(block, np.uint8)
+    before_ends = data[:-1][data[1:] == ord("\n")]
+    return not block.endswith(b"\n") or bool(np.isin(before_ends, list(b" \t")).any())
 
 
 def _tidy_arpa(path: PathArg) -> Iterator[bytes]:
@@ -149,5 +161,5 @@ def _tidy_arpa(path: PathArg) -> Iterator[bytes]:
 def _is_tabbed(data: bytes) -> bool:
     """Whether a block holds entries alone, in the form that KenLM writes them."""
     return data.count(b"\t") >= data.count(b"\n") and not (
-        b"\n\\" in data or b" \n" in data or data.startswith(b"\\")
+        b"\n\\" in data or data.startswith(b"\\") or _has_loose_ends(data)
     )

@@ -71,7 +71,7 @@ def _learn_subwords(words: list[str], counts: Integers) -> Callable[[str], str]:
     entries = [
         f"{words[i]} {counts[i]}"
         for i in commonest
-        if counts[i] and len(words[i]) <= _LONGEST_SPLIT
+        if counts[i] and 1 < len(words[i]) <= _LONGEST_SPLIT
     ]
     codes = io.StringIO()
     if entries:

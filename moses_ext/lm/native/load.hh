@@ -39,7 +39,8 @@ inline base::InputError Explain(std::string_view what, const std::string& path) 
   size_t line = 0, offset;
   if (size_t at = what.rfind(kOffset);
       at != npos && base::ParseNumber(what.substr(at + kOffset.size()), offset)) {
-    line = LineBefore(path, offset);
+    // A bad number is left unread. Other faults show after reading them.
+    line = LineBefore(path, offset + (what.rfind("Could not parse", 0) == 0));
     what = what.substr(0, std::min(at, what.rfind(" at byte ")));
   }
   if (what.rfind("End of file", 0) == 0) what = "the file ends too early";
