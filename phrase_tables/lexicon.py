@@ -205,6 +205,9 @@ def _probabilities(
             )
     column = np.array(values, dtype=np.float64)
     missing = np.isnan(column)
+    if missing.any() and not missing.all():
+        message = "%s: rows given an equal share for their empty %s: %d, the first in line %d"
+        log.warning(message, display_name(path), name, missing.sum(), numbers[missing.argmax()])
     if missing.any():
         entries = Counter(given)
         column[missing] = [1 / entries[given[row]] for row in np.flatnonzero(missing)]

@@ -17,7 +17,7 @@ from moses_base.threads import thread_count
 from moses_base.writer import check_writable
 from phrase_tables.contexts import context_vectors, row_products
 from phrase_tables.lexicon import Column, Lexicon, read_lexicon, write_lexicon
-from phrase_tables.lexicon_filters import keep, keep_different, keep_domain, require_both_texts
+from phrase_tables.lexicon_filters import keep, keep_domain, require_both_texts
 from phrase_tables.parallel import require_one_stdin
 from phrase_tables.rae.phrases import frequent_phrases
 from phrase_tables.rae.texts import Texts, open_texts
@@ -121,9 +121,7 @@ def merge_lexica(
     texts: Sequence[PathArg] = (),
     in_domain: PathArg | None = None,
     pool: PathArg | None = None,
-    min_confidence: float = 0.16,
-    min_levenshtein: float = 0.6,
-    min_coverage: float = 0.34,
+    min_confidence: float = 0.165,
     skip_bad_encoding: bool = False,
     threads: int | None = None,
 ) -> int:
@@ -153,7 +151,6 @@ def merge_lexica(
             "reverse_probability": _shares(found.columns["confidence"], found.targets),
         }
         lexicon = Lexicon(found.sources, found.targets, probabilities | found.columns)
-        lexicon = keep_different(lexicon, min_levenshtein, min_coverage)
         if in_domain is not None and pool is not None:
             copies = opened.copy_of(in_domain), opened.copy_of(pool)
             lexicon = keep_domain(

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-from moses_base.errors import InputError, MosesExtError, PathArg
+from moses_base.errors import InputError, MosesExtError, PathArg, blame
 from moses_base.programs import find_program
 from moses_base.progress import Progress, log
 from moses_base.threads import ordered_map, thread_count
@@ -62,7 +62,8 @@ def train(
                 links.add_pharaoh(block)
         else:
             _report_empty_pairs(corpus)
-        trainer = Trainer(corpus.source, corpus.target, links, max_phrase_length)
+        with blame(source):
+            trainer = Trainer(corpus.source, corpus.target, links, max_phrase_length)
         _write_word_table(trainer, corpus, f2e, f2e=True)
         _write_word_table(trainer, corpus, e2f, f2e=False)
         spill = stack.enter_context(tempfile.TemporaryFile(prefix="moses-ext-"))

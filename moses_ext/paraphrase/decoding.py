@@ -24,6 +24,8 @@ def paraphrase_system(lexicon: PathArg, lm: PathArg, folder: PathArg) -> Path:
     table, path = Path(folder, PHRASE_TABLE), Path(folder, "moses.ini")
     ini = standard_ini(table, [lm], table_scores=SCORE_COUNT, distortion_limit=0)
     export_table(lexicon, table)
+    # Any limit could push out the entry that lets a word stay as it is.
+    ini = ini.with_arguments("TranslationModel0", {"table-limit": "0"})
     ini.with_weights(_WEIGHTS).write(path)
     return path
 

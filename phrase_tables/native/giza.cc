@@ -14,7 +14,9 @@ uint64_t Extend(uint64_t hash, std::string_view word) {
 
 void GizaReader::Add(std::string_view block) {
   base::ForEachLine(block, [&](std::string_view line) {
-    size_t part = line_++ % 3;
+    ++line_;
+    if (line.empty() && filled_ % 3 == 0) return;  // Between pairs, or at the end.
+    size_t part = filled_++ % 3;
     if (part == 0) return ReadHeader(line);
     if (part == 2) return ReadLinks(line);
     plain_length_ = 0;
@@ -27,7 +29,7 @@ void GizaReader::Add(std::string_view block) {
 }
 
 void GizaReader::ReadHeader(std::string_view line) const {
-  std::string expected = "# Sentence pair (" + std::to_string(line_ / 3 + 1) + ")";
+  std::string expected = "# Sentence pair (" + std::to_string(alignments_.size() + 1) + ")";
   if (line.substr(0, expected.size()) != expected) {
     throw base::InputError("expected '" + expected + "', not " + base::Quote(line) +
                                "; the file needs every pair in order, so merge MGIZA's parts first",
@@ -75,7 +77,7 @@ bool GizaReader::SameDirection(const GizaReader& other) const {
 }
 
 Alignments GizaReader::Finish() {
-  if (line_ % 3 != 0) {
+  if (filled_ % 3 != 0) {
     throw base::InputError("the last pair is cut off; get the whole file", line_);
   }
   return std::move(alignments_);

@@ -30,6 +30,7 @@ class GizaReader {
   Alignments alignments_;
   std::vector<uint64_t> braced_hashes_, plain_hashes_;  // Of each pair's words.
   size_t line_ = 0;
+  size_t filled_ = 0;  // The lines that belong to pairs.
   size_t plain_length_ = 0;
 };
 

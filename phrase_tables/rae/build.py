@@ -10,7 +10,7 @@ from moses_base.errors import InputError, PathArg
 from moses_base.progress import Progress, log
 from phrase_tables.rae.codebook import CodeBook, train_code_book
 from phrase_tables.rae.forest import Tree
-from phrase_tables.rae.model import Rae, Sentence, load_rae, save_rae
+from phrase_tables.rae.model import Rae, Sentence, check_model_path, load_rae, save_rae
 from phrase_tables.rae.parses import read_trees, spacy_trees
 from phrase_tables.rae.settings import CodeBookSettings, TrainingSettings
 from phrase_tables.rae.texts import Texts
@@ -93,6 +93,8 @@ def _warn_if_unknown(code_book: CodeBook, sentences: Sequence[Sentence]) -> None
 
 def build_rae(texts: Texts, recipe: Recipe, seed: int, threads: int) -> tuple[Rae, list[Tree]]:
     """The RAE, and the parsed sentences if the recipe has a parser."""
+    if recipe.save_model is not None:
+        check_model_path(recipe.save_model)
     trees = _parses(texts, recipe, seed) if recipe.trees or recipe.spacy is not None else []
     if recipe.model is not None:
         rae = load_rae(recipe.model)

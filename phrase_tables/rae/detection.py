@@ -19,7 +19,7 @@ from moses_base.writer import check_writable, write_lines
 from phrase_tables.parallel import require_one_stdin
 from phrase_tables.rae.build import Recipe, build_rae
 from phrase_tables.rae.codebook import Vectors
-from phrase_tables.rae.model import Rae, open_archive, rae_from, save_rae
+from phrase_tables.rae.model import Rae, check_model_path, open_archive, rae_from, save_rae
 from phrase_tables.rae.pair_features import POOLED, Pair, pair_features
 from phrase_tables.rae.texts import open_texts
 
@@ -139,7 +139,7 @@ def train_detector(
 ) -> None:
     """Write a detector for labelled `pairs`. Its RAE learns from their sentences and `texts`."""
     require_one_stdin(pairs, *texts)
-    check_writable(output)
+    check_model_path(output)
     sentences, labels = read_pairs(pairs)
     if labels is None:
         raise InputError("has no labels; start each row with 1 or 0 and a tab", pairs)

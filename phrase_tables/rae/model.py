@@ -1,6 +1,7 @@
 """A trained RAE with its code book, and its file."""
 
 import json
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from moses_base.errors import InputError, PathArg
-from moses_base.writer import atomic_path
+from moses_base.writer import atomic_path, check_writable
 from phrase_tables.rae.codebook import CodeBook, Vectors
 from phrase_tables.rae.forest import Forest, Tree, forest_of
 from phrase_tables.rae.network import Network, Weights, encode, greedy_forest
@@ -47,6 +48,13 @@ class Rae:
 
 def _as_array(value: object) -> np.ndarray:
     return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def check_model_path(path: PathArg) -> None:
+    """Fail before training if the model could not be saved."""
+    if os.fspath(path) == "-":
+        raise InputError("a model cannot go to standard output; name a file")
+    check_writable(path)
 
 
 def save_rae(path: PathArg, rae: Rae, extra: Mapping[str, np.ndarray] | None = None) -> None:

@@ -66,6 +66,12 @@ def test_two_columns_give_uniform_probabilities(tmp_path, caplog):
     assert "repeat a pair: 1, the first in line 5" in caplog.text
 
 
+def test_an_added_row_without_scores_is_reported(tmp_path, caplog):
+    lexicon = read_lexicon(write(tmp_path / "l", ["source;target;probability", "a;x;0,1", "a;y"]))
+    assert list(lexicon.probability) == [0.1, 0.5]
+    assert "empty probability: 1, the first in line 3" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("lines", "message"),
     [

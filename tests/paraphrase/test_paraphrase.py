@@ -98,6 +98,15 @@ def test_the_model_and_the_weights_choose(files, tmp_path, cli):
     assert read(files[2]) == [*ORIGINALS, "etwa ein auto"]
 
 
+def test_a_rare_word_with_many_synonyms_can_stay(files, tmp_path):
+    synonyms = [f"w{i}" for i in range(25)]
+    write(files[0], ["source\ttarget\tprobability", "x\ty\t1", *(f"a\t{w}\t1" for w in synonyms)])
+    write(files[1], ["a x"])
+    train_lm(write(tmp_path / "other", synonyms * 5), tmp_path / "lm", order=2)
+    paraphrase_by_decoding(*files, lm=tmp_path / "lm", n_best=100)
+    assert "a y" in read(files[2])
+
+
 def test_weights_of_another_system_are_refused(files):
     with pytest.raises(InputError, match="not those of a paraphrasing system"):
         paraphrase_by_decoding(*files, weights={"TranslationModel0": [0.2] * 4})

@@ -27,7 +27,7 @@ def giza(path, braced, plain, links):
             for i, word in enumerate(["NULL", *words.split()], -1)
         )
         lines += [f"# Sentence pair ({n}) source length 1", f"{other} ", " ".join(groups) + " "]
-    return write(path, lines)
+    return write(path, [*lines, ""])
 
 
 @pytest.fixture

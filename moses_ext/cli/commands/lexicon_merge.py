@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--text", nargs="+", action="extend", default=[], metavar="T", help="tokenised text"
     )
-    lexicon_options.add_filters(parser, confidence=0.16, levenshtein=0.6, coverage=0.34)
+    lexicon_options.add_filters(parser, confidence=0.165)
     options.add_output(parser, "LEXICON.tsv")
     options.add_threads(parser)
     options.add_encoding(parser)

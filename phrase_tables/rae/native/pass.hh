@@ -47,8 +47,8 @@ class Pass {
   void Reconstruct(const Network<T>* into, T weight, Rows<T> at_nodes) {
     at_targets_ = room_.targets.Take(nodes_.count, d_);
     std::fill_n(at_targets_.data, nodes_.count * d_, 0);
-    // In groups, so that what the backward steps need is still in cache.
-    constexpr size_t kGroup = 384;
+    // In groups, which bound what is kept for the backward steps.
+    constexpr size_t kGroup = 512;
     for (size_t begin = 0; begin < forest_.inner(); begin += kGroup) {
       base::PollInterrupt();
       size_t end = std::min(begin + kGroup, forest_.inner());
