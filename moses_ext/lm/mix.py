@@ -100,6 +100,6 @@ def _fit(
     log10 = np.array([values for values, _ in scores], np.float64)
     unknown = np.array([flags for _, flags in scores], bool)
     shares = np.where(unknown, np.array(mixture.unknown_shares())[:, None], 1)
-    probabilities = shares * 10 ** np.maximum(log10, _LOG10_FLOOR)
+    probabilities = shares * 10 ** np.fmin(np.fmax(log10, _LOG10_FLOOR), 0)
     # A word that no model knows would only reward the smallest vocabulary.
     return files, mixture, fit_weights(probabilities[:, ~unknown.all(axis=0)]).tolist()

@@ -12,6 +12,7 @@ METHODS = (
     "klakow",
     "cynical",
     "lsa",
+    "embedding",
     "random",
 )
 

@@ -75,6 +75,10 @@ class Corpus:
             starts = self.starts[first : first + lines + 1]
             yield Corpus(self.tokens[starts[0] : starts[-1]], starts - starts[0])
 
+    def text(self, line: int, words: Words) -> str:
+        """One line, spelled out."""
+        return " ".join(words.spell(self.tokens[self.starts[line] : self.starts[line + 1] - 1]))
+
     def counts(self, words: int) -> Integers:
         """How often each of the first `words` ids occurs."""
         return _native.count_words(self, words)

@@ -58,6 +58,8 @@ def read_inputs(
     elif hold_out:
         with blame(in_domain):
             marked = held_lines(inside.hashes().tolist(), seed)
+        if inside_source is not None and len(inside_source) == len(inside):
+            inside_source = inside_source.where(~marked)  # Translations would give them away.
         inside, held = inside.where(~marked), inside.where(marked)
         banned.append(("the held-out in-domain text", held.hashes()))
     # Excluded texts are only matched, so they must not enlarge the vocabulary.

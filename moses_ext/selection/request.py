@@ -54,7 +54,11 @@ class Size:
 
 
 def check_method(
-    method: str, units: str, lexicon: PathArg | None, in_domain_source: PathArg | None
+    method: str,
+    units: str,
+    lexicon: PathArg | None,
+    embedding_model: PathArg | None,
+    in_domain_source: PathArg | None,
 ) -> None:
     """Refuse unknown names, and inputs that the method needs and lacks or would ignore."""
     if method not in METHODS:
@@ -68,6 +72,10 @@ def check_method(
         )
     if lexicon is not None and units != "words":
         raise InputError(f"a lexicon lists words, so it cannot be used with {units} as units")
+    if (method == "embedding") != (embedding_model is not None):
+        raise InputError("the embedding method and --embedding-model FOLDER need each other")
+    if method == "embedding" and units != "words":
+        raise InputError(f"a sentence encoder splits words itself, so it cannot read {units}")
     if method == _BILINGUAL_METHOD and in_domain_source is None:
         raise InputError(
             f"{method} needs both languages; give --in-domain-source and --pool-source"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from moses_ext.lm.tokens import END, UNKNOWN, Ids
-from moses_ext.selection._native import GrowingLm
+from moses_ext.selection import _native
 from moses_ext.selection.corpus import Corpus, Flags, Floats, Integers
 from moses_ext.selection.task import Side
 
@@ -24,10 +24,7 @@ def class_count(classes: Ids) -> int:
 
 def cross_entropies(training: Corpus, text: Corpus, classes: Ids, threads: int) -> Floats:
     """The bits per token of each line of `text` under a Kneser-Ney model of `training`."""
-    # A half-empty table makes the many probes for absent n-grams short.
-    model = GrowingLm(ORDER, classes, len(training.tokens) * 3 // 2)
-    model.add(training)
-    return model.cross_entropies(text, class_count(classes), threads)
+    return _native.cross_entropies(ORDER, classes, training, class_count(classes), text, threads)
 
 
 def general_samples(side: Side, shuffled: Integers) -> tuple[Integers, Integers]:

@@ -68,6 +68,7 @@ def select(
     exclude: Sequence[PathArg] = (),
     skip_bad_encoding: bool = False,
     units: str = "words",
+    embedding_model: PathArg | None = None,
     seed: int = 1,
     threads: int | None = None,
     in_domain_source: PathArg | None = None,
@@ -82,7 +83,7 @@ def select(
     """
     method = DEFAULT_METHOD if method is None else method
     size = Size(words, lines, percent)
-    check_method(method, units, lexicon, in_domain_source)
+    check_method(method, units, lexicon, embedding_model, in_domain_source)
     check_sides(in_domain_source, pool_source, output_source)
     check_paths(
         [in_domain, pool, dev, lexicon, in_domain_source, pool_source, *exclude],
@@ -121,6 +122,7 @@ def select(
             needed_words=words or 0,
             seed=seed,
             threads=threads,
+            embedding_model=embedding_model,
         )
         ranking = _rank(method, task)
         order = _best_first(ranking.scores)
@@ -185,8 +187,5 @@ def _pick(points: list[SweepPoint], vocabulary: str) -> tuple[SweepPoint, bool]:
 
 
 def _examples(side: Side, scores: Floats, order: Integers) -> list[ScoredLine]:
-    def text(line: int) -> str:
-        start, end = side.pool.starts[line : line + 2]
-        return " ".join(side.words.spell(side.pool.tokens[start : end - 1]))
-
-    return [ScoredLine(n + 1, float(scores[n]), text(n)) for n in order[:_EXAMPLES].tolist()]
+    lines = order[:_EXAMPLES].tolist()
+    return [ScoredLine(n + 1, float(scores[n]), side.pool.text(n, side.words)) for n in lines]

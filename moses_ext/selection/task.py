@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moses_base.errors import PathArg
 from moses_ext.lm._native import Words
 from moses_ext.selection.corpus import Corpus, Floats, Hashes, Integers
 
@@ -42,10 +43,17 @@ class Task:
     needed_words: int
     seed: int
     threads: int
+    embedding_model: PathArg | None = None
 
     def shuffled(self) -> Integers:
         """The usable lines in a random order that depends on the seed alone."""
         return np.random.default_rng(self.seed).permutation(self.usable)
+
+    def samples(self, lines: int) -> tuple[Corpus, Corpus]:
+        """Up to so many random lines of the in-domain text, and of the pool."""
+        in_domain, pool = self.target.in_domain, self.target.pool
+        drawn = np.random.default_rng(self.seed).permutation(len(in_domain))
+        return in_domain.take(drawn[:lines]), pool.take(self.shuffled()[:lines])
 
     def distinct(self) -> Integers:
         """The usable lines without later copies, in ascending order."""

@@ -109,6 +109,7 @@ def test_a_bad_entry_is_named_by_line(cli, model, text, tmp_path, form):
         (lambda arpa: arpa[: arpa.index("\\3-grams")], "ends too early"),
         (lambda arpa: arpa.replace("ngram 2=", "ngram 2=99999999"), "too short"),
         (lambda arpa: arpa.replace("ngram 2=", "ngram 5="), "line 3: expected 'ngram 2=COUNT'"),
+        (lambda arpa: re.sub(r"\S+\t<unk>", "NaN\t<unk>", arpa), "not a number"),
         (lambda arpa: re.sub(r"ngram [23].*\n", "", arpa), "has order 1"),
         (lambda arpa: "mmap lm http://kheafield.com/code format version 5\n", "cut off"),
     ],

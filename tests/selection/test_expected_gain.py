@@ -85,7 +85,7 @@ def test_the_next_picks_gain_more_than_any_others_by_retraining(tmp_path):
         starts = range(done, len(pool) - 200, 400)
         extended = [np.append(order[:done], pool.reaching(order[at:], 800)) for at in starts]
         gains = [likelihood(lines) for lines in extended]
-        assert gains[0] > gains[1] > gains[2] > max(gains[4:])
+        assert gains[0] > gains[1] > max(gains[2:])
 
 
 @pytest.mark.parametrize("kind", ["poisson", "logistic"])

@@ -15,7 +15,7 @@ from moses_ext.selection.holdout import hold_out
 from moses_ext.selection.select import select
 from support import SAVED_FORMS, read, write
 
-MONOLINGUAL = [method for method in METHODS if method != "bilingual-moore-lewis"]
+PLAIN_METHODS = [name for name in METHODS if name not in ("bilingual-moore-lewis", "embedding")]
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def domain_share(lines):
     return sum(" d" in line for line in lines) / len(lines)
 
 
-@pytest.mark.parametrize("method", MONOLINGUAL)
+@pytest.mark.parametrize("method", PLAIN_METHODS)
 def test_each_method_finds_the_domain_on_any_number_of_threads(texts, out, tmp_path, method):
     options = {"method": method, "lines": 150}
     one = select(texts.in_domain, texts.pool, out, threads=1, **options)
@@ -188,7 +188,7 @@ tiny_text = st.lists(st.text("ab c", max_size=12), max_size=8).map(lambda lines:
 
 
 @settings(max_examples=12)
-@pytest.mark.parametrize("method", MONOLINGUAL)
+@pytest.mark.parametrize("method", PLAIN_METHODS)
 @given(in_domain=tiny_text, pool=tiny_text, units=st.sampled_from(UNITS))
 def test_tiny_texts_give_every_line_once(tmp_path, out, method, in_domain, pool, units):
     files = write(tmp_path / "in", in_domain), write(tmp_path / "pool", pool)
@@ -212,6 +212,7 @@ def test_tiny_texts_give_every_line_once(tmp_path, out, method, in_domain, pool,
         ({"lines": None, "percent": float("nan")}, "at most 100"),
         ({"method": "bilingual-moore-lewis"}, "needs both languages"),
         ({"method": "lsa", "lexicon": "two"}, "cannot use a lexicon"),
+        ({"method": "embedding"}, "need each other"),
         ({"output_source": "other"}, "give --pool-source"),
         ({"pool_source": "one"}, "has 1 lines but two has 2"),
         ({"in_domain": "blank"}, "blank: has no words"),

@@ -24,6 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--method", metavar="NAME", help=f"{', '.join(METHODS)}; default: {DEFAULT_METHOD}")
     add("--lexicon", metavar="LEXICON.tsv", help="paraphrases, as more evidence of the domain")
     add("--units", choices=UNITS, default="words", help="what the method sees; default: words")
+    add("--embedding-model", metavar="FOLDER", help="the sentence encoder of that method")
     size = parser.add_mutually_exclusive_group().add_argument
     size("--words", type=options.bounded(int, 1), metavar="N", help="select this many words")
     size("--lines", type=options.bounded(int, 1), metavar="N", help="select this many lines")
@@ -71,6 +72,7 @@ def run(args: argparse.Namespace) -> None:
         exclude=[options.text_file(args, path) for path in args.exclude],
         skip_bad_encoding=args.skip_bad_encoding,
         units=args.units,
+        embedding_model=args.embedding_model,
         seed=args.seed,
         threads=args.threads,
         in_domain_source=optional(args.in_domain_source),

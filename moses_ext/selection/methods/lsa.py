@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from moses_base.threads import ordered_map
 from moses_ext.lm.tokens import END
+from moses_ext.selection.centroid import centred_cosines, unit
 from moses_ext.selection.corpus import Corpus, Floats, Integers
 from moses_ext.selection.task import Ranking, Task
 
@@ -16,32 +16,18 @@ _TINY = 1e-12
 
 
 def rank(task: Task) -> Ranking:
-    """The score is minus the cosine between a line and the in-domain text.
-
-    The space is centred on the pool, since what all lines share says nothing about a domain.
-    """
+    """The score is minus the cosine between a line and the in-domain text."""
     side = task.target
-    random = np.random.default_rng(task.seed)
-    inside = side.in_domain.take(random.permutation(len(side.in_domain))[:_SAMPLE_LINES])
-    general = side.pool.take(task.shuffled()[:_SAMPLE_LINES])
-    rows, vectors = _word_vectors(inside + general, len(side.words), random)
+    inside, general = task.samples(_SAMPLE_LINES)
+    rows, vectors = _word_vectors(
+        inside + general, len(side.words), np.random.default_rng(task.seed)
+    )
 
     def embed(text: Corpus) -> Floats:
-        return _unit(_bags(rows[text.tokens], text.starts, len(vectors)) @ vectors)
+        return unit(_bags(rows[text.tokens], text.starts, len(vectors)) @ vectors)
 
-    centre = embed(general).mean(axis=0)
-    query = _unit(embed(inside).mean(axis=0) - centre)
-    cosines = ordered_map(
-        lambda part: (_unit(embed(part) - centre) * query).sum(axis=1),
-        side.pool.parts(_BATCH_LINES),
-        task.threads,
-    )
-    return Ranking(-np.concatenate(list(cosines)))
-
-
-def _unit(vectors: Floats) -> Floats:
-    norms: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.maximum(norms, _TINY)
+    parts = side.pool.parts(_BATCH_LINES)
+    return Ranking(-centred_cosines(embed, inside, general, parts, task.threads))
 
 
 def _bags(columns: Integers, starts: Integers, width: int) -> sparse.csr_array:

@@ -7,6 +7,7 @@
 #include "moses_ext/selection/native/growing_lm.hh"
 #include "moses_ext/selection/native/line_features.hh"
 #include "moses_ext/selection/native/paraphrase_counts.hh"
+#include "moses_ext/selection/native/scoring_lm.hh"
 #include "moses_ext/selection/native/unigram_methods.hh"
 
 namespace selection {
@@ -66,7 +67,15 @@ void BindCorpus(nb::module_& m) {
   });
 }
 
-void BindGrowingLm(nb::module_& m) {
+void BindModels(nb::module_& m) {
+  m.def("cross_entropies", [](int order, Array<const WordId> classes, nb::handle training,
+                              double vocabulary_size, nb::handle scored, size_t threads) {
+    Text known(training), text(scored);
+    return Computed([&] {
+      return ScoringLm(order, ToVector(classes), known, vocabulary_size)
+          .CrossEntropies(text, threads);
+    });
+  });
   nb::class_<GrowingLm>(m, "GrowingLm")
       .def("__init__",
            [](GrowingLm* self, int order, Array<const WordId> classes, size_t expected_tokens) {
@@ -77,11 +86,6 @@ void BindGrowingLm(nb::module_& m) {
            [](GrowingLm& lm, nb::handle corpus) {
              Text text(corpus);
              base::WithoutGil([&] { lm.Add(text); });
-           })
-      .def("cross_entropies",
-           [](const GrowingLm& lm, nb::handle corpus, double vocabulary_size, size_t threads) {
-             Text text(corpus);
-             return Computed([&] { return lm.CrossEntropies(text, vocabulary_size, threads); });
            })
       .def("probabilities",
            [](const GrowingLm& lm, nb::handle corpus, double vocabulary_size, bool closed) {
@@ -180,7 +184,7 @@ void BindExpectedGain(nb::module_& m) {
 NB_MODULE(_native, m) {
   base::InitModule();
   selection::BindCorpus(m);
-  selection::BindGrowingLm(m);
+  selection::BindModels(m);
   selection::BindUnigramMethods(m);
   selection::BindFeatures(m);
   selection::BindExpectedGain(m);

@@ -1,7 +1,6 @@
 #include "moses_ext/selection/native/growing_lm.hh"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace selection {
@@ -13,7 +12,7 @@ GrowingLm::GrowingLm(int order, std::vector<WordId> classes, size_t expected_tok
 
 GrowingLm::Keys GrowingLm::Extend(const Keys& before, WordId word) const {
   Keys keys{};
-  for (int n = 1; n <= order_; ++n) keys[n] = base::HashCombine(before[n - 1], word) | 1;
+  for (int n = 1; n <= order_; ++n) keys[n] = NgramKey(before[n - 1], word);
   return keys;
 }
 
@@ -41,7 +40,7 @@ GrowingLm::Entry& GrowingLm::Insert(uint64_t key) {
 }
 
 void GrowingLm::Reserve(size_t more) {
-  if (5 * (used_ + more) < 4 * table_.size()) return;
+  if (10 * (used_ + more) < 9 * table_.size()) return;
   BigVector<Entry> old = std::exchange(table_, BigVector<Entry>(2 * (used_ + more)));
   for (const Entry& entry : old) {
     if (entry.key) table_[Locate(entry.key)] = entry;
@@ -76,47 +75,52 @@ GrowingLm::Path GrowingLm::Start() const {
   return {&root_, &table_[Locate(Extend({}, kBegin)[1])]};
 }
 
+// The weight that a context leaves to the order below `order`.
+double GrowingLm::Backoff(const Entry& context, int order) const {
+  if (!context.total) return 1;
+  double spared = 0;
+  for (int k = 1; k <= 3; ++k) spared += double{discounts_[order](k)} * context.followers[k - 1];
+  return spared / context.total;
+}
+
 // Chen and Goodman (1998), section 3.
+double GrowingLm::Interpolate(const Entry& context, uint32_t count, int order, double lower) const {
+  double kept = static_cast<double>(count) - discounts_[order](count);
+  return kept / context.total + Backoff(context, order) * lower;
+}
+
 double GrowingLm::Predict(const Path& contexts, const Keys& keys, double uniform,
                           Path& found) const {
   found = {&root_};
   double probability = uniform;
   for (int n = 1; n <= order_ && contexts[n - 1] && contexts[n - 1]->total; ++n) {
-    const Entry& context = *contexts[n - 1];
-    const lmx::Discounts& discount = discounts_[n];
-    double kept = 0, spared = 0;
     if (found[n - 1]) {
-      if (const Entry& entry = table_[Locate(keys[n])]; entry.key) {
-        found[n] = &entry;
-        kept = static_cast<double>(entry.count) - discount(entry.count);
-      }
+      if (const Entry& entry = table_[Locate(keys[n])]; entry.key) found[n] = &entry;
     }
-    for (int k = 1; k <= 3; ++k) spared += double{discount.amount[k]} * context.followers[k - 1];
-    probability = (kept + spared * probability) * (1.0 / context.total);
+    probability = Interpolate(*contexts[n - 1], found[n] ? found[n]->count : 0, n, probability);
   }
   return probability;
 }
 
-std::vector<double> GrowingLm::CrossEntropies(const Corpus& text, double vocabulary_size,
-                                              size_t threads) const {
-  struct alignas(64) Scratch {
-    std::vector<Keys> keys;
-  };
-  std::vector<Scratch> scratch(threads);
-  std::vector<double> entropies(text.lines);
-  const Path start = Start();
-  MeasureLines(text, threads, entropies.data(), [&](Line line, size_t worker) {
-    std::vector<Keys>& keys = scratch[worker].keys;
-    PrepareKeys(line, keys);
-    Path paths[2] = {start};
-    double bits = 0, product = 1;  // Logarithms are slow, so take one only before underflow.
-    for (size_t i = 0; i < line.size(); ++i) {
-      product *= Predict(paths[i % 2], keys[i + 1], 1 / vocabulary_size, paths[1 - i % 2]);
-      if (product < 1e-200) bits -= std::log2(std::exchange(product, 1));
+void GrowingLm::ForEachNgram(const Corpus& text, double vocabulary_size,
+                             const std::function<void(const Ngram&)>& visit) const {
+  visit({1, Start()[1]->key, kBegin, 1, static_cast<float>(Backoff(*Start()[1], 2))});
+  std::vector<Keys> keys;
+  for (size_t line = 0; line < text.lines; ++line) {
+    if (line % 256 == 0) base::PollInterrupt();
+    PrepareKeys(text[line], keys);
+    Path contexts = Start(), found{&root_};
+    for (size_t i = 1; i < keys.size(); ++i, contexts = found) {
+      double probability = 1 / vocabulary_size;
+      for (int n = 1; n <= static_cast<int>(std::min<size_t>(order_, i + 1)); ++n) {
+        found[n] = &table_[Locate(keys[i][n])];
+        probability = Interpolate(*contexts[n - 1], found[n]->count, n, probability);
+        float backoff = Backoff(*found[n], n + 1);
+        visit(
+            {n, keys[i][n], classes_[text[line][i - 1]], static_cast<float>(probability), backoff});
+      }
     }
-    return (bits - std::log2(product)) / line.size();
-  });
-  return entropies;
+  }
 }
 
 std::vector<double> GrowingLm::Probabilities(const Corpus& text, double vocabulary_size,

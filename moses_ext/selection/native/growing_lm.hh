@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "moses_ext/lm/native/discounts.hh"
@@ -12,20 +13,36 @@
 
 namespace selection {
 
+// An n-gram's key from that of its context, which is 0 for a unigram. Never 0 itself.
+inline uint64_t NgramKey(uint64_t context, WordId word) {
+  return base::HashCombine(context, word) | 1;
+}
+
 class GrowingLm {
  public:
+  struct Ngram {
+    int order;
+    uint64_t key;
+    WordId word;  // The class of its last word.
+    float probability, backoff;
+  };
+
   // Word w is read as classes[w]. The class <unk> is counted like any other.
   // `expected_tokens` only sizes the table.
   GrowingLm(int order, std::vector<WordId> classes, size_t expected_tokens);
 
   void Add(const Corpus& text);
 
-  // Each line's cross-entropy in bits per token. Unseen classes share in 1 / `vocabulary_size`.
-  std::vector<double> CrossEntropies(const Corpus& text, double vocabulary_size,
-                                     size_t threads) const;
-
   // Each token's probability. With `closed`, that is given that its class is not <unk>.
+  // Unseen classes share in 1 / `vocabulary_size`.
   std::vector<double> Probabilities(const Corpus& text, double vocabulary_size, bool closed) const;
+
+  // Visits each n-gram of `text`, which has been added, at least once.
+  void ForEachNgram(const Corpus& text, double vocabulary_size,
+                    const std::function<void(const Ngram&)>& visit) const;
+
+  double UniformWeight() const { return Backoff(root_, 1); }
+  size_t size() const { return used_; }
 
  private:
   // An n-gram, identified by a 64-bit hash as in KenLM.
@@ -45,6 +62,8 @@ class GrowingLm {
   Entry& Insert(uint64_t key);
   void Reserve(size_t more);
   Path Start() const;
+  double Backoff(const Entry& context, int order) const;
+  double Interpolate(const Entry& context, uint32_t count, int order, double lower) const;
   double Predict(const Path& contexts, const Keys& keys, double uniform, Path& found) const;
 
   int order_;
