@@ -54,6 +54,7 @@ def _convert(
     outputs: Sequence[PathArg],
     *,
     raw: bool,
+    allow_empty: bool = False,
     removed: PathArg | None,
     skipped: Skipped | None,
     threads: int | None,
@@ -68,6 +69,8 @@ def _convert(
             rejects = None if removed is None else stack.enter_context(open_output(removed))
             rows = cleaned(rows, corpus.languages, source.clean, result.removed, rejects, threads)
         result.kept = _write(rows, outputs, stack)
+        if allow_empty:
+            return result
         if not result.kept and (rules := (+result.removed).most_common()):
             causes = ", ".join(f"{rule} {count:,}" for rule, count in rules)
             raise InputError(f"{corpus.name}: cleaning removed every line ({causes}); relax it")
@@ -82,6 +85,7 @@ def convert(
     outputs: Mapping[str, PathArg],
     *,
     raw: bool = False,
+    allow_empty: bool = False,
     removed: PathArg | None = None,
     skipped: Skipped | None = None,
     threads: int | None = None,
@@ -90,12 +94,20 @@ def convert(
 
     Plain text may be tokenised already, so it is normalised only if `raw`. `removed` gets the
     lines that cleaning removes, each after its rule. The caller reports what `skipped` counts.
+    `allow_empty` is for one part of a larger corpus, which need not hold any text.
     """
     if not 1 <= len(outputs) <= 2:
         raise InputError(f"a corpus has one or two languages, not {len(outputs)}")
     files = list(outputs.values())
     return _convert(
-        source, list(outputs), files, raw=raw, removed=removed, skipped=skipped, threads=threads
+        source,
+        list(outputs),
+        files,
+        raw=raw,
+        allow_empty=allow_empty,
+        removed=removed,
+        skipped=skipped,
+        threads=threads,
     )
 
 

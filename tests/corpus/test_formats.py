@@ -138,6 +138,19 @@ def test_columns_and_fields_by_choice(converted):
     assert converted("a.jsonl", record, "--fields", "en=a.b,de=c") == ["one\teins"]
 
 
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("a.csv", "Glossary, May\n\nEnglish;German\nyes, now;ja, jetzt\n"),
+        ("a.csv", 'sep=|\nen|de\n"yes, now"|ja, jetzt\n'),
+        ("a.tsv", '"de"\t"en"\n"ja, jetzt"\t"yes, now"\n'),
+        ("a.tsv", "Title\t\t\nSource\tTarget\t\nyes, now\tja, jetzt\t\n"),
+    ],
+)
+def test_tables_as_spreadsheets_save_them(converted, name, table):
+    assert converted(name, table, "--lang", "en,de") == ["yes, now\tja, jetzt"]
+
+
 def test_iwslt_training_files_lose_their_metadata(converted):
     text = "<url>http://x</url>\n<talkid>1</talkid>\nDanke &amp; tschüss.\n<title>T</title>\n"
     assert converted("train.tags.en-de.de", text) == ["Danke & tschüss."]

@@ -142,6 +142,12 @@ def test_bad_files_are_skipped_with_their_reasons(cli, tmp_path):
     assert read(tmp_path / "as-source") == [SENTENCE]
 
 
+def test_one_part_of_a_corpus_may_hold_only_bad_files(tmp_path):
+    source = Source(path=write(tmp_path / "a.pdf", []))
+    assert convert(source, {"de": tmp_path / "out"}, allow_empty=True).kept == 0
+    assert read(tmp_path / "out") == []
+
+
 def test_a_batch_without_any_text_is_an_error(cli, tmp_path):
     done = cli("corpus", "pdf", one_page(tmp_path / "a.pdf"), "--timeout", 0.001, "-o", "-")
     assert done.code == 2 and "longer than 0.001 seconds" in done.err

@@ -92,12 +92,14 @@ def detect(path: PathArg) -> Format:
         return "sgml"
     if ending in _ENDINGS:
         return _ENDINGS[ending]
-    if ending == "xml" or (root and head.lstrip().startswith("<?xml")):
+    if (ending == "xml" and root) or (root and head.lstrip().startswith("<?xml")):
         raise InputError(
             f"is XML with the root <{root}>, not TMX, XLIFF or a test set of WMT or IWSLT; "
             "to read it as it is, give the format `text`",
             path,
         )
+    if ending == "xml" and head.strip():
+        return "wmt-xml"  # It has no root to be seen, and the XML parser will say why.
     if _PO_START.match(head):
         return "po"
     return "jsonl" if re.match(r'\s*\{\s*"[^"]*"\s*:', head) else "text"

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice
 
 from moses_base.errors import InputError, PathArg, blame, suggest
 from moses_base.reader import Skipped, read_lines, squeeze
@@ -15,24 +15,41 @@ Rows = Iterator[tuple[int, list[str]]]
 
 # How a spreadsheet saves a cell that holds quotes. Any other quote in TSV is text.
 _SPREADSHEET_CELL = re.compile(r'"[^"]*(?:""[^"]*)+"')
+_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
+_SAMPLE_ROWS = 20
 _DELIMITERS = "\t;,"
 _SOURCE_NAMES, _TARGET_NAMES = ("source", "src"), ("target", "tgt", "trg")
 
 
+def _first_lines(path: PathArg) -> list[str]:
+    return list(islice(filter(squeeze, read_lines(path, skipped=Skipped(True))), _SAMPLE_ROWS))
+
+
+def _quotes_every_cell(lines: list[str], request: Request) -> bool:
+    """A few lines of dialogue may all stand in quotes, but a header does not."""
+    if not lines or not all(_QUOTED.fullmatch(c) for line in lines for c in line.split("\t") if c):
+        return False
+    names = [cell.strip('"') for cell in lines[0].split("\t")]
+    return len(lines) == _SAMPLE_ROWS or bool(named_sides(names, request))
+
+
 def _tsv_rows(path: PathArg, request: Request) -> Rows:
+    every_cell = _quotes_every_cell(_first_lines(path), request)
+    is_quoted = (_QUOTED if every_cell else _SPREADSHEET_CELL).fullmatch
     for number, line in enumerate(read_lines(path, skipped=request.skipped), 1):
         cells = line.split("\t")
-        if '""' in line:
-            quoted = _SPREADSHEET_CELL.fullmatch
-            cells = [cell[1:-1].replace('""', '"') if quoted(cell) else cell for cell in cells]
+        if '"' in line:
+            cells = [cell[1:-1].replace('""', '"') if is_quoted(cell) else cell for cell in cells]
         yield number, cells
 
 
 def _csv_rows(path: PathArg, request: Request) -> Rows:
-    first = next(filter(squeeze, read_lines(path, skipped=Skipped(bad_encoding=True))), "")
+    sample = _first_lines(path)
+    first = sample[0] if sample else ""
     stated = re.fullmatch("sep=(.)", first)
-    outside_quotes = re.sub(r'"[^"]*("|$)', "", first)
-    delimiter = stated[1] if stated else next((d for d in _DELIMITERS if d in outside_quotes), ",")
+    bare = re.sub(r'"[^"]*("|$)', "", "\n".join(sample)).split("\n")
+    most = max(_DELIMITERS, key=lambda delimiter: sum(delimiter in line for line in bare))
+    delimiter = stated[1] if stated else most
     lines = (line.replace("\r", " ") + "\n" for line in read_lines(path, skipped=request.skipped))
     number = 1
     try:
@@ -94,10 +111,24 @@ def _layout(first: list[str], request: Request) -> tuple[dict[str, int], bool]:
     )
 
 
+def _header_below_title(sample: list[list[str]], request: Request) -> int:
+    """How many rows come before the header. A row of a title has one cell."""
+    for count, cells in enumerate(sample):
+        names = [normalise(cell) for cell in cells]
+        if len(named_sides(names, request)) >= 2:
+            return count
+        if sum(map(bool, names)) > 1:
+            break
+    return 0
+
+
 def _units(rows: Rows, path: PathArg, request: Request) -> Iterator[Unit]:
-    first = next((row for row in rows if normalise("".join(row[1]))), None)
-    if first is None:
+    sample = list(islice((row for row in rows if normalise("".join(row[1]))), _SAMPLE_ROWS))
+    if not sample:
         return
+    start = _header_below_title([cells for _, cells in sample], request)
+    first, rows = sample[start], chain(sample[start + 1 :], rows)
+    yield from [{} for _ in range(start)]
     with blame(path, first[0]):
         columns, has_header = _layout(first[1], request)
     width, needed = len(first[1]), max(columns.values()) + 1

@@ -71,10 +71,15 @@ def pdf_lines(
             tally.skipped[name] = reason
             log.warning("%s: skipped, because %s", name, reason)
         progress.advance()
+
+
+def _unless_all_skipped(lines: Iterator[str], tally: Extracted) -> Iterator[str]:
+    yield from lines
     if not tally.documents:
         name, reason = next(iter(tally.skipped.items()))
-        others = f", nor do the {len(files) - 1:,} other files" if len(files) > 1 else ""
-        raise InputError(f"gives no text{others}: {reason}", name)
+        others = len(tally.skipped) - 1
+        also = f", nor do the {others:,} other files" if others else ""
+        raise InputError(f"gives no text{also}: {reason}", name)
 
 
 def extract_pdfs(
@@ -114,5 +119,5 @@ def extract_pdfs(
             threads=threads,
             tally=tally,
         )
-        tally.lines = write_lines(output, lines)
+        tally.lines = write_lines(output, _unless_all_skipped(lines, tally))
     return tally
