@@ -38,8 +38,6 @@ def perplexity(model: PathArg, text: PathArg, *, threads: int | None = None) -> 
         tokens += len(log10)
     if not tokens:
         raise InputError("is empty; perplexity needs some text", text)
-    if math.isnan(total):
-        raise InputError("has a probability that is not a number; build the model again", model)
     return Perplexity(
         math.pow(10, min(-total / tokens, _LARGEST_EXPONENT)), unknown / tokens, tokens
     )

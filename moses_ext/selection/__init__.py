@@ -16,5 +16,8 @@ METHODS = (
     "random",
 )
 
+# These score each line on its own, so several processes can share a pool; see `shards`.
+SHARDED_METHODS = ("moore-lewis", "bilingual-moore-lewis", "cross-entropy", "embedding")
+
 # What a method sees of the text; see `units`.
 UNITS = ("words", "subwords", "classes")

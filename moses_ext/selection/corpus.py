@@ -69,11 +69,14 @@ class Corpus:
         """A copy of the marked lines."""
         return self.take(np.flatnonzero(wanted))
 
+    def part(self, lines: range) -> "Corpus":
+        """A view of consecutive lines."""
+        starts = self.starts[lines.start : lines.stop + 1]
+        return Corpus(self.tokens[starts[0] : starts[-1]], starts - starts[0])
+
     def parts(self, lines: int) -> Iterator["Corpus"]:
         """Views of so many lines at a time."""
-        for first in range(0, len(self), lines):
-            starts = self.starts[first : first + lines + 1]
-            yield Corpus(self.tokens[starts[0] : starts[-1]], starts - starts[0])
+        return (self.part(range(first, first + lines)) for first in range(0, len(self), lines))
 
     def text(self, line: int, words: Words) -> str:
         """One line, spelled out."""

@@ -12,7 +12,11 @@ from moses_ext.lm._native import NumberedBlock, Words
 from moses_ext.lm.tokens import UNKNOWN
 from moses_ext.selection.corpus import Corpus, Flags, Hashes, Integers, read_corpus
 from moses_ext.selection.holdout import held_lines
-from moses_ext.selection.task import Paraphrases, Side
+from moses_ext.selection.request import Request
+from moses_ext.selection.sweep import PERCENTS, lines_for
+from moses_ext.selection.task import Paraphrases, Side, Task
+from moses_ext.selection.units import in_units
+from phrase_tables.lexicon import read_lexicon
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # Combines the hashes of a pair's sides.
 _FILTER_SIZE = 1 << 20
@@ -31,88 +35,91 @@ class Inputs:
     dev_overlap: int  # Dev lines left out because the in-domain text has them.
 
 
-def read_inputs(
-    *,
-    in_domain: PathArg,
-    pool: PathArg,
-    dev: PathArg | None,
-    hold_out: bool,
-    exclude: Sequence[PathArg],
-    in_domain_source: PathArg | None,
-    pool_source: PathArg | None,
-    skip_bad_encoding: bool,
-    seed: int,
-    threads: int,
-) -> Inputs:
+def read_inputs(request: Request, threads: int) -> Inputs:
     """Read the small texts first, so that their faults show before the long work."""
     words, source_words = Words(), Words()
-    inside = _read_text(in_domain, words)
-    inside_source = None if in_domain_source is None else _read_text(in_domain_source, source_words)
+    inside, inside_source = _read_text(request.in_domain, words), None
+    if request.in_domain_source is not None:
+        inside_source = _read_text(request.in_domain_source, source_words)
     held, overlap = None, 0
-    banned: list[tuple[str, Hashes]] = []
-    if dev is not None:
-        whole = _read_text(dev, words)
-        banned.append((display_name(dev), whole.hashes()))
-        held = _without_overlap(whole, inside, dev)
+    banned: list[tuple[str, Corpus]] = []
+    if request.dev is not None:
+        whole = _read_text(request.dev, words)
+        banned.append((display_name(request.dev), whole))
+        held = _without_overlap(whole, inside, request.dev)
         overlap = len(whole) - len(held)
-    elif hold_out:
-        with blame(in_domain):
-            marked = held_lines(inside.hashes().tolist(), seed)
+    elif not request.size.given:
+        with blame(request.in_domain):
+            marked = held_lines(inside.hashes().tolist(), request.seed)
         if inside_source is not None and len(inside_source) == len(inside):
             inside_source = inside_source.where(~marked)  # Translations would give them away.
         inside, held = inside.where(~marked), inside.where(marked)
-        banned.append(("the held-out in-domain text", held.hashes()))
+        banned.append(("the held-out in-domain text", held))
     # Excluded texts are only matched, so they must not enlarge the vocabulary.
-    excluded_texts = [(path, list(read_lines(path, "fields"))) for path in exclude]
+    excluded = [(display_name(path), list(read_lines(path, "fields"))) for path in request.exclude]
 
-    lines = _read_pool(pool, words, skip_bad_encoding, threads)
-    hashes, readable = lines.hashes(threads), lines.lengths > 0
-    banned += [(display_name(path), _known(text, words).hashes()) for path, text in excluded_texts]
-    source = None
-    pair_hashes = hashes
-    if pool_source is not None:
-        source_lines = _read_pool(pool_source, source_words, skip_bad_encoding, threads)
-        require_equal_lengths((pool_source, len(source_lines)), (pool, len(lines)))
-        readable &= source_lines.lengths > 0
-        pair_hashes = hashes * _ODD + source_lines.hashes(threads)
+    pool = _read_pool(request.pool, words, request.skip_bad_encoding, threads)
+    banned += [(name, _known(text, words)) for name, text in excluded]
+    hashes, readable = pool.hashes(threads), pool.lengths > 0
+    source, pair_hashes = None, hashes
+    if request.pool_source is not None:
+        other = _read_pool(request.pool_source, source_words, request.skip_bad_encoding, threads)
+        require_equal_lengths((request.pool_source, len(other)), (request.pool, len(pool)))
+        readable &= other.lengths > 0
+        pair_hashes = hashes * _ODD + other.hashes(threads)
         if inside_source is not None:
-            source = Side(source_words, inside_source, source_lines)
+            source = Side(source_words, inside_source, other)
+    usable = _usable(request.pool, hashes, readable, banned)
+    skipped, removed = int((~readable).sum()), int(readable.sum()) - len(usable)
+    target = Side(words, inside, pool, held)
+    return Inputs(target, source, usable, pair_hashes, skipped, removed, overlap)
 
+
+def make_task(request: Request, inputs: Inputs, threads: int) -> Task:
+    """What the method gets to see."""
+    side, lexicon = inputs.target, request.lexicon
+    swept_lines = 0 if side.dev is None else lines_for(PERCENTS[-1], len(side.pool))
+    return Task(
+        target=in_units(side, request.units),
+        source=None if inputs.source is None else in_units(inputs.source, request.units),
+        usable=inputs.usable,
+        hashes=inputs.hashes,
+        paraphrases=None if lexicon is None else read_paraphrases(lexicon, side.words),
+        word_counts=side.pool.lengths,
+        needed_lines=max(request.size.line_count(side.pool), swept_lines),
+        needed_words=request.words or 0,
+        seed=request.seed,
+        threads=threads,
+        scored=range(len(side.pool)),
+        embedding_model=request.embedding_model,
+    )
+
+
+def _usable(
+    pool: PathArg, hashes: Hashes, readable: Flags, banned: list[tuple[str, Corpus]]
+) -> Integers:
     allowed = readable.copy()
-    for name, unwanted in banned:
-        found = readable & _among(hashes, unwanted)
-        if found.any():
-            log.info(
-                "%s: removed %s lines that are in %s", display_name(pool), f"{found.sum():,}", name
-            )
+    for name, text in banned:
+        found = readable & _among(hashes, text.hashes())
+        if count := int(found.sum()):
+            log.info("%s: removed %s lines that are in %s", display_name(pool), f"{count:,}", name)
         allowed &= ~found
     if not allowed.any():
         raise InputError(
             "has no line to select: all are empty, unreadable, or dev or test lines", pool
         )
-    return Inputs(
-        Side(words, inside, lines, held),
-        source,
-        np.flatnonzero(allowed),
-        pair_hashes,
-        skipped=int((~readable).sum()),
-        excluded=int((readable & ~allowed).sum()),
-        dev_overlap=overlap,
-    )
+    return np.flatnonzero(allowed)
 
 
 def read_paraphrases(path: PathArg, words: Words) -> Paraphrases:
     """The entries of a lexicon that change something and have only words of the texts."""
-    from phrase_tables.lexicon import read_lexicon
-
     lexicon = read_lexicon(path)
     sources, targets = _known(lexicon.sources, words), _known(lexicon.targets, words)
     useful = (sources.hashes() != targets.hashes()) & (lexicon.probability > 0)
     for side in (sources, targets):
         useful &= side.lengths > 0
-        useful[
-            np.searchsorted(side.starts, np.flatnonzero(side.tokens == UNKNOWN), "right") - 1
-        ] = False
+        unknown = np.flatnonzero(side.tokens == UNKNOWN)
+        useful[np.searchsorted(side.starts, unknown, "right") - 1] = False
     if not useful.any():
         log.warning(
             "%s: no entry matches the texts; check its language and casing", display_name(path)

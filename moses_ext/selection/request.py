@@ -1,11 +1,12 @@
 """Checking the options of a selection before any work starts."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from moses_base.errors import InputError, PathArg, suggest
 from moses_base.progress import log
+from moses_base.writer import check_writable
 from moses_ext.selection import DEFAULT_METHOD, METHODS, UNITS
 from moses_ext.selection.corpus import Corpus, Integers
 from moses_ext.selection.sweep import lines_for
@@ -22,7 +23,8 @@ class Size:
     lines: int | None
     percent: float | None
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
+        """Refuse several sizes, and one out of range."""
         given = {name: value for name, value in vars(self).items() if value is not None}
         if len(given) > 1:
             raise InputError(f"give one size only, not {' and '.join(given)}")
@@ -53,55 +55,75 @@ class Size:
         return chosen
 
 
-def check_method(
-    method: str,
-    units: str,
-    lexicon: PathArg | None,
-    embedding_model: PathArg | None,
-    in_domain_source: PathArg | None,
-) -> None:
-    """Refuse unknown names, and inputs that the method needs and lacks or would ignore."""
-    if method not in METHODS:
-        raise InputError(f"unknown selection method '{method}'; {suggest(method, METHODS)}")
-    if units not in UNITS:
-        raise InputError(f"unknown units '{units}'; {suggest(units, UNITS)}")
-    if lexicon is not None and method not in _LEXICON_METHODS:
-        raise InputError(
-            f"{method} cannot use a lexicon; choose {' or '.join(_LEXICON_METHODS)}, or enlarge "
-            "the in-domain text with `moses-ext paraphrase`"
-        )
-    if lexicon is not None and units != "words":
-        raise InputError(f"a lexicon lists words, so it cannot be used with {units} as units")
-    if (method == "embedding") != (embedding_model is not None):
-        raise InputError("the embedding method and --embedding-model FOLDER need each other")
-    if method == "embedding" and units != "words":
-        raise InputError(f"a sentence encoder splits words itself, so it cannot read {units}")
-    if method == _BILINGUAL_METHOD and in_domain_source is None:
-        raise InputError(
-            f"{method} needs both languages; give --in-domain-source and --pool-source"
-        )
-    if method != _BILINGUAL_METHOD and in_domain_source is not None:
-        log.warning("%s scores the target side alone, so the in-domain source is not used", method)
+@dataclass(frozen=True)
+class Request:
+    """The inputs and options of `select`."""
 
+    in_domain: PathArg
+    pool: PathArg
+    method: str | None = None
+    dev: PathArg | None = None
+    lexicon: PathArg | None = None
+    words: int | None = None
+    lines: int | None = None
+    percent: float | None = None
+    exclude: Sequence[PathArg] = ()
+    skip_bad_encoding: bool = False
+    units: str = "words"
+    embedding_model: PathArg | None = None
+    seed: int = 1
+    threads: int | None = None
+    in_domain_source: PathArg | None = None
+    pool_source: PathArg | None = None
 
-def check_sides(
-    in_domain_source: PathArg | None, pool_source: PathArg | None, output_source: PathArg | None
-) -> None:
-    """The source files of a parallel pool only make sense together."""
-    if pool_source is None and (in_domain_source is not None or output_source is not None):
-        raise InputError("a source side needs the pool's source text too; give --pool-source")
+    @property
+    def method_name(self) -> str:
+        """The method, even if it is the default."""
+        return DEFAULT_METHOD if self.method is None else self.method
 
+    @property
+    def size(self) -> Size:
+        """The size asked for, if any."""
+        return Size(self.words, self.lines, self.percent)
 
-def check_paths(inputs: Iterable[PathArg | None], outputs: Iterable[PathArg | None]) -> None:
-    """Standard input can be read once, and no file may be written twice or over an input."""
-    read = [os.fspath(path) for path in inputs if path is not None]
-    if read.count("-") > 1:
-        raise InputError("only one input can be standard input; name a file for the others")
-    taken = {os.path.realpath(path) for path in read if path != "-"}
-    for path in outputs:
-        if path is None or os.fspath(path) == os.devnull:
-            continue
-        name = "-" if os.fspath(path) == "-" else os.path.realpath(path)
-        if name in taken:
-            raise InputError(f"'{os.fspath(path)}' is named twice; give each output its own file")
-        taken.add(name)
+    def check(self, outputs: Iterable[PathArg | None]) -> None:
+        """Refuse unknown names, options that need or exclude each other, and bad outputs."""
+        self.size.check()
+        self._check_method()
+        self._check_paths([path for path in outputs if path is not None])
+
+    def _check_method(self) -> None:
+        method, units = self.method_name, self.units
+        if method not in METHODS:
+            raise InputError(f"unknown selection method '{method}'; {suggest(method, METHODS)}")
+        if units not in UNITS:
+            raise InputError(f"unknown units '{units}'; {suggest(units, UNITS)}")
+        if self.lexicon is not None and method not in _LEXICON_METHODS:
+            raise InputError(
+                f"{method} cannot use a lexicon; choose {' or '.join(_LEXICON_METHODS)}, or "
+                "enlarge the in-domain text with `moses-ext paraphrase`"
+            )
+        if (method == "embedding") != (self.embedding_model is not None):
+            raise InputError("the embedding method and --embedding-model FOLDER need each other")
+        if units != "words" and (self.lexicon is not None or method == "embedding"):
+            raise InputError(f"lexica and sentence encoders work on words, not on {units}")
+        if method == _BILINGUAL_METHOD and None in (self.in_domain_source, self.pool_source):
+            raise InputError(
+                f"{method} needs both languages; give --in-domain-source and --pool-source"
+            )
+        if method != _BILINGUAL_METHOD and self.in_domain_source is not None:
+            log.warning("%s scores the target side alone; the in-domain source is unused", method)
+
+    def _check_paths(self, outputs: list[PathArg]) -> None:
+        """Standard input can be read once, and no file may be written twice or over an input."""
+        texts = [self.in_domain, self.pool, self.dev, self.in_domain_source, self.pool_source]
+        inputs = [os.fspath(p) for p in (*texts, self.lexicon, *self.exclude) if p is not None]
+        if inputs.count("-") > 1:
+            raise InputError("only one input can be standard input; name a file for the others")
+        taken = {os.path.realpath(path) for path in inputs if path != "-"}
+        for path in (os.fspath(output) for output in outputs):
+            name = "-" if path == "-" else os.path.realpath(path)
+            if name in taken and name != os.devnull:
+                raise InputError(f"'{path}' is named twice; give each output its own file")
+            taken.add(name)
+            check_writable(path)

@@ -5,7 +5,7 @@ import numpy as np
 from moses_ext.lm.tokens import END, UNKNOWN, Ids
 from moses_ext.selection import _native
 from moses_ext.selection.corpus import Corpus, Flags, Floats, Integers
-from moses_ext.selection.task import Side
+from moses_ext.selection.task import Side, Task
 
 ORDER = 4
 
@@ -35,14 +35,17 @@ def general_samples(side: Side, shuffled: Integers) -> tuple[Integers, Integers]
 
 
 def entropy_differences(
-    side: Side, samples: tuple[Integers, Integers], classes: Ids, threads: int
+    task: Task, side: Side, samples: tuple[Integers, Integers], classes: Ids
 ) -> Floats:
     """H_in(line) - H_general(line): Moore and Lewis (2010); equation 2.2 in Koch (2015).
 
     The general model knows its own sample by heart, so a model of the other scores those lines.
     """
     first, second = (side.pool.take(lines) for lines in samples)
-    general = cross_entropies(first, side.pool, classes, threads)
+    text, threads = side.pool.part(task.scored), task.threads
+    general = cross_entropies(first, text, classes, threads)
     if len(second):
-        general[samples[0]] = cross_entropies(second, first, classes, threads)
-    return cross_entropies(side.in_domain, side.pool, classes, threads) - general
+        own = samples[0] - task.scored.start
+        own = own[(own >= 0) & (own < len(text))]
+        general[own] = cross_entropies(second, text.take(own), classes, threads)
+    return cross_entropies(side.in_domain, text, classes, threads) - general

@@ -1,25 +1,23 @@
 """Ranking a pool against in-domain text, choosing a size, and writing the best lines."""
 
-import importlib
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from moses_base.errors import PathArg
+from moses_base.errors import InputError, PathArg
 from moses_base.progress import log
 from moses_base.streams import rereadable
 from moses_base.threads import thread_count
-from moses_base.writer import check_writable
-from moses_ext.selection import DEFAULT_METHOD, methods
+from moses_ext.selection import DEFAULT_METHOD
 from moses_ext.selection.corpus import Floats, Integers
-from moses_ext.selection.inputs import read_inputs, read_paraphrases
+from moses_ext.selection.inputs import Inputs, make_task, read_inputs
 from moses_ext.selection.outputs import copy_lines, write_scores
-from moses_ext.selection.request import Size, check_method, check_paths, check_sides
-from moses_ext.selection.sweep import PERCENTS, SweepPoint, lines_for, sweep
-from moses_ext.selection.task import Ranking, Side, Task
-from moses_ext.selection.units import in_units
+from moses_ext.selection.request import Request
+from moses_ext.selection.shards import join_shards
+from moses_ext.selection.sweep import SweepPoint, sweep
+from moses_ext.selection.task import Ranking, Side
 
 _EXAMPLES = 10
 
@@ -74,76 +72,79 @@ def select(
     in_domain_source: PathArg | None = None,
     pool_source: PathArg | None = None,
     output_source: PathArg | None = None,
+    shard_scores: Sequence[PathArg] = (),
 ) -> Selection:
     """Write the pool lines that best suit the in-domain text, unchanged and best first.
 
     With no size given, `dev` picks it, or else a part held out from the in-domain text. Pool lines
     that stand in `dev` or in a text of `exclude` are never chosen. The `_source` files are the
-    other side of a parallel pool, which is kept in step.
+    other side of a parallel pool, which is kept in step. `shard_scores` are files from
+    `shards.score_shard`, used in place of scoring the pool here.
     """
-    method = DEFAULT_METHOD if method is None else method
-    size = Size(words, lines, percent)
-    check_method(method, units, lexicon, embedding_model, in_domain_source)
-    check_sides(in_domain_source, pool_source, output_source)
-    check_paths(
-        [in_domain, pool, dev, lexicon, in_domain_source, pool_source, *exclude],
-        [output, output_source, scores],
+    request = Request(
+        in_domain=in_domain,
+        pool=pool,
+        method=method,
+        dev=dev,
+        lexicon=lexicon,
+        words=words,
+        lines=lines,
+        percent=percent,
+        exclude=exclude,
+        skip_bad_encoding=skip_bad_encoding,
+        units=units,
+        embedding_model=embedding_model,
+        seed=seed,
+        threads=threads,
+        in_domain_source=in_domain_source,
+        pool_source=pool_source,
     )
-    for path in (output, output_source, scores):
-        if path is not None:
-            check_writable(path)
+    request.check([output, output_source, scores])
+    if output_source is not None and pool_source is None:
+        raise InputError("a source side needs the pool's source text too; give --pool-source")
     threads = thread_count(threads)
     with ExitStack() as stack:
         pool = stack.enter_context(rereadable(pool))
         if pool_source is not None:
             pool_source = stack.enter_context(rereadable(pool_source))
-        inputs = read_inputs(
-            in_domain=in_domain,
-            pool=pool,
-            dev=dev,
-            hold_out=not size.given,
-            exclude=exclude,
-            in_domain_source=in_domain_source,
-            pool_source=pool_source,
-            skip_bad_encoding=skip_bad_encoding,
-            seed=seed,
-            threads=threads,
-        )
-        side = inputs.target
-        swept_lines = 0 if side.dev is None else lines_for(PERCENTS[-1], len(side.pool))
-        task = Task(
-            target=in_units(side, units),
-            source=None if inputs.source is None else in_units(inputs.source, units),
-            usable=inputs.usable,
-            hashes=inputs.hashes,
-            paraphrases=None if lexicon is None else read_paraphrases(lexicon, side.words),
-            word_counts=side.pool.lengths,
-            needed_lines=max(size.line_count(side.pool), swept_lines),
-            needed_words=words or 0,
-            seed=seed,
-            threads=threads,
-            embedding_model=embedding_model,
-        )
-        ranking = _rank(method, task)
-        order = _best_first(ranking.scores)
-        points = []
-        if side.dev is not None:
-            points = sweep(side.pool, order, side.dev, len(side.words), threads)
-        picked_by, at_edge = None, False
-        if size.given:
-            chosen = size.cut(side.pool, order)
-        else:
-            # The thesis picks by the intersected vocabulary. The default is built for the open one.
-            picked_by = "open" if method == DEFAULT_METHOD else "intersected"
-            point, at_edge = _pick(points, picked_by)
-            chosen = order[: point.lines]
-        copy_lines(pool, len(side.pool), chosen, output)
+        inputs = read_inputs(replace(request, pool=pool, pool_source=pool_source), threads)
+        ranking = _rank(request, inputs, shard_scores, threads)
+        chosen, selection = _choose(request, inputs, ranking, threads)
+        copy_lines(pool, selection.pool_lines, chosen, output)
         if pool_source is not None and output_source is not None:
-            copy_lines(pool_source, len(side.pool), chosen, output_source)
+            copy_lines(pool_source, selection.pool_lines, chosen, output_source)
     if scores is not None:
         write_scores(scores, ranking.scores, chosen)
-    return Selection(
-        method=method,
+    return selection
+
+
+def _rank(
+    request: Request, inputs: Inputs, shard_scores: Sequence[PathArg], threads: int
+) -> Ranking:
+    if shard_scores:
+        ranking = Ranking(join_shards(shard_scores, request, inputs))
+    else:
+        ranking = make_task(request, inputs, threads).rank(request.method_name)
+    scores = np.full(len(ranking.scores), np.inf)
+    scores[inputs.usable] = ranking.scores[inputs.usable]
+    return ranking._replace(scores=scores)
+
+
+def _choose(
+    request: Request, inputs: Inputs, ranking: Ranking, threads: int
+) -> tuple[Integers, Selection]:
+    side, order = inputs.target, _best_first(ranking.scores)
+    points = [] if side.dev is None else sweep(side.pool, order, side.dev, len(side.words), threads)
+    picked_by, at_edge = None, False
+    if request.size.given:
+        chosen = request.size.cut(side.pool, order)
+    else:
+        # The thesis picks by the intersected vocabulary. The default is built for the open one.
+        picked_by = "open" if request.method_name == DEFAULT_METHOD else "intersected"
+        point, at_edge = _pick(points, picked_by)
+        chosen = order[: point.lines]
+    return chosen, Selection(
+        method=request.method_name,
         lines=len(chosen),
         words=int(side.pool.lengths[chosen].sum()),
         pool_lines=len(side.pool),
@@ -158,14 +159,6 @@ def select(
         best=_examples(side, ranking.scores, order),
         worst=_examples(side, ranking.scores, order[::-1]),
     )
-
-
-def _rank(method: str, task: Task) -> Ranking:
-    module = importlib.import_module(f"{methods.__name__}.{method.replace('-', '_')}")
-    ranking: Ranking = module.rank(task)
-    scores = np.full(len(ranking.scores), np.inf)
-    scores[task.usable] = ranking.scores[task.usable]
-    return ranking._replace(scores=scores)
 
 
 def _best_first(scores: Floats) -> Integers:

@@ -1,5 +1,6 @@
 """What a selection method is given, and what it answers."""
 
+import importlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,7 +8,10 @@ import numpy as np
 
 from moses_base.errors import PathArg
 from moses_ext.lm._native import Words
+from moses_ext.selection import methods
 from moses_ext.selection.corpus import Corpus, Floats, Hashes, Integers
+
+SHARD_GRAIN = 2000  # `Task.scored` starts at a multiple of this.
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,14 @@ class Task:
     needed_words: int
     seed: int
     threads: int
+    scored: range  # The pool lines to return scores for: all, unless the method is sharded.
     embedding_model: PathArg | None = None
+
+    def rank(self, method: str) -> "Ranking":
+        """Run the method of that name."""
+        module = importlib.import_module(f"{methods.__name__}.{method.replace('-', '_')}")
+        ranking: Ranking = module.rank(self)
+        return ranking
 
     def shuffled(self) -> Integers:
         """The usable lines in a random order that depends on the seed alone."""
@@ -62,7 +73,7 @@ class Task:
 
 
 class Ranking(NamedTuple):
-    """A score for each pool line. The lowest is the best, and infinity is never chosen."""
+    """A score for each line of `Task.scored`. The lowest is best; infinity is never chosen."""
 
     scores: Floats
     lexicon_weight: float | None = None

@@ -5,8 +5,8 @@ import subprocess
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lm_support import backed_off, entries, zipf_lines
 
+from lm_support import backed_off, entries, zipf_lines
 from moses_base.errors import InputError
 from moses_ext.lm import budget
 from moses_ext.lm.estimate import train_lm

@@ -2,8 +2,8 @@ import json
 
 import numpy as np
 import pytest
-from lm_support import backed_off, entries, zipf_lines
 
+from lm_support import backed_off, entries, zipf_lines
 from moses_base.errors import InputError
 from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.mix import fit_weights, mix_lms, mixture_weights

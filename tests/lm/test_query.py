@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lm_support import backed_off, entries, zipf_lines
 
+from lm_support import backed_off, entries, zipf_lines
 from moses_base.errors import InputError
 from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.loading import is_binary, loadable, model_order
@@ -109,7 +109,7 @@ def test_a_bad_entry_is_named_by_line(cli, model, text, tmp_path, form):
         (lambda arpa: arpa[: arpa.index("\\3-grams")], "ends too early"),
         (lambda arpa: arpa.replace("ngram 2=", "ngram 2=99999999"), "too short"),
         (lambda arpa: arpa.replace("ngram 2=", "ngram 5="), "line 3: expected 'ngram 2=COUNT'"),
-        (lambda arpa: re.sub(r"\S+\t<unk>", "NaN\t<unk>", arpa), "not a number"),
+        (lambda arpa: re.sub(r"\S+\t<unk>", "NaN\t<unk>", arpa), "line 7: .*Could not parse"),
         (lambda arpa: re.sub(r"ngram [23].*\n", "", arpa), "has order 1"),
         (lambda arpa: "mmap lm http://kheafield.com/code format version 5\n", "cut off"),
     ],

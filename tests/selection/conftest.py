@@ -2,8 +2,8 @@ import random
 from types import SimpleNamespace
 
 import pytest
-from lm_support import zipf_lines
 
+from lm_support import zipf_lines
 from support import write
 
 

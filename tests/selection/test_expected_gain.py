@@ -2,9 +2,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from lm_support import zipf_lines
 from scipy.optimize import minimize
 
+from lm_support import zipf_lines
 from moses_ext.lm._native import Words
 from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.query import perplexity
@@ -143,9 +143,10 @@ def test_a_smaller_selection_is_the_start_of_a_larger_one(texts, tmp_path):
 
 def test_a_lexicon_leads_to_words_that_the_sample_lacks(texts, tmp_path):
     # The dev and test texts say x7 where the in-domain text says d7, and so on.
+    # The dev text is long enough to be the only fold.
     dev, test = (
-        write(tmp_path / name, [line.replace("d", "x") for line in read(getattr(texts, name))])
-        for name in ("dev", "test")
+        write(tmp_path / name, [line.replace("d", "x") for line in read(text)] * copies)
+        for name, text, copies in (("dev", texts.dev, 30), ("test", texts.test, 1))
     )
     rows = ["source\ttarget\tprobability", *(f"d{n}\tx{n}\t0.5" for n in range(300))]
     files = texts.in_domain, texts.pool, test
@@ -162,3 +163,12 @@ def test_one_in_domain_line_is_enough(texts, tmp_path):
     line = " ".join(texts.in_domain_lines[:4])
     select(write(tmp_path / "in", [line]), texts.pool, tmp_path / "out", lines=10)
     assert sum(" d" in line for line in read(tmp_path / "out")) >= 8
+
+
+def test_a_lexicon_filtered_against_the_in_domain_text_does_no_harm(texts, tmp_path):
+    in_domain = write(tmp_path / "in", texts.in_domain_lines[:50])
+    unseen = {f"d{n}" for n in range(300)} - set(in_domain.read_text().split())
+    rows = ["source\ttarget\tprobability", *(f"d0\t{word}\t0.002" for word in sorted(unseen))]
+    files, lexicon = (in_domain, texts.pool, texts.test), write(tmp_path / "lexicon", rows)
+    plain, _ = measured(tmp_path, *files, words=1000)
+    assert measured(tmp_path, *files, words=1000, lexicon=lexicon)[0] < 1.03 * plain

@@ -5,8 +5,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from lm_support import zipf_lines
 
+from lm_support import zipf_lines
 from moses_ext.lm._native import Words
 from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.query import perplexity

@@ -25,6 +25,7 @@ class Ngrams:
         text: Corpus,
         pool_counts: Integers,
         paraphrases: Paraphrases | None,
+        common_phrases: Corpus | None,
         threads: int,
     ) -> None:
         self.line_tokens = lines.lengths + 1
@@ -36,8 +37,8 @@ class Ngrams:
         in_pool[BEGIN] = in_pool[END]
         self._pool_shares = _log_rate(in_pool, 1, int(pool_counts.sum()))
         self._listed = None
-        if paraphrases is not None:
-            self._listed = _native.count_in_phrases(self.index, paraphrases.targets)
+        if common_phrases is not None:
+            self._listed = _native.count_in_phrases(self.index, common_phrases)
 
     def count_in_text(self, order: int, lines: Flags) -> Singles:
         """Each n-gram's count in these lines of the domain's text."""

@@ -11,4 +11,5 @@ def rank(task: Task) -> Ranking:
     side = task.target
     # Under a limited vocabulary, a line of nothing but unknown words would score well.
     every_word = np.arange(len(side.words), dtype=np.uint32)
-    return Ranking(cross_entropies(side.in_domain, side.pool, every_word, task.threads))
+    text = side.pool.part(task.scored)
+    return Ranking(cross_entropies(side.in_domain, text, every_word, task.threads))

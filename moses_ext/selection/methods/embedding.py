@@ -13,7 +13,7 @@ from moses_base.progress import Progress
 from moses_base.threads import ordered_map
 from moses_ext.selection.centroid import centred_cosines, unit
 from moses_ext.selection.corpus import Corpus, Floats
-from moses_ext.selection.task import Ranking, Task
+from moses_ext.selection.task import SHARD_GRAIN, Ranking, Task
 
 _SAMPLE_LINES = 2000
 _BATCH_LINES = 32
@@ -80,4 +80,5 @@ def rank(task: Task) -> Ranking:
         return vectors[np.argsort(by_length)]
 
     inside, general = task.samples(_SAMPLE_LINES)
-    return Ranking(-centred_cosines(embed, inside, general, side.pool.parts(_SAMPLE_LINES), 1))
+    parts = side.pool.part(task.scored).parts(SHARD_GRAIN)  # Equal batches give equal roundings.
+    return Ranking(-centred_cosines(embed, inside, general, parts, 1))

@@ -101,9 +101,9 @@ def _predict(
     lines = np.concatenate(
         [lines, np.setdiff1d(np.concatenate([s.lines for s in shortlists]), lines)]
     )
-    ngrams = Ngrams(
-        pool.take(lines), text, pool.counts(len(task.target.words)), task.paraphrases, threads
-    )
+    counts = pool.counts(len(task.target.words))
+    common = _common_phrases(task, folds)
+    ngrams = Ngrams(pool.take(lines), text, counts, task.paraphrases, common, threads)
 
     def evidence(fold: Fold, shortlist: _Shortlist) -> Evidence:
         relevance = np.zeros(len(pool), np.float32)
@@ -115,3 +115,18 @@ def _predict(
     models = expectation.fit(draw_cases(ngrams, held_out or [whole], random, threads), threads)
     rates = expectation.expected_rates(ngrams, whole, models, threads)
     return ngrams.index, rates, None if task.paraphrases is None else models[1].lexicon
+
+
+def _common_phrases(task: Task, folds: Sequence[Fold]) -> Corpus | None:
+    """The lexicon's targets, unless they were filtered against text that a fold holds out.
+
+    `lexicon pivot --in-domain` keeps only targets that the in-domain text lacks. A fit on that text
+    would conclude that the domain avoids them.
+    """
+    if task.paraphrases is None:
+        return None
+    side, targets = task.target, task.paraphrases.targets
+    single_words = targets.tokens[targets.starts[:-1][targets.lengths == 1]]
+    filtered = not side.in_domain.counts(len(side.words))[single_words].any()
+    holds_in_domain = any((fold.held & folds[0].kept).any() for fold in folds)
+    return None if filtered and holds_in_domain else targets

@@ -25,7 +25,7 @@ def rank(task: Task) -> Ranking:
     classes = limited_to(shared | (inside >= _FREQUENT) | (outside >= _FREQUENT))
     if task.paraphrases is not None:
         _extend(classes, task.paraphrases, inside)
-    return Ranking(entropy_differences(side, samples, classes, task.threads))
+    return Ranking(entropy_differences(task, side, samples, classes))
 
 
 def _typical_lines(task: Task) -> Integers:

@@ -13,4 +13,4 @@ def rank(task: Task) -> Ranking:
 def score_side(task: Task, side: Side) -> Floats:
     """Both models know only the words that the in-domain text has at least twice."""
     classes = limited_to(side.in_domain.counts(len(side.words)) >= 2)
-    return entropy_differences(side, general_samples(side, task.shuffled()), classes, task.threads)
+    return entropy_differences(task, side, general_samples(side, task.shuffled()), classes)
