@@ -17,7 +17,8 @@ _FORMATS = "text, tsv, csv, jsonl, tmx, xliff, po, sgml, wmt-xml, iwslt-train, p
 
 def _languages(text: str) -> list[str]:
     codes = [code.strip() for code in text.split(",")]
-    if len(codes) > 2 or not all(codes):
+    valid = {code for code in codes if re.fullmatch(r"[A-Za-z]{2,}([-_]\w+)*", code)}
+    if not len(valid) == len(codes) <= 2:
         raise argparse.ArgumentTypeError(f"needs one language or two, such as en,de, not '{text}'")
     return codes
 

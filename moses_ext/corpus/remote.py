@@ -23,8 +23,8 @@ _MAX_ANSWER_BYTES = 10**7
 
 
 def _cached(key: str) -> Path:
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("MOSES_EXT_CACHE") or caches / "moses-ext") / "downloads" / key
+    cache = os.environ.get("MOSES_EXT_CACHE") or Path.home() / ".cache" / "moses-ext"
+    return Path(cache, "downloads", key)
 
 
 def _save(url: str, path: Path, sha256: str | None) -> None:

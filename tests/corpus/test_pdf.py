@@ -44,6 +44,7 @@ def test_paragraphs_come_back_in_order_and_noise_does_not(tmp_path, design):
     paragraphs = german_paragraphs(60, seed=7)
     lines = lines_of(typeset(tmp_path / "a.pdf", paragraphs, design))
     assert share_in_order(paragraphs, lines) >= 0.98
+    assert lines[:2] == ["Über die Auswahl von Daten", "1 Ein Abschnitt"]
     assert any(line.startswith("Anmerkung: Die") for line in lines)
     assert "Der Verlauf der Messung." in lines
     noise = [paper.RUNNING_HEAD, *paper.TABLE_CELLS, "exp(", "Abbildung"]

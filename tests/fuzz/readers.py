@@ -87,7 +87,8 @@ _TEXTS = {
     "t.align": "0-0 1-1 2-2 3-3\n" * 8,
     "other.align": "0-0 1-1 2-2\n" * 8,
     "in.en": "the door is small\nthe tree is big\n",
-    "markup.en": 'the <n translation="tür||tor" prob="0.8||0.2">door</n> <wall/> <zone>is big</zone>\n',
+    "markup.en": 'the <n translation="tür||tor" prob="0.8||0.2">door</n> <wall/> '
+    "<zone>is big</zone>\n",
     "hypothesis.de": "das haus ist groß\n" * 8,
     "pool.de": "".join(
         f"{a} {b} ist schön\n" for a in ("das", "ein") for b in ("haus", "auto", "öl")
@@ -106,7 +107,8 @@ _TEXTS = {
         for n, (word, head) in enumerate([("das", 2), ("haus", 3), ("ist", 0)], 1)
     )
     + "\n1\tist\t_\t_\t_\t_\t0\t_\t_\t_\n2\tklein\t_\t_\t_\t_\t1\t_\t_\t_\n",
-    "trees": "(S (NP (ART das) (NN gebäude))\n (VP (V ist) (ADJ klein)))\n(NP (ART das) (NN haus))\n",
+    "trees": "(S (NP (ART das) (NN gebäude))\n (VP (V ist) (ADJ klein)))\n"
+    "(NP (ART das) (NN haus))\n",
     "pairs.tsv": "1\tdas haus ist klein\tdas gebäude ist klein\n0\tdas haus\tdie tür ist groß\n"
     * 6,
     "n-best": "0 ||| die tür  ||| LM0= -4.5 TM0= -1 -2e-3 ||| -3.25 ||| 0-0 1-1\n"

@@ -22,6 +22,10 @@ def _columns(blocks: list[Block]) -> list[list[Block]]:
     return _parted(blocks, _across)
 
 
+def _strips(blocks: list[Block]) -> list[list[Block]]:
+    return _parted(blocks, lambda block: (block.top, block.bottom))
+
+
 def _across(block: Block) -> tuple[float, float]:
     # A line that sticks out into the gutter must not close it.
     return block.left, max(block.left, min(block.right, block.margin) - block.size)
@@ -30,12 +34,17 @@ def _across(block: Block) -> tuple[float, float]:
 def _levels(blocks: list[Block]) -> list[list[Block]]:
     """Strips that share a gutter are one level, even where their paragraphs end side by side."""
     levels: list[list[Block]] = []
-    for strip in _parted(blocks, lambda block: (block.top, block.bottom)):
+    for strip in _strips(blocks):
         if levels and len(_columns(levels[-1] + strip)) >= max(2, len(_columns(levels[-1]))):
             levels[-1] += strip
         else:
             levels.append(strip)
-    return levels
+    # A centred title over a short heading has a gutter too, but nothing stands side by side.
+    parts = []
+    for level in levels:
+        strips = _strips(level)
+        parts += [level] if any(len(_columns(strip)) > 1 for strip in strips) else strips
+    return parts
 
 
 def reading_order(blocks: list[Block]) -> list[Block]:
