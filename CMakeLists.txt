@@ -24,7 +24,7 @@ function(add_native_module)
   file(RELATIVE_PATH package "${PROJECT_SOURCE_DIR}" "${owner}")
   string(REPLACE "/" "_" target "${package}")
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
-  nanobind_add_module(${target} NOMINSIZE NB_DOMAIN moses_ext ${sources})
+  nanobind_add_module(${target} NOMINSIZE NOSTRIP NB_DOMAIN moses_ext ${sources})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME _native)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   # Fused multiply-adds would make results differ between processors.

@@ -4,6 +4,7 @@ import bz2
 import lzma
 import os
 import secrets
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ from typing import IO, cast
 from isal import igzip
 
 from moses_base.errors import InputError, MosesExtError, PathArg
+
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
 
 
 def _start(path: PathArg) -> tuple[Path, Path]:
@@ -30,9 +33,21 @@ def _start(path: PathArg) -> tuple[Path, Path]:
     return final, temporary
 
 
+def _is_stream(path: PathArg) -> bool:
+    """Whether it is standard output, a pipe or a device, which a rename would replace."""
+    if os.fspath(path) in _STANDARD_OUTPUT:
+        return True
+    try:
+        mode = Path(path).stat().st_mode
+    except OSError:
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
+
+
 def check_writable(path: PathArg) -> None:
     """Raise now what writing `path` would raise only after long work."""
-    _start(path)[1].unlink()
+    if not _is_stream(path):
+        _start(path)[1].unlink()
 
 
 @contextmanager
@@ -67,11 +82,10 @@ def _packed(file: IO[bytes], suffix: str) -> Iterator[IO[bytes]]:
 def open_output(path: PathArg) -> Iterator[IO[bytes]]:
     """Write bytes to a file or `-`. The endings .gz, .bz2 and .xz compress."""
     target = Path(path)
-    if os.fspath(path) in ("-", "/dev/stdout"):
+    if os.fspath(path) in _STANDARD_OUTPUT:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
-    elif target.exists() and not (target.is_file() or target.is_dir()):
-        # A rename would replace the pipe or device itself.
+    elif _is_stream(path):
         with target.open("wb") as file, _packed(file, target.suffix) as packed:
             yield packed
     else:

@@ -18,7 +18,13 @@ _CORE = (
     *("moses_base", "phrase_tables", "tuning"),
     *("moses_ext.decoder", "moses_ext.lm", "moses_ext.selection"),
 )
-_MOSES_PROGRAMS = ("bin/moses", "bin/moses2", "bin/lmplz", "bin/mert", "scripts/training/mert-moses.pl")
+_MOSES_PROGRAMS = (
+    "bin/moses",
+    "bin/moses2",
+    "bin/lmplz",
+    "bin/mert",
+    "scripts/training/mert-moses.pl",
+)
 
 
 class Finding(NamedTuple):
@@ -46,12 +52,12 @@ def _libraries() -> Iterator[Finding]:
     for requirement in requirements:
         name = re.split(r"[^\w.-]", requirement)[0]
         extra = re.search(r"""extra == ["'](.+?)["']""", requirement)
-        if extra and extra[1] == "dev":
-            continue
         try:
             yield Finding(name, "ok", metadata.version(name))
         except metadata.PackageNotFoundError:
-            missing = ("absent", f"the extra [{extra[1]}]") if extra else ("broken", "install again")
+            missing = (
+                ("absent", f"the extra [{extra[1]}]") if extra else ("broken", "install again")
+            )
             yield Finding(name, *missing)
 
 
@@ -72,7 +78,9 @@ def diagnose(moses_root: PathArg | None = None) -> list[Finding]:
     """Our own parts, the libraries, and the lab's programs."""
     others = {name: shutil.which(name) for name in ("fast_align", "sbatch")}
     return [
-        Finding("moses-ext", "ok", f"{moses_ext.__version__} on Python {platform.python_version()}"),
+        Finding(
+            "moses-ext", "ok", f"{moses_ext.__version__} on Python {platform.python_version()}"
+        ),
         _core(),
         *_libraries(),
         *_moses(moses_root or os.environ.get("MOSES_ROOT")),

@@ -159,7 +159,9 @@ class Document:
         outside = [at for at, line in self.lines.items() if line is None]
         if any(at == nearest or (not nearest and at[: len(place)] == place) for at in outside):
             return InputError(f"--set {name}: {message}")
-        return InputError(f"{name}: {message}" if name else message, self.path, self.lines.get(nearest))
+        return InputError(
+            f"{name}: {message}" if name else message, self.path, self.lines.get(nearest)
+        )
 
     def validate(self, model: type[Model], data: Any = None, place: Place = ()) -> Model:
         """The whole document as a record, or `data`, which stands at `place`."""
@@ -168,7 +170,10 @@ class Document:
         except ValidationError as failure:
             # A misspelt key explains the missing one.
             error = min(failure.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        # Pydantic puts the names of validators among the keys.
         where = tuple(part for part in error["loc"] if not re.search(r"[\[(]", str(part)))
+        if error["type"] == "extra_forbidden" and where[-1:] != error["loc"][-1:]:
+            where = (*where, error["loc"][-1])
         got = repr(error["input"])[:60]
         if error["type"] == "extra_forbidden":
             message = f"unknown key; {suggest(str(where[-1]), _keys_at(model, where))}"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
+import toy
 from moses_ext.cli.main import main
 
 settings.register_profile(
@@ -63,3 +64,16 @@ def cli(capfd):
         return Outcome(code, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def toy_system(tmp_path_factory):
+    """A folder with tokenised toy corpora, and a system trained on them in model/. Read only."""
+    folder = tmp_path_factory.mktemp("toy")
+    toy.write_corpora(folder, tokens=True)
+    for command in (
+        "lm train {0}/train.de --order 3 -o {0}/lm.arpa",
+        "train --source {0}/train.en --target {0}/train.de --lm {0}/lm.arpa -o {0}/model",
+    ):
+        assert main([word.format(folder) for word in command.split()]) == 0
+    return folder

@@ -25,10 +25,9 @@ class Lists:
         starts: list[list[float]],
         directions: list[list[float]],
         normalise: bool,
-        turns: int,
         threads: int,
         /,
-    ) -> list[list[float]]: ...
+    ) -> list[tuple[list[float], float]]: ...
     def batch_mira(
         self,
         weights: list[float],

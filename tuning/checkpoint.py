@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+import zlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -56,7 +57,7 @@ def load(path: Path, fingerprint: str) -> State | None:
             if (header["version"], header["fingerprint"]) == (CHECKPOINT_VERSION, fingerprint):
                 pool = Pool(saved["sentence"], saved["features"], saved["stats"])
                 return State(header["weights"], [Round(**r) for r in header["rounds"]], pool)
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    except (ValueError, KeyError, EOFError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error):
         pass
     log.info("%s is damaged or from other inputs; tuning starts afresh", path)
     return None

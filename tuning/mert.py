@@ -1,14 +1,19 @@
-"""Minimum error rate training (Och 2003), with restarts and random directions (Cer et al. 2008)."""
+"""Minimum error rate training (Och 2003), with restarts and random directions (Cer et al. 2008).
+
+Features such as the phrase scores are strongly correlated, so searches along their axes stall on
+ridges. We search along directions in which the features are uncorrelated instead. All starts get
+one turn through those; the best few and their centre go on, with new directions in every turn.
+"""
 
 import numpy as np
 
 from tuning.pool import Task, Vector
 
-# Most restarts show after one turn through the axes that they lead nowhere, so only this share
-# climbs to its top. The best of those go on along random directions, which lead off ridges.
-_PROMISING_SHARE = 0.25
-_FINALISTS = 2
-_MAX_TURNS = 50
+_SURVIVORS = (5, 4, 3, 3, 2)  # In each turn; the last number holds from then on.
+_MAX_TURNS = 30
+# A turn is idle if it gains less than a two-hundredth of a BLEU point.
+_WORTHWHILE, _IDLE_TURNS = 5e-5, 3
+_SAMPLED_ROWS = 50_000
 
 
 def _starts(task: Task) -> Vector:
@@ -23,19 +28,41 @@ def _starts(task: Task) -> Vector:
     return np.array(starts)
 
 
+def _whitened_axes(task: Task) -> Vector:
+    """The principal axes of the free features' differences within sentences, at equal variance."""
+    pool = task.pool
+    rows = np.arange(0, len(pool), 1 + len(pool) // _SAMPLED_ROWS)
+    first = pool.offsets[pool.sentence[rows]]
+    differences = (pool.features[rows] - pool.features[first]).astype(np.float64) * task.free
+    # einsum adds in a fixed order, which a threaded BLAS does not.
+    variances, axes = np.linalg.eigh(np.einsum("ri,rj->ij", differences, differences))
+    varying = variances > 1e-10 * variances.max()
+    whitened: Vector = (axes[:, varying] / np.sqrt(variances[varying])).T * task.free
+    return whitened
+
+
 def mert(task: Task) -> Vector:
     """The best weights that exact line searches reach from any start."""
     lists = task.lists()
+    axes = _whitened_axes(task)
 
-    def climb(starts: Vector, directions: Vector, turns: int = _MAX_TURNS) -> Vector:
-        scaled = bool(task.free.all())
-        ends = lists.climb(starts.tolist(), directions.tolist(), scaled, turns, task.threads)
-        return np.array(sorted(ends, key=lambda end: -lists.evaluate(end)))
+    def turn(starts: Vector, directions: Vector) -> tuple[Vector, float]:
+        """Where the starts end, best first, and the best objective."""
+        unit = directions / np.abs(directions).sum(axis=1, keepdims=True)
+        ends = lists.climb(starts.tolist(), unit.tolist(), bool(task.free.all()), task.threads)
+        ends.sort(key=lambda end: -end[1])
+        return np.array([weights for weights, _ in ends]), ends[0][1]
 
-    axes = np.eye(len(task.weights))[task.free]
-    promising = climb(_starts(task), axes, turns=1)[: 1 + int(_PROMISING_SHARE * task.restarts)]
-    ends = climb(promising, axes)
-    slanted = task.random.normal(size=axes.shape) * task.free
-    slanted /= np.abs(slanted).sum(axis=1, keepdims=True)
-    best: Vector = climb(ends[:_FINALISTS], np.vstack([slanted, axes]))[0]
-    return best
+    points, best = turn(_starts(task), axes)
+    idle = 0
+    for number in range(_MAX_TURNS):
+        kept = points[: _SURVIVORS[min(number, len(_SURVIVORS) - 1)]]
+        centre = np.where(task.free, points[: len(kept) + 1].mean(axis=0), task.weights)
+        mixing = task.random.normal(size=(len(axes), len(axes)))
+        starts = np.vstack([kept, task.normalised(centre)])
+        points, reached = turn(starts, np.einsum("ij,jk->ik", mixing, axes))
+        idle, best = 0 if reached > best + _WORTHWHILE else idle + 1, reached
+        if idle == _IDLE_TURNS:
+            break
+    found: Vector = points[0]
+    return found

@@ -1,7 +1,7 @@
 """N-best lists in Moses's format: `id ||| text ||| Name0= 1 2 Other0= 3 ||| score ||| more`."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from moses_base.errors import InputError, PathArg, blame
@@ -18,6 +18,12 @@ class Hypothesis(NamedTuple):
     features: tuple[float, ...]
     score: float
     extra: str = ""  # The fields after the score, such as word links.
+
+
+def named_values(vector: Sequence[float], layout: Layout) -> dict[str, list[float]]:
+    """A vector of feature values or weights, by feature."""
+    values = iter(vector)
+    return {name: [next(values) for _ in range(size)] for name, size in layout.items()}
 
 
 def format_n_best(sentence: int, hypotheses: list[Hypothesis], layout: Layout) -> str:

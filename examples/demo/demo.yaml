@@ -26,3 +26,9 @@ systems:
   pivot-decode:
     select: {method: moore-lewis}
     paraphrase: {method: decode, lexicon: pivot}
+  rae-random:
+    select: {method: moore-lewis}
+    paraphrase: {method: random, lexicon: rae, rate: 0.2}
+  rae-decode:
+    select: {method: moore-lewis}
+    paraphrase: {method: decode, lexicon: rae}

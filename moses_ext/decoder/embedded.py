@@ -119,7 +119,8 @@ class EmbeddedDecoder(Decoder):
                 raise InputError(error.message, line=number) from None
         request = ini, n_best, distinct
         # Behind a pipe, each line is a call; a kept translator keeps its options too.
-        if self._last is None or self._last[0] != request:
-            self._last = request, self._translator(*request)
+        last = self._last
+        if last is None or last[0] != request:
+            last = self._last = request, self._translator(*request)
         threads = max(1, min(self.threads, len(sentences)))
-        return ordered_map(self._last[1], sentences, threads, ahead=_AHEAD)
+        return ordered_map(last[1], sentences, threads, ahead=_AHEAD)

@@ -10,7 +10,7 @@ from moses_base.threads import ordered_map
 from moses_ext.decoder import _native
 from moses_ext.decoder.features import CheckedFeature, check_features, decoding_paths
 from moses_ext.decoder.ini import Ini
-from moses_ext.decoder.table_image import TableFile, load_table
+from moses_ext.decoder.table_image import TableFile, index_table, load_table
 from moses_ext.lm.loading import loadable
 
 # Above this many lines, filtering the tables saves less than it costs.
@@ -29,6 +29,14 @@ def table_file(feature: CheckedFeature) -> TableFile | None:
         return None
     by_target = feature.reordering.by_target if feature.reordering else True
     return TableFile(feature.file, len(feature.weights), by_target)
+
+
+def index_system(ini: Ini, threads: int) -> list[Path]:
+    """Index each of the system's tables, and return the indexes."""
+    tables = list(filter(None, map(table_file, check_features(ini))))
+    for table in tables:
+        index_table(table, threads)
+    return [table.index_path for table in tables]
 
 
 class ModelStore:

@@ -53,11 +53,14 @@ def _encode(
     stamp = table.stamp()
     index = _native.ImageIndex()
     progress = Progress(f"Reading {table.path.name}", "entries")
-    written = 0
+    written = read = 0
     with blame(table.path):
         for lines, encoded in ordered_map(encode, read_blocks(table.path, "fields"), threads):
             written += file.write(index.append(encoded))
             progress.advance(lines)
+            read += lines
+    if not read:  # No error, because filtering a table can leave nothing.
+        log.warning("%s is empty", table.path)
     written += file.write(bytes(-written % 8))
     entries = file.write(index.sorted()) // _INDEX_ENTRY_BYTES
     file.write(_TRAILER.pack(written, entries, index.max_source_length, *stamp, _MAGIC))

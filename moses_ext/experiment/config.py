@@ -45,6 +45,21 @@ class Languages(Record):
     target: Language = _key("de", "The language to translate into, and to select.")
 
 
+class Take(Record):
+    """`corpora.NAME.take`: a part of the corpus. Repeated and empty lines are left out first."""
+
+    labels: str | None = _key(None, "A file with a label for each line, such as its origin.")
+    label: str | None = _key(None, "Only lines with this label count.")
+    skip: int = _key(0, "Pass over this many of them.", ge=0)
+    lines: int | None = _key(None, "Then take this many; else all.", ge=1)
+
+    @model_validator(mode="after")
+    def _both(self) -> Self:
+        if (self.labels is None) != (self.label is None):
+            raise ValueError("labels and label go together")
+        return self
+
+
 class Corpus(Source):
     """`corpora.NAME`: a path, or the keys of [a source](corpora.md) and these."""
 
@@ -55,6 +70,7 @@ class Corpus(Source):
         max_length=2,
     )
     references: Several[Source] = _key((), "Further translations of a tuning or test set.")
+    take: Take | None = _key(None, "Use only a part of it.")
     skip_bad_encoding: bool = _key(False, "For a pool: skip and count lines that are not text.")
 
 
@@ -117,13 +133,23 @@ class Tuning(Record):
 class Lexicon(Record):
     """`lexica.NAME`. A lexicon named after a method exists without being listed."""
 
-    method: Literal["pivot", "file"] = _key("pivot", "How it is built.")
-    path: str | None = _key(None, "For `file`: a lexicon that exists.")
-    tables: Several[str] = _key((), "For `pivot`: text tables with counts; else the base system's.")
-    corpora: Several[str] = _key((), "For `pivot`: parallel corpora to train such tables on.")
-    domain_rule: bool = _key(
-        True, "Keep sources of the in-domain text, with targets that only the pool has."
+    method: Literal["pivot", "rae", "merged"] | None = _key(
+        None, "Else its name. `merged` joins the lexica named `pivot` and `rae`."
     )
+    path: str | None = _key(None, "In place of a method: a lexicon that exists.")
+    tables: Several[str] = _key((), "For `pivot`: text tables with counts; else the base system's.")
+    corpora: Several[str] = _key(
+        (), "Else `train`: pairs to pivot through, or text for `rae` beside in-domain and pool."
+    )
+    domain_rule: bool = _key(
+        True, "For `paraphrase`: keep in-domain sources, with targets that only the pool has."
+    )
+    settings: dict[str, Any] = _key({}, "For `rae`: options of `lexicon rae`, as `min_count: 3`.")
+    trees: Several[str] = _key((), "For `rae`: parses in bracketed or CoNLL-U files.")
+    spacy: str | None = Field(
+        None, pattern=r"^\w+$", description="For `rae`: a spaCy model to parse with."
+    )
+    vectors: str | None = _key(None, "For `rae`: a word2vec file, in place of training vectors.")
     min_count: float | None = _key(None, "For `pivot`: how often a pair was seen (3).", ge=0)
     min_probability: float | None = _key(None, "Else the thesis's for the method.", ge=0, le=1)
     min_levenshtein: float | None = _key(None, "Likewise; a distance.", ge=0, le=1)
@@ -144,12 +170,15 @@ class Paraphrase(Record):
 class Select(Record):
     """`systems.NAME.select`. Without a size, `dev` picks it, or else held-out in-domain lines."""
 
-    method: Annotated[str, _one_of(*METHODS)] = _key(DEFAULT_METHOD, "See [selection](selection.md).")
+    method: Annotated[str, _one_of(*METHODS)] = _key(
+        DEFAULT_METHOD, "See [selection](selection.md)."
+    )
     words: int | None = _key(None, "A size in words.", ge=1)
     lines: int | None = _key(None, "A size in lines.", ge=1)
     percent: float | None = _key(None, "A size as a share of the pool's lines.", gt=0, le=100)
     lexicon: str | None = _key(None, "A name from `lexica`, used as weighted evidence.")
     units: Annotated[str, _one_of(*UNITS)] = _key("words", "Or `subwords`, or `classes`.")
+    embedding_model: str | None = _key(None, "For `embedding`: the folder of a sentence encoder.")
 
     @model_validator(mode="after")
     def _one_size(self) -> Self:

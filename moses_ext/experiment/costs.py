@@ -1,7 +1,7 @@
 """Rough costs of steps, from the size of the text that they read.
 
 The rates were fitted to the steps of examples/ted.yaml and of the demo, on the machine of
-docs/performance.md. They size a cluster job and a dry run, and are good to a factor of two or three.
+docs/performance.md. They size cluster jobs and dry runs, and are good to a factor of two or three.
 """
 
 from typing import NamedTuple
@@ -23,14 +23,20 @@ _RATES = {
     "text.truecaser": _Rate(1.2, 3, 0.2, True),
     "text.tokenise": _Rate(1.2, 0, 1.1, True),
     "text.without": _Rate(0.02, 0, 1),
+    "text.take": _Rate(0.03, 2, 0.1),
+    "text.extract": _Rate(0, 0, 1, True),
+    "systems.trained": _Rate(0.3, 6, 25, True),
     "text.join": _Rate(0.01, 0, 1),
     "models.align": _Rate(1.5, 20, 0.4, True),
     "models.align_with": _Rate(1.5, 20, 0.1, True),
     "models.train": _Rate(0.7, 25, 11, True),
     "models.lm": _Rate(0.25, 15, 12, True),
     "models.pivot": _Rate(0.05, 2, 0.01, True),
+    "models.rae": _Rate(2.5, 8, 0.05, True),
+    "models.merged": _Rate(0.3, 5, 0.02, True),
     "selection.replace": _Rate(2, 20, 8),
     "selection.reword": _Rate(0.1, 10, 1, True),
+    "selection.score": _Rate(0.05, 3, 0.05, True),
     "selection.select": _Rate(0.3, 4, 0.1, True),
     "systems.adapted": _Rate(0.1, 6, 1),
     "systems.check": _Rate(0.02, 2),
@@ -41,7 +47,8 @@ _RATES = {
 }
 _START_SECONDS = 1
 _START_MB = 150
-_DECODING_SECONDS_PER_MB = 90
+# For each megabyte of text that is decoded once by cube pruning, or taken from PDFs.
+_EXTRA_CPU_SECONDS = {"decoded": 90, "pdf": 20}
 # The share of a parallel step that stays on one core.
 _SERIAL_SHARE = 0.1
 
@@ -63,7 +70,8 @@ def threads_of(step: Step, threads: int) -> int:
 def estimate(step: Step, threads: int) -> Cost:
     """The cost of a step on that many threads."""
     rate = _RATES.get(step.action, _Rate())
-    cpu = rate.cpu_seconds * step.megabytes + _DECODING_SECONDS_PER_MB * step.sizes.get("decoded", 0)
+    cpu = rate.cpu_seconds * step.megabytes
+    cpu += sum(_EXTRA_CPU_SECONDS[kind] * size for kind, size in step.sizes.items())
     seconds = cpu * (_SERIAL_SHARE + (1 - _SERIAL_SHARE) / threads_of(step, threads))
     memory = (_START_MB + rate.memory_mb * step.megabytes) * 2**20
     limit = step.arguments.get("memory") or memory

@@ -77,7 +77,9 @@ def _lay_out(work: Path, steps: Sequence[Step], threads: int, cluster: Cluster |
                 "resources": _resources(step, own, cluster) if cluster else {},
             }
         )
-    write_text(work / _ENGINE / "steps.json", json.dumps({"python": sys.executable, "steps": rules}))
+    write_text(
+        work / _ENGINE / "steps.json", json.dumps({"python": sys.executable, "steps": rules})
+    )
     write_text(work / _ENGINE / "Snakefile", Path(__file__).with_name("Snakefile").read_text())
 
 
@@ -89,7 +91,12 @@ def _command(threads: int, cluster: Cluster | None) -> list[str]:
     if cluster is None:
         return [*command, "--cores", str(threads)]
     command += ["--executor", "slurm", "--jobs", str(cluster.jobs), "--latency-wait", "60"]
-    command += ["--slurm-init-seconds-before-status-checks", "3", "--seconds-between-status-checks", "3"]
+    command += [
+        "--slurm-init-seconds-before-status-checks",
+        "3",
+        "--seconds-between-status-checks",
+        "3",
+    ]
     return command if cluster.account else [*command, "--slurm-no-account"]
 
 
@@ -103,7 +110,9 @@ class _Watcher:
         self._started: set[Step] = set()
 
     def poll(self) -> None:
-        for step in [step for step in self.open if not any(need in self.open for need in step.needs)]:
+        for step in [
+            step for step in self.open if not any(need in self.open for need in step.needs)
+        ]:
             record = read_json(self._work / step.folder / DONE)
             with suppress(FileNotFoundError), (self._work / step.folder / LOG).open("rb") as file:
                 if step not in self._started:
@@ -141,7 +150,9 @@ def _failure(work: Path, unfinished: Sequence[Step]) -> MosesExtError:
         said = [line for line in place.read_text(errors="replace").splitlines() if "rror" in line]
         cause = f"{said[-1].strip() if said else 'it was killed'}; mend that"
     what = started[0].label if started else "the workflow engine"
-    return MosesExtError(f"{what} stopped: {cause}, and run the same command again\nIts log: {place}")
+    return MosesExtError(
+        f"{what} stopped: {cause}, and run the same command again\nIts log: {place}"
+    )
 
 
 def run_steps(

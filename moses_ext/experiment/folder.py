@@ -45,6 +45,14 @@ def read_json(path: Path) -> dict[str, Any] | None:
     return dict(data)
 
 
+def read_results(work: Path) -> dict[str, Any]:
+    """The results of a finished run."""
+    results = read_json(work / RESULTS)
+    if results is None or "systems" not in results:
+        raise InputError(f"has no readable {RESULTS}; finish `moses-ext run` first", work)
+    return results
+
+
 def outputs(folder: Path) -> dict[str, int]:
     """The size of each file that a step's action wrote."""
     own = (JOB, LOG, DONE, FAILED)
@@ -82,7 +90,7 @@ def _holder_lives(file: IO[str]) -> bool:
 
 @contextmanager
 def locked(work: Path) -> Iterator[int]:
-    """Hold the folder, and yield the lock's descriptor. The system frees it when its holders die."""
+    """Hold the folder, and yield the lock's descriptor. It is freed when its holders die."""
     try:
         work.mkdir(parents=True, exist_ok=True)
         file = (work / _LOCK).open("a+")

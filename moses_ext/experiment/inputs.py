@@ -65,7 +65,9 @@ class Inputs:
                 raise InputError("no such file; check the path", path) from None
             stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {path}"
             settled = time.time() - status.st_ctime > _SETTLED_SECONDS
-            self.files[path] = Input(str(path), self._known.get(stamp) or checksum(path), status.st_size)
+            self.files[path] = Input(
+                str(path), self._known.get(stamp) or checksum(path), status.st_size
+            )
             if settled:
                 self._kept[stamp] = self.files[path].sha256
         return self.files[path]

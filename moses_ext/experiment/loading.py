@@ -98,7 +98,11 @@ def _resolved(config: Config, folder: Path) -> Config:
     def corpus(entry: Corpus) -> Corpus:
         alignment = tuple(path(name, data) for name in entry.alignment)
         references = tuple(source.resolved(data) for source in entry.references)
-        return entry.resolved(data).model_copy(update={"alignment": alignment, "references": references})
+        take = entry.take and entry.take.model_copy(
+            update={"labels": path(entry.take.labels, data)}
+        )
+        changes = {"alignment": alignment, "references": references, "take": take}
+        return entry.resolved(data).model_copy(update=changes)
 
     def decoder(entry: Decoding) -> Decoding:
         return entry.model_copy(update={"root": path(entry.root)}) if entry.root else entry
@@ -107,6 +111,10 @@ def _resolved(config: Config, folder: Path) -> Config:
         changes: dict[str, Any] = {"decoder": decoder(entry.decoder)}
         if (step := entry.paraphrase) and step.weights:
             changes["paraphrase"] = step.model_copy(update={"weights": path(step.weights)})
+        if (select := entry.select) and select.embedding_model:
+            changes["select"] = select.model_copy(
+                update={"embedding_model": path(select.embedding_model)}
+            )
         return entry.model_copy(update=changes)
 
     def command(words: Sequence[str]) -> tuple[str, ...]:
@@ -114,7 +122,9 @@ def _resolved(config: Config, folder: Path) -> Config:
         return _program(folder, words[0]), *map(str, files)
 
     prepare = {
-        "truecase_model": {lang: path(name) for lang, name in config.prepare.truecase_model.items()},
+        "truecase_model": {
+            lang: path(name) for lang, name in config.prepare.truecase_model.items()
+        },
         "tokenizer": {lang: command(words) for lang, words in config.prepare.tokenizer.items()},
         "splitter": {lang: command(words) for lang, words in config.prepare.splitter.items()},
     }
@@ -122,6 +132,8 @@ def _resolved(config: Config, folder: Path) -> Config:
         name: entry.model_copy(
             update={
                 "path": path(entry.path, data),
+                "vectors": path(entry.vectors, data),
+                "trees": tuple(path(file, data) for file in entry.trees),
                 "tables": tuple(path(table, data) for table in entry.tables),
             }
         )

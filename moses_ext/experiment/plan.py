@@ -1,5 +1,7 @@
 """Planning each system's steps. Planning is the whole check of a config: nothing runs yet."""
 
+import fnmatch
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from moses_base.errors import InputError, suggest
@@ -78,7 +80,7 @@ class _SystemPlanner:
         return Keyed([backend.name, backend.root and str(backend.root)], backend.name)
 
     def _untuned(self) -> File:
-        base = self.models.base(self.roles["train"], self.place)
+        base = self.models.base(self.roles["train"], self.place, self.plan.backend == "embedded")
         selection = SelectionPlanner(self.models, self.system, self.roles, self.plan.name, base)
         parts = selection.additions(self.backend)
         self.plan.steps |= selection.steps
@@ -86,7 +88,11 @@ class _SystemPlanner:
         if not parts and not self.decoding.flags:
             return base
         step = self.graph.add(
-            f"system-{self.plan.name}", "systems.adapted", base=base, flags=self.decoding.flags, **parts
+            f"system-{self.plan.name}",
+            "systems.adapted",
+            base=base,
+            flags=self.decoding.flags,
+            **parts,
         )
         return step.file("moses.ini", base.megabytes)
 
@@ -138,6 +144,9 @@ class _SystemPlanner:
     def build(self) -> SystemPlan:
         ini = self._untuned()
         self.plan.inis = self._tuned(ini) if self._has("tune") else [ini]
+        self.plan.files |= {
+            f"truecase-model.{k}": file for k, file in self.texts.truecasers.items()
+        }
         if self._has("test"):
             self.plan.test = self.roles["test"]
             self.plan.translations = [self._translated(each) for each in self.plan.inis]
@@ -167,7 +176,9 @@ def _check_unused(texts: TextPlanner) -> None:
     named |= {name for lexicon in config.lexica.values() for name in lexicon.corpora}
     for name in config.corpora:
         if name not in ROLES and name not in named:
-            message = f"no system or lexicon uses this corpus; name it in one, or {suggest(name, ROLES)}"
+            message = (
+                f"no system or lexicon uses this corpus; name it in one, or {suggest(name, ROLES)}"
+            )
             raise texts.document.error(message, "corpora", name)
     for kind in ("truecase_model", "tokenizer", "splitter"):
         for lang in set(getattr(config.prepare, kind)) - {texts.source, texts.target}:
@@ -175,13 +186,18 @@ def _check_unused(texts: TextPlanner) -> None:
             raise texts.document.error(message, "prepare", kind, lang)
 
 
-def make_plan(experiment: Experiment) -> Plan:
-    """Every step that the config needs. Any fault in it is raised here, with its line."""
+def make_plan(experiment: Experiment, only: Sequence[str] = ()) -> Plan:
+    """The steps of all systems, or of those matching `only`. Any fault is raised with its line."""
     graph = Graph(Inputs(experiment.work))
     texts = TextPlanner(experiment, graph)
     _check_unused(texts)
     models = ModelPlanner(texts)
-    entries = experiment.config.systems.items()
+    named = experiment.config.systems
+    for pattern in only:
+        if not fnmatch.filter(named, pattern):
+            raise InputError(f"no system matches '{pattern}'; {suggest(pattern, named)}")
+    chosen = {name for pattern in only or ["*"] for name in fnmatch.filter(named, pattern)}
+    entries = [(name, system) for name, system in named.items() if name in chosen]
     systems = [_SystemPlanner(models, name, system).build() for name, system in entries]
     tests = dict.fromkeys(plan.test for plan in systems if plan.test)
     comparisons = {test: _comparison(texts, test, systems) for test in tests}

@@ -1,21 +1,15 @@
-"""Planning the steps that train models: the base system, language models and lexica."""
+"""Planning the steps that train models: the base system and language models."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from moses_base.errors import PathArg, suggest
-from moses_base.reader import read_lines
 from moses_base.sizes import parse_size
 from moses_ext.decoder.ini import Ini, read_ini
 from moses_ext.decoder.settings import refuse_old_format
 from moses_ext.documents import Place
-from moses_ext.experiment.config import Lexicon
 from moses_ext.experiment.graph import File, Keyed, Step
 from moses_ext.experiment.plan_text import TextPlanner
 from phrase_tables.train import PHRASE_TABLE, REORDERING_TABLE
 
-_FILTERS = {"min_count", "min_probability", "min_levenshtein", "min_coverage"}
-_BUILT_IN = ("pivot",)
 # A phrase table is this many times as large as the text it was trained on.
 TABLE_PER_TEXT = 20
 
@@ -37,7 +31,9 @@ class ModelPlanner:
         """A language model of tokenised texts."""
         settings = self.config.lm.model_dump()
         lmplz = self.texts.tool("lmplz")
-        step = self.graph.add(f"lm-{label}", "models.lm", texts=texts, lmplz=lmplz, memory=self.memory, **settings)
+        step = self.graph.add(
+            f"lm-{label}", "models.lm", texts=texts, lmplz=lmplz, memory=self.memory, **settings
+        )
         return step.file("lm.arpa")
 
     def alignment(self, name: str, place: Place) -> File:
@@ -78,7 +74,7 @@ class ModelPlanner:
         source, target = (side.tokens for side in self.texts.pairs(name, place))
         return self.tables(name, source, target, self.alignment(name, place))
 
-    def base(self, train: str, place: Place) -> File:
+    def base(self, train: str, place: Place, embedded: bool) -> File:
         """The untuned moses.ini that systems start from."""
         if self.existing is None:
             if train not in self.config.corpora:
@@ -88,6 +84,7 @@ class ModelPlanner:
             step = self.graph.add(
                 "system-base",
                 "systems.trained",
+                index=Keyed(embedded),
                 phrase_table=tables.file(PHRASE_TABLE),
                 reordering_table=tables.file(REORDERING_TABLE, 0),
                 lm=self.lm(train, [self.texts.pairs(train, place)[1].tokens]),
@@ -103,51 +100,7 @@ class ModelPlanner:
         # The later inis point at these very files, so their places count too.
         key = [file, [[model.path, model] for files in models for model in files]]
         arguments = [dict(feature.arguments) for feature in self.existing.features]
-        step = self.graph.add("system-base", "systems.existing", ini=Keyed(file, key), arguments=arguments)
+        step = self.graph.add(
+            "system-base", "systems.existing", ini=Keyed(file, key), arguments=arguments
+        )
         return step.file("moses.ini", step.megabytes / (2 * TABLE_PER_TEXT))
-
-    def _pivot_tables(self, entry: Lexicon, name: str, train: str, place: Place) -> list[File]:
-        with self.texts.at("lexica", name, "tables"):
-            tables = self.graph.files(entry.tables)
-        named = entry.corpora or ([train] if self.existing is None and not tables else [])
-        for corpus in named:
-            at = ("lexica", name, "corpora") if entry.corpora else place
-            tables.append(self.corpus_tables(corpus, at).file(PHRASE_TABLE))
-        for feature in self.existing.features if self.existing and not tables else ():
-            if not feature.is_phrase_table:
-                continue
-            table = feature.text_file()
-            if table is None or not _has_counts(table):
-                raise self.document.error(
-                    f"the table of {feature.name} {'has no counts' if table else 'is binarised'}, "
-                    f"so no lexicon can be built from it; name a text table with counts as "
-                    f"lexica.{name}.tables, or parallel text as lexica.{name}.corpora",
-                    *place,
-                )
-            found = self.graph.file(table)
-            tables.append(File(found.path, found.key, found.megabytes / TABLE_PER_TEXT))
-        return tables
-
-    def lexicon(self, name: str, train: str, in_domain: File, pool: File, place: Place) -> File:
-        """The lexicon of that name, for these texts."""
-        if name not in self.config.lexica and name not in _BUILT_IN:
-            hint = suggest(name, [*self.config.lexica, *_BUILT_IN])
-            raise self.document.error(f"there is no lexicon '{name}'; {hint}", *place)
-        entry = self.config.lexica.get(name) or Lexicon.model_validate({"method": name})
-        if entry.path is not None or entry.method == "file":
-            if entry.path is None or entry.tables or entry.corpora:
-                raise self.document.error("a ready lexicon needs `path` alone", "lexica", name)
-            with self.texts.at("lexica", name, "path"):
-                return self.graph.file(entry.path)
-        settings: dict[str, Any] = entry.model_dump(include=_FILTERS, exclude_none=True)
-        if entry.domain_rule:
-            settings |= {"in_domain": in_domain, "pool": pool}
-        tables = self._pivot_tables(entry, name, train, place)
-        step = self.graph.add(f"lexicon-{name}", "models.pivot", tables=tables, **settings)
-        return step.file("lexicon.tsv", 0)
-
-
-def _has_counts(table: PathArg) -> bool:
-    """Whether the first entry of a text table has the counts that pivoting needs."""
-    fields = next(filter(None, read_lines(table, "fields")), "").split("|||")
-    return len(fields) > 4 and len(fields[4].split()) > 1

@@ -1,12 +1,15 @@
 """Planning what a system adds to the base: paraphrases, a selection, and models made from it."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from moses_ext.documents import Place
 from moses_ext.experiment.config import Paraphrase, Select, System
 from moses_ext.experiment.graph import File, Keyed, Step
+from moses_ext.experiment.plan_lexica import LexiconPlanner
 from moses_ext.experiment.plan_models import ModelPlanner
+from moses_ext.selection import SHARDED_METHODS
 from moses_ext.selection.request import check_method
 from phrase_tables.train import PHRASE_TABLE, REORDERING_TABLE
 
@@ -52,7 +55,9 @@ class SelectionPlanner:
 
     def _lexicon(self, name: str, *keys: str) -> File:
         texts = self._domain[0], self._text("pool")
-        lexicon = self.models.lexicon(name, self.roles["train"], *texts, (*self.place, *keys))
+        planner = LexiconPlanner(self.models, self.roles["train"], *texts, (*self.place, *keys))
+        # As evidence, a paraphrase counts also where the in-domain text has it already.
+        lexicon = planner.lexicon(name, domain_rule=keys[0] == "paraphrase")
         self.files["lexicon.tsv"] = lexicon
         return lexicon
 
@@ -67,56 +72,87 @@ class SelectionPlanner:
         if settings.method == "random":
             rate, copies = settings.rate, settings.rounds
             step = self.graph.add(
-                label, "selection.replace", rate=rate, rounds=copies, seed=self.config.seed, **common
+                label,
+                "selection.replace",
+                rate=rate,
+                rounds=copies,
+                seed=self.config.seed,
+                **common,
             )
         else:
             with self.texts.at(*map(str, self.place), "paraphrase", "weights"):
                 weights = settings.weights and self.graph.file(settings.weights)
             copies = settings.n_best
             step = self.graph.add(
-                label, "selection.reword", {"decoded": text.megabytes / 8}, base=self.base, n_best=copies, weights=weights, backend=backend, **common
+                label,
+                "selection.reword",
+                {"decoded": text.megabytes / 8},
+                base=self.base,
+                n_best=copies,
+                weights=weights,
+                backend=backend,
+                **common,
             )
         self.files["paraphrases.txt"] = step.file("text", text.megabytes * copies)
         self.files["in-domain.txt"] = text
         return self.files["paraphrases.txt"]
 
-    def _selection(self, settings: Select, backend: Keyed) -> Step:
+    def _select_arguments(self, settings: Select, backend: Keyed) -> dict[str, Any]:
         in_domain, dev = self._domain
-        arguments: dict[str, Any] = settings.model_dump(exclude={"lexicon"})
+        arguments: dict[str, Any] = settings.model_dump() | {"in_domain": in_domain, "dev": dev}
         if settings.lexicon:
             arguments["lexicon"] = self._lexicon(settings.lexicon, "select", "lexicon")
-        if self.system.paraphrase:
-            in_domain = self._paraphrased(self.system.paraphrase, backend)
+        if folder := settings.embedding_model:
+            with self.texts.at(*map(str, self.place), "select", "embedding_model"):
+                files = sorted(path for path in Path(folder).rglob("*") if path.is_file())
+                arguments["embedding_model"] = Keyed(folder, self.graph.files(files or [folder]))
         if settings.method == _BILINGUAL:
             if self.system.paraphrase:
                 message = f"{_BILINGUAL} needs pairs, which paraphrases are not"
                 raise self.error(message, *self.place, "paraphrase")
-            sides = self.texts.pairs(self.roles["in_domain"], self.place)
-            arguments["in_domain_source"], in_domain = (side.tokens for side in sides)
-            dev_text = dev if "dev" in self._evaluation_texts else None
-        else:
-            dev_text = dev
+            source, target = self.texts.pairs(self.roles["in_domain"], self.place)
+            arguments |= {"in_domain_source": source.tokens, "in_domain": target.tokens}
+            if "dev" not in self._evaluation_texts:
+                arguments["dev"] = None  # `select` holds out pairs itself.
+        elif self.system.paraphrase:
+            arguments["in_domain"] = self._paraphrased(self.system.paraphrase, backend)
         if self.system.table or settings.method == _BILINGUAL:
-            sides = self.texts.pairs(self.roles["pool"], self.place, pool=True)
-            arguments["pool_source"], pool = (side.tokens for side in sides)
+            source, target = self.texts.pairs(self.roles["pool"], self.place, pool=True)
+            arguments |= {"pool_source": source.tokens, "pool": target.tokens}
         else:
-            pool = self._text("pool")
+            arguments["pool"] = self._text("pool")
+        held = [file for files in self._evaluation_texts.values() for file in files]
+        return arguments | {"exclude": held, "seed": self.config.seed}
+
+    def _selection(self, settings: Select, backend: Keyed) -> Step:
+        arguments = self._select_arguments(settings, backend)
         with self.texts.at(*map(str, self.place), "select"):
-            source = "" if "in_domain_source" in arguments else None
-            check_method(settings.method, settings.units, settings.lexicon, source)
+            paired = "in_domain_source" in arguments
+            check_method(
+                settings.method,
+                settings.units,
+                bool(settings.lexicon),
+                bool(settings.embedding_model),
+                paired,
+            )
         if self.models.existing:
-            texts = [[self.roles["in_domain"], self._domain[0]], [self.roles["pool"], pool]]
-            self.steps["text_check"] = self.graph.add("check-text", "systems.check", base=self.base, texts=texts)
-        return self.graph.add(
-            f"select-{self.name}",
-            "selection.select",
-            in_domain=in_domain,
-            pool=pool,
-            dev=dev_text,
-            exclude=[file for files in self._evaluation_texts.values() for file in files],
-            seed=self.config.seed,
-            **arguments,
-        )
+            texts = [
+                [self.roles["in_domain"], self._domain[0]],
+                [self.roles["pool"], arguments["pool"]],
+            ]
+            self.steps["text_check"] = self.graph.add(
+                "check-text", "systems.check", base=self.base, texts=texts
+            )
+        shards = self.config.cluster.shards
+        if shards > 1 and settings.method in SHARDED_METHODS:
+            parts = [
+                self.graph.add(
+                    f"score-pool-{self.name}", "selection.score", shard=[n, shards], **arguments
+                )
+                for n in range(shards)
+            ]
+            arguments["shard_scores"] = [part.file("scores", 0) for part in parts]
+        return self.graph.add(f"select-{self.name}", "selection.select", **arguments)
 
     def _whole_corpus(self, name: str) -> File:
         text = self.texts.target_text(name, (*self.place, "lm_text"), pool=True)
@@ -138,19 +174,27 @@ class SelectionPlanner:
         tables = self.models.tables(self.name, source, target, aligned.file("alignment", 0))
         return {
             "table": self.system.table,
-            "table_weight": self.system.table_weight if self.system.table == "interpolate" else None,
+            "table_weight": self.system.table_weight
+            if self.system.table == "interpolate"
+            else None,
             "phrase_table": tables.file(PHRASE_TABLE),
             "reordering_table": tables.file(REORDERING_TABLE, 0),
         }
 
     def _check_overlap(self) -> None:
-        used = {} if self.models.existing else {"train": self.texts.pairs(self.roles["train"], self.place)[1].tokens}
+        used = (
+            {}
+            if self.models.existing
+            else {"train": self.texts.pairs(self.roles["train"], self.place)[1].tokens}
+        )
         if self.system.select:
             used |= {role: self._text(role) for role in ("in_domain", "pool")}
         if used and self._evaluation_texts:
             texts = {self.roles[role]: text for role, text in used.items()}
             held = self._evaluation_texts
-            self.steps["overlap"] = self.graph.add("overlap", "text.overlap", texts=texts, held=held)
+            self.steps["overlap"] = self.graph.add(
+                "overlap", "text.overlap", texts=texts, held=held
+            )
 
     def _check_keys(self) -> None:
         system, given = self.system, self.system.model_fields_set
@@ -179,8 +223,12 @@ class SelectionPlanner:
         lm = self.files["lm.arpa"] = self.models.lm(self.name, texts)
         if "test" in self._evaluation_texts:
             test = self._evaluation_texts["test"][0]
-            self.steps["lm"] = self.graph.add(f"perplexity-{self.name}", "evaluation.measure", lm=lm, text=test)
-        has_domain = "dev" in self._evaluation_texts or self.roles["in_domain"] in self.config.corpora
+            self.steps["lm"] = self.graph.add(
+                f"perplexity-{self.name}", "evaluation.measure", lm=lm, text=test
+            )
+        has_domain = (
+            "dev" in self._evaluation_texts or self.roles["in_domain"] in self.config.corpora
+        )
         if system.lm_use == "alone" or (system.lm_use == "feature" and not has_domain):
             dev = None
         else:

@@ -11,10 +11,11 @@ from moses_base.programs import find_program
 from moses_ext.corpus.source import Source
 from moses_ext.documents import Place
 from moses_ext.experiment.config import Corpus
-from moses_ext.experiment.graph import File, Graph, Keyed
+from moses_ext.experiment.graph import File, Graph, Keyed, Step
 from moses_ext.experiment.loading import Experiment
 
 _PLACES = {"path", "prefix", "paths"}
+_MEGABYTES_PER_LINE = 120e-6
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class TextPlanner:
         self.document = experiment.document
         self.graph = graph
         self.source, self.target = self.config.languages.source, self.config.languages.target
+        self.truecasers: dict[str, File] = {}  # Those in use, by language.
         if self.source == self.target:
             raise self.document.error("source and target must differ", "languages")
 
@@ -58,7 +60,9 @@ class TextPlanner:
         if not words:
             return Keyed(None)
         find_program(words[0])
-        named = [self.graph.file(w) if Path(w).is_absolute() and Path(w).is_file() else w for w in words]
+        named = [
+            self.graph.file(w) if Path(w).is_absolute() and Path(w).is_file() else w for w in words
+        ]
         return Keyed(list(words), [w.key if isinstance(w, File) else w for w in named])
 
     def tool(self, name: str) -> Keyed:
@@ -67,24 +71,68 @@ class TextPlanner:
         with self.at("tools", name):
             return Keyed(path, self.command(path and [path]).key)
 
-    def _read(self, name: str, source: Source, corpus: Corpus, languages: list[str], pool: bool) -> list[File]:
-        settings = source.model_dump(mode="json", include=set(Source.model_fields), exclude_none=True)
+    def _converted(
+        self, name: str, source: Source, corpus: Corpus, languages: list[str], pool: bool
+    ) -> Step:
+        settings = source.model_dump(
+            mode="json", include=set(Source.model_fields), exclude_none=True
+        )
         key: dict[str, Any] = {k: value for k, value in settings.items() if k not in _PLACES}
         if "clean" in key:
             key["clean"] = key["clean"] | {"exclude": None}
         paths = source.files(languages)
         # Names decide the format and the languages of a file.
         key["files"] = [[path.name, self.graph.file(path)] for path in paths]
-        step = self.graph.add(
-            f"read-{name}",
-            "text.read",
-            source=Keyed(settings, key),
-            languages=languages,
-            tokenized=corpus.tokenized,
-            pool=pool,
-            skip_bad_encoding=corpus.skip_bad_encoding,
-        )
-        return [step.file(f"text.{lang}", step.megabytes / len(languages)) for lang in languages]
+        options = {"languages": languages, "pool": pool, "tokenized": corpus.tokenized}
+        options["skip_bad_encoding"] = corpus.skip_bad_encoding
+        pdfs = [
+            path
+            for side in source.sides(languages)
+            for path in side
+            if path.suffix.lower() == ".pdf"
+        ]
+        shards = min(self.config.cluster.shards, len(pdfs))
+        if shards < 2 or len(languages) > 1 or len(pdfs) < len(source.sides(languages)[0]):
+            sizes = {"pdf": sum(self.graph.file(pdf).megabytes for pdf in pdfs)}
+            return self.graph.add(
+                f"read-{name}", "text.read", sizes, source=Keyed(settings, key), **options
+            )
+        parts = []
+        for shard in range(shards):
+            files = self.graph.files(
+                pdfs[len(pdfs) * shard // shards : len(pdfs) * (shard + 1) // shards]
+            )
+            sizes = {"pdf": sum(file.megabytes for file in files)}
+            parts.append(
+                self.graph.add(f"pdf-{name}", "text.extract", sizes, pdfs=files, lang=languages[0])
+            )
+        # Cleaning compares lines across files, so it follows the shards.
+        joined = Keyed({"clean": settings.get("clean")}, key)
+        texts = [part.file("text") for part in parts]
+        return self.graph.add(f"read-{name}", "text.read", source=joined, parts=texts, **options)
+
+    def _read(
+        self, name: str, source: Source, corpus: Corpus, languages: list[str], pool: bool
+    ) -> list[File]:
+        take, wanted = corpus.take, languages
+        if take and (source.prefix or len(source.paths or ()) > 1):
+            languages = [self.source, self.target]  # Each side must get the same lines.
+        step = self._converted(name, source, corpus, languages, pool)
+        size = step.megabytes / len(languages)
+        if take:
+            if corpus.references or corpus.alignment or (take.labels and corpus.clean):
+                raise InputError(
+                    "`take` would lose step with references, links, or labels after cleaning"
+                )
+            step = self.graph.add(
+                f"take-{name}",
+                "text.take",
+                texts={lang: step.file(f"text.{lang}", size) for lang in languages},
+                labels=take.labels and self.graph.file(take.labels),
+                **take.model_dump(exclude={"labels"}),
+            )
+            size = min(size, _MEGABYTES_PER_LINE * take.lines) if take.lines else size
+        return [step.file(f"text.{lang}", size) for lang in wanted]
 
     def _casing(self, lang: str) -> dict[str, Any]:
         prepare = self.config.prepare
@@ -119,6 +167,9 @@ class TextPlanner:
     def _prepared(self, name: str, corpus: Corpus, plain: File, lang: str, pool: bool) -> Text:
         if corpus.tokenized:
             return Text(plain, plain)
+        casing = self._casing(lang)
+        if "truecase" in casing:
+            self.truecasers[lang] = casing["truecase"]
         step = self.graph.add(
             f"prepare-{name}-{lang}",
             "text.tokenise",
@@ -127,7 +178,7 @@ class TextPlanner:
             pool=pool,
             tokenizer=self._program("tokenizer", lang),
             splitter=self._program("splitter", lang),
-            **self._casing(lang),
+            **casing,
         )
         return Text(plain, step.file(f"text.{lang}"))
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import moses_ext
 from moses_ext.decoder.ini import read_ini
+from moses_ext.experiment.config import System
 from moses_ext.experiment.folder import finished
 from moses_ext.experiment.graph import File, Step
 from moses_ext.experiment.plan import Plan, SystemPlan
@@ -57,6 +58,14 @@ def _system_entry(plan: Plan, system: SystemPlan, results: dict[Step, Any]) -> d
     return entry | {"files": _publish(plan.experiment.work, system, best, text)}
 
 
+def _given(system: System) -> dict[str, Any]:
+    """With the defaults that apply, so that it is a config again even if those should change."""
+    settings = system.model_dump(mode="json", exclude_unset=True)
+    if system.select:
+        settings["select"] = system.select.model_dump()
+    return settings
+
+
 def gather(plan: Plan) -> dict[str, Any]:
     """The content of results.json. Every step must be done."""
     work, config = plan.experiment.work, plan.experiment.config
@@ -64,7 +73,9 @@ def gather(plan: Plan) -> dict[str, Any]:
     results = {step: record["result"] for step, record in records.items()}
     systems = [_system_entry(plan, system, results) for system in plan.systems]
     warnings = [
-        f"{step.label}: {warning}" for step, record in records.items() for warning in record["warnings"]
+        f"{step.label}: {warning}"
+        for step, record in records.items()
+        for warning in record["warnings"]
     ]
     if untuned := [system["name"] for system in systems if not system["tuned"]]:
         warnings.append(
@@ -76,7 +87,8 @@ def gather(plan: Plan) -> dict[str, Any]:
         "systems": systems,
         "signature": next((system["signature"] for system in systems if system["test"]), None),
         "warnings": warnings,
-        "config": config.model_dump(mode="json"),
+        "config": config.model_dump(mode="json", exclude={"systems"})
+        | {"systems": {name: _given(system) for name, system in config.systems.items()}},
         "inputs": [asdict(found) for found in plan.graph.inputs.files.values()],
         "versions": versions(),
         "seeds": {"seed": config.seed, "tuning": list(config.tuning.seeds or [config.seed])},

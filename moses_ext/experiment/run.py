@@ -9,7 +9,7 @@ from moses_base.threads import thread_count
 from moses_ext.experiment.costs import Cost, estimate
 from moses_ext.experiment.engine import check_executor, run_steps
 from moses_ext.experiment.folder import PLAN, RESULTS, WORK_VERSION, finished, locked, write_json
-from moses_ext.experiment.loading import Experiment, load_config
+from moses_ext.experiment.loading import load_config
 from moses_ext.experiment.plan import Plan, make_plan
 from moses_ext.experiment.results import gather
 
@@ -25,7 +25,9 @@ def run_plan(plan: Plan, executor: str = "local") -> dict[str, Any]:
         plan.graph.inputs.remember()
         write_json(work / PLAN, {"steps": [step.folder for step in steps]})
         pending = [step for step in steps if not finished(work / step.folder)]
-        log.info("%d steps in %s, of which %d are done", len(steps), work, len(steps) - len(pending))
+        log.info(
+            "%d steps in %s, of which %d are done", len(steps), work, len(steps) - len(pending)
+        )
         if pending:
             # The old figures must not pass for those of this run, should it stop.
             for name in (RESULTS, REPORT):
@@ -38,12 +40,12 @@ def run_plan(plan: Plan, executor: str = "local") -> dict[str, Any]:
     return {"format_version": WORK_VERSION, **results}
 
 
-def dry_run(experiment: Experiment) -> list[tuple[str, Cost | None]]:
+def dry_run(plan: Plan) -> list[tuple[str, Cost | None]]:
     """Each step's folder, and its estimated cost unless it is done. Nothing is written."""
-    threads = thread_count(experiment.config.threads)
+    work, threads = plan.experiment.work, thread_count(plan.experiment.config.threads)
     return [
-        (step.folder, None if finished(experiment.work / step.folder) else estimate(step, threads))
-        for step in make_plan(experiment).graph.steps
+        (step.folder, None if finished(work / step.folder) else estimate(step, threads))
+        for step in plan.graph.steps
     ]
 
 

@@ -1,4 +1,4 @@
-"""Runs one step: `python -m moses_ext.experiment.worker FOLDER`, as the workflow engine calls it."""
+"""Runs one step for the workflow engine: `python -m moses_ext.experiment.worker FOLDER`."""
 
 import importlib
 import logging

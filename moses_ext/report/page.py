@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from html import escape, unescape
 from pathlib import Path
 
-from moses_base.errors import InputError, PathArg
+from moses_base.errors import PathArg
 from moses_base.writer import write_text
-from moses_ext.experiment.folder import RESULTS, read_json
+from moses_ext.experiment.folder import read_results
 from moses_ext.report import plots, samples, tables
 from moses_ext.report.tables import Entry, Table, cell_text
 
@@ -21,7 +21,9 @@ def _table(table: Table) -> str:
         # Tokenised text has Moses's escapes, such as &apos;, which are shown as their characters.
         texts = (escape(unescape(cell_text(cell)[:_LONGEST_CELL])) for cell in cells)
         kinds = (' class="text"' if table.is_text(n) else "" for n in range(len(cells)))
-        return "".join(f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(kinds, texts, strict=True))
+        return "".join(
+            f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(kinds, texts, strict=True)
+        )
 
     body = "\n".join(f"<tr>{row(cells, 'td')}</tr>" for cells in table.rows)
     head = f"<thead><tr>{row(table.header, 'th')}</tr></thead>"
@@ -37,7 +39,11 @@ class _Page:
         for name, text in files.items():
             write_text(self.work / _EXPORTS / name, text)
         links = ", ".join(f'<a href="{_EXPORTS}/{name}">{name}</a>' for name in files)
-        self.parts += [f"<h2>{title}</h2>", body, f'<p class="note">{escape(note)} Files: {links}.</p>']
+        self.parts += [
+            f"<h2>{title}</h2>",
+            body,
+            f'<p class="note">{escape(note)} Files: {links}.</p>',
+        ]
 
     def table(self, title: str, name: str, table: Table, note: str = "") -> None:
         if table.rows:
@@ -57,8 +63,18 @@ def _examples(work: Path, system: Entry) -> Iterator[tuple[str, Table]]:
     if "lexicon.tsv" in files:
         yield "From the lexicon", samples.lexicon_sample(files["lexicon.tsv"])
     if "paraphrases.txt" in files:
-        yield "Paraphrases", samples.paraphrase_sample(files["in-domain.txt"], files["paraphrases.txt"])
-    header = ["line", "change in BLEU", "source", "reference", system.get("baseline", ""), system["name"]]
+        yield (
+            "Paraphrases",
+            samples.paraphrase_sample(files["in-domain.txt"], files["paraphrases.txt"]),
+        )
+    header = [
+        "line",
+        "change in BLEU",
+        "source",
+        "reference",
+        system.get("baseline", ""),
+        system["name"],
+    ]
     changes = [list(change.values()) for change in system.get("changes", ())]
     yield "The test sentences that changed most", Table(header, changes)
 
@@ -77,7 +93,10 @@ def _add_figures(page: _Page, results: Entry) -> None:
     )
     page.parts += [f'<p class="warning">{escape(warning)}</p>' for warning in results["warnings"]]
     page.table("Selections", "selections", tables.selections_table(systems))
-    note = "On dev text; a dot marks the size picked. Each system has its own intersected and united vocabulary, so compare systems under the open one."
+    note = (
+        "On dev text; a dot marks the size picked. Each system has its own intersected and united "
+        "vocabulary, so compare systems under the open one."
+    )
     page.plot("Perplexity against size", "perplexity", plots.sweep_plot(systems), note)
     page.plot("Tuning", "tuning", plots.tuning_plot(systems), "On the tuning set.")
     note = "Wins / ties / losses against the baseline by sentence BLEU, for the first seed."
@@ -88,16 +107,16 @@ def _add_figures(page: _Page, results: Entry) -> None:
 def write_report(work: PathArg) -> Path:
     """Write the report of a finished run, and return its path."""
     folder = Path(work)
-    results = read_json(folder / RESULTS)
-    if results is None:
-        raise InputError(f"has no readable {RESULTS}; finish `moses-ext run` first", work)
+    results = read_results(folder)
     page = _Page(folder)
     _add_figures(page, results)
     details = []
     for system in results["systems"]:
         shown = [f"<h3>{title}</h3>{_table(t)}" for title, t in _examples(folder, system) if t.rows]
         if shown:
-            details.append(f"<details><summary>{escape(system['name'])}</summary>{''.join(shown)}</details>")
+            details.append(
+                f"<details><summary>{escape(system['name'])}</summary>{''.join(shown)}</details>"
+            )
     page.parts += ["<h2>Examples</h2>", *details] if details else []
     page.table("Steps", "steps", tables.steps_table(results["steps"]))
     title = escape(f"moses-ext: {folder.resolve().name}")

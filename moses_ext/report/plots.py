@@ -13,11 +13,18 @@ from moses_ext.report.tables import Entry
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _DASHES = ("-", "--", ":", "-.")
-_STYLE = {"font.size": 9, "svg.fonttype": "none", "axes.spines.top": False, "axes.spines.right": False}
+_STYLE = {
+    "font.size": 9,
+    "svg.fonttype": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
 _LEGEND_COLUMNS = 4
 
 
-def _line(axes: Axes, number: int, x: Sequence[float], y: Sequence[float], label: str | None) -> None:
+def _line(
+    axes: Axes, number: int, x: Sequence[float], y: Sequence[float], label: str | None
+) -> None:
     dashes = _DASHES[number // len(_COLOURS) % len(_DASHES)]
     axes.plot(x, y, dashes, color=_COLOURS[number % len(_COLOURS)], linewidth=1.3, label=label)
 
@@ -29,10 +36,14 @@ def _figure(entries: int, height: float) -> Figure:
 def _svg(figure: Figure, name: str) -> str:
     handles, labels = figure.axes[0].get_legend_handles_labels()
     if handles:
-        figure.legend(handles, labels, loc="outside lower center", ncols=_LEGEND_COLUMNS, frameon=False)
+        figure.legend(
+            handles, labels, loc="outside lower center", ncols=_LEGEND_COLUMNS, frameon=False
+        )
     out = io.StringIO()
     with matplotlib.rc_context({"svg.hashsalt": name}):
-        figure.savefig(out, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+        figure.savefig(
+            out, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        )
     return out.getvalue()[out.getvalue().index("<svg") :]
 
 
@@ -54,7 +65,12 @@ def sweep_plot(systems: Sequence[Entry]) -> str | None:
             _line(axes, number, x, y, system["name"])
             if (chosen := system["selection"]["words"]) in x:
                 axes.plot(chosen, y[x.index(chosen)], "o", color=axes.lines[-1].get_color())
-        axes.set(title=title, xlabel="words selected", xscale="log", yscale="log" if key == "open" else "linear")
+        axes.set(
+            title=title,
+            xlabel="words selected",
+            xscale="log",
+            yscale="log" if key == "open" else "linear",
+        )
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.xaxis.set_minor_formatter(NullFormatter())
         if key == "open":
@@ -75,7 +91,13 @@ def tuning_plot(systems: Sequence[Entry]) -> str | None:
         for index, run in enumerate(system["tuning"]):
             curve, label = run["curve"], None if index else system["name"]
             _line(each, number, range(len(curve)), curve, label)
-            _line(best, number, range(len(curve)), [max(curve[: n + 1]) for n in range(len(curve))], None)
+            _line(
+                best,
+                number,
+                range(len(curve)),
+                [max(curve[: n + 1]) for n in range(len(curve))],
+                None,
+            )
     for axes, title in ((each, "BLEU of each round"), (best, "Best so far")):
         axes.set(title=title, xlabel="round")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))

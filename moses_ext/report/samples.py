@@ -18,7 +18,9 @@ def lexicon_sample(path: Path) -> Table:
     targets: dict[str, list[tuple[float, str]]] = defaultdict(list)
     if path.exists():
         lexicon = read_lexicon(path)
-        for source, target, p in zip(lexicon.sources, lexicon.targets, lexicon.probability, strict=True):
+        for source, target, p in zip(
+            lexicon.sources, lexicon.targets, lexicon.probability, strict=True
+        ):
             targets[source].append((-p, target))
     rows = [
         [source, ", ".join(f"{target} ({-p:.2g})" for p, target in sorted(targets[source])[:4])]
@@ -31,11 +33,18 @@ def paraphrase_sample(in_domain: Path, paraphrased: Path) -> Table:
     """Some new lines, each beside the in-domain line that shares most words with it."""
     rows = []
     if in_domain.exists() and paraphrased.exists():
-        originals = {line: set(line.split(" ")) for line in islice(read_lines(in_domain, "fields"), _LINES_READ)}
-        new = [line for line in islice(read_lines(paraphrased), _LINES_READ) if line not in originals]
+        originals = {
+            line: set(line.split(" "))
+            for line in islice(read_lines(in_domain, "fields"), _LINES_READ)
+        }
+        new = [
+            line for line in islice(read_lines(paraphrased), _LINES_READ) if line not in originals
+        ]
         new = [line for line in new if 6 <= line.count(" ") <= 20]
         for line in new[:: max(1, len(new) // _PARAPHRASES)][:_PARAPHRASES]:
             words = set(line.split(" "))
-            shares = ((len(words & old) / len(words | old), text) for text, old in originals.items())
+            shares = (
+                (len(words & old) / len(words | old), text) for text, old in originals.items()
+            )
             rows.append([max(shares)[1], line])
     return Table(["nearest in-domain line", "paraphrase"], rows)

@@ -102,7 +102,9 @@ def selections_table(systems: Sequence[Entry]) -> Table:
     """How much each system selected, and what it left out."""
     keys = ("method", "lines", "words", "picked_by", "excluded", "skipped", "lexicon_weight")
     header = ["system", "method", "lines", "words", "size picked by", "held-out lines removed"]
-    rows = [[s["name"], *(s["selection"][key] for key in keys)] for s in systems if "selection" in s]
+    rows = [
+        [s["name"], *(s["selection"][key] for key in keys)] for s in systems if "selection" in s
+    ]
     return Table([*header, "lines skipped", "lexicon weight"], rows).trimmed()
 
 

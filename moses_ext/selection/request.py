@@ -15,6 +15,27 @@ _LEXICON_METHODS = (DEFAULT_METHOD, "mediani")
 _BILINGUAL_METHOD = "bilingual-moore-lewis"
 
 
+def check_method(method: str, units: str, lexicon: bool, encoder: bool, paired: bool) -> None:
+    """Refuse unknown names, and inputs that the method needs and lacks, or would ignore."""
+    if method not in METHODS:
+        raise InputError(f"unknown selection method '{method}'; {suggest(method, METHODS)}")
+    if units not in UNITS:
+        raise InputError(f"unknown units '{units}'; {suggest(units, UNITS)}")
+    if lexicon and method not in _LEXICON_METHODS:
+        raise InputError(
+            f"{method} cannot use a lexicon; choose {' or '.join(_LEXICON_METHODS)}, or "
+            "enlarge the in-domain text with `moses-ext paraphrase`"
+        )
+    if (method == "embedding") != encoder:
+        raise InputError("the embedding method and --embedding-model FOLDER need each other")
+    if units != "words" and (lexicon or method == "embedding"):
+        raise InputError(f"lexica and sentence encoders work on words, not on {units}")
+    if method == _BILINGUAL_METHOD and not paired:
+        raise InputError(
+            f"{method} needs both languages; give --in-domain-source and --pool-source"
+        )
+
+
 @dataclass(frozen=True)
 class Size:
     """At most one of these. With none, dev text picks the size."""
@@ -94,23 +115,10 @@ class Request:
 
     def _check_method(self) -> None:
         method, units = self.method_name, self.units
-        if method not in METHODS:
-            raise InputError(f"unknown selection method '{method}'; {suggest(method, METHODS)}")
-        if units not in UNITS:
-            raise InputError(f"unknown units '{units}'; {suggest(units, UNITS)}")
-        if self.lexicon is not None and method not in _LEXICON_METHODS:
-            raise InputError(
-                f"{method} cannot use a lexicon; choose {' or '.join(_LEXICON_METHODS)}, or "
-                "enlarge the in-domain text with `moses-ext paraphrase`"
-            )
-        if (method == "embedding") != (self.embedding_model is not None):
-            raise InputError("the embedding method and --embedding-model FOLDER need each other")
-        if units != "words" and (self.lexicon is not None or method == "embedding"):
-            raise InputError(f"lexica and sentence encoders work on words, not on {units}")
-        if method == _BILINGUAL_METHOD and None in (self.in_domain_source, self.pool_source):
-            raise InputError(
-                f"{method} needs both languages; give --in-domain-source and --pool-source"
-            )
+        paired = None not in (self.in_domain_source, self.pool_source)
+        check_method(
+            method, units, self.lexicon is not None, self.embedding_model is not None, paired
+        )
         if method != _BILINGUAL_METHOD and self.in_domain_source is not None:
             log.warning("%s scores the target side alone; the in-domain source is unused", method)
 

@@ -57,7 +57,14 @@ def _source_lines(task: FileJob, threads: int | None) -> list[str]:
 
     with tempfile.TemporaryDirectory(prefix="moses-ext-") as folder:
         tokens = Path(folder, "tokens")
-        prepare(source, tokens, lang=raw.source, lowercase=raw.lowercase, truecase=raw.truecase, threads=threads)
+        prepare(
+            source,
+            tokens,
+            lang=raw.source,
+            lowercase=raw.lowercase,
+            truecase=raw.truecase,
+            threads=threads,
+        )
         return list(read_lines(tokens))
 
 
@@ -66,7 +73,9 @@ def _set_up(task: FileJob, backend: Backend, threads: int | None) -> _Pending:
     ini = ini.with_weights(task.job.weights)
     if task.job.n_best:
         distinct = ["distinct"] * task.job.distinct
-        ini = ini.with_options({"n-best-list": [f"{task.output}.nbest", str(task.job.n_best), *distinct]})
+        ini = ini.with_options(
+            {"n-best-list": [f"{task.output}.nbest", str(task.job.n_best), *distinct]}
+        )
     lines = _source_lines(task, threads)
     require_equal_lengths((task.input, len(lines)), *((r, count_lines(r)) for r in task.references))
     described = (ini.fingerprint(), lines, task.job.raw, backend.name)
@@ -140,7 +149,7 @@ def _run(
 def decode_batch(
     jobs: PathArg, *, backend: Backend | None = None, threads: int | None = None
 ) -> list[JobOutcome]:
-    """Run a file of jobs. Those done before are skipped, and a failed one does not stop the rest."""
+    """Run a file of jobs. Those done before are skipped; a failed one does not stop the rest."""
     tasks, named_backend = read_jobs(jobs)
     backend = backend or named_backend
     outcomes: dict[Path, JobOutcome] = {}

@@ -38,7 +38,11 @@ def _unescaped(word: str) -> str:
 _SIGNS: list[tuple[Callable[[str], str], float, str]] = [
     (str.lower, 0.03, "is cased differently: the system knows its words in lower case"),
     (str.capitalize, 0.03, "is cased differently: the system knows its words with capitals"),
-    (lambda word: word.strip(".,;:!?()„“”\""), 0.02, "is not tokenised: punctuation sticks to words"),
+    (
+        lambda word: word.strip('.,;:!?()„“”"'),
+        0.02,
+        "is not tokenised: punctuation sticks to words",
+    ),
     (_escaped, 0.001, "is not escaped: the system writes &apos; and &quot;"),
     (_unescaped, 0.001, "is escaped, but the system's text was not"),
 ]

@@ -54,7 +54,9 @@ def contrast(
     lowercase: bool,
 ) -> Contrast:
     """Compare `translation` with `baseline`."""
-    inputs, old, new, *sides = read_parallel(source, baseline, translation, *references, mode="fields")
+    inputs, old, new, *sides = read_parallel(
+        source, baseline, translation, *references, mode="fields"
+    )
     metric = BLEU(lowercase=lowercase, tokenize=tokenize)
     before, after = (sentence_bleu(sentence_counts(metric, run, sides)) for run in (old, new))
     gain = after - before
@@ -67,6 +69,8 @@ def contrast(
             tallies.append(Tally(f"{low}-{high}" if high else f"{low}+", *counts))
     # Weighted by length, or the list would be all three-word sentences.
     order = np.argsort(-gain * lengths, kind="stable").tolist()
-    shown = [n for n in order[:_EXAMPLES] if gain[n] > 0] + [n for n in order[-_EXAMPLES:] if gain[n] < 0]
+    shown = [n for n in order[:_EXAMPLES] if gain[n] > 0] + [
+        n for n in order[-_EXAMPLES:] if gain[n] < 0
+    ]
     changes = [Change(n + 1, float(gain[n]), inputs[n], sides[0][n], old[n], new[n]) for n in shown]
     return Contrast(tallies, changes)

@@ -17,7 +17,7 @@ from moses_ext.decoder.settings import refuse_old_format
 from moses_ext.systems.mert_moses import tune_with_script
 from tuning.bleu import bleu, statistics
 from tuning.loop import Schedule, best_round, run_rounds
-from tuning.nbest import Layout
+from tuning.nbest import Layout, named_values
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,6 @@ class Tuned:
     weights: dict[str, list[float]]
     bleu: float
     curve: list[float]
-
-
-def _named(vector: Sequence[float], layout: Layout) -> dict[str, list[float]]:
-    values = iter(vector)
-    return {name: [next(values) for _ in range(size)] for name, size in layout.items()}
 
 
 def free_weights(layout: Layout, fixed: Sequence[str]) -> list[bool]:
@@ -66,7 +61,7 @@ def _tune_here(
     fingerprint = hashlib.sha256(repr(inputs).encode()).hexdigest()
     with open_decoder(system, lines, backend=backend, threads=threads) as decoder:
         rounds = run_rounds(
-            lambda weights, size: decoder.n_best(size, True, _named(weights, layout)),
+            lambda weights, size: decoder.n_best(size, True, named_values(weights, layout)),
             lines,
             references,
             [weight for name in layout for weight in system.weights[name]],
@@ -76,7 +71,7 @@ def _tune_here(
             resume=(checkpoint, fingerprint),
         )
     best = best_round(rounds)
-    return Tuned(_named(best.weights, layout), best.bleu, [done.bleu for done in rounds])
+    return Tuned(named_values(best.weights, layout), best.bleu, [done.bleu for done in rounds])
 
 
 def tune(

@@ -1,3 +1,4 @@
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -71,12 +72,12 @@ NB_MODULE(_native, m) {
           "evaluate",
           [](const Lists& lists, const Vector& weights) { return lists.Evaluate(weights.data()); },
           base::ReleaseGil())
-      .def("line_search",
-           [](const Lists& lists, base::Array<const float> scores,
-              base::Array<const float> slopes) {
-             LineSearch::Best best = LineSearch(lists).Run(scores.data(), slopes.data());
-             return std::tuple(best.step, best.objective);
-           })
+      .def(
+          "line_search",
+          [](const Lists& lists, base::Array<const float> scores, base::Array<const float> slopes) {
+            LineSearch::Best best = LineSearch(lists).Run(scores.data(), slopes.data());
+            return std::tuple(best.step, best.objective);
+          })
       .def("climb", &Climb, base::ReleaseGil())
       .def("batch_mira", &BatchMira, base::ReleaseGil());
 }

@@ -115,12 +115,13 @@ LineSearch::Best LineSearch::Run(const float* scores, const float* slopes) {
   crossings_.clear();
   std::array<int64_t, 2 * kStats> sums{};
   for (size_t s = 0; s < lists_.sentences; ++s) {
-    lists_.Add(AddSentence(scores, slopes, lists_.offsets[s], lists_.offsets[s + 1]), 1, sums.data());
+    lists_.Add(AddSentence(scores, slopes, lists_.offsets[s], lists_.offsets[s + 1]), 1,
+               sums.data());
   }
   std::sort(crossings_.begin(), crossings_.end(),
             [](const Crossing& a, const Crossing& b) { return a.step < b.step; });
 
-  Best best{0, -INFINITY, 0};
+  Best best{0, -INFINITY};
   double here = -INFINITY;
   for (size_t i = 0; i <= crossings_.size(); ++i) {
     double low = i ? crossings_[i - 1].step : -INFINITY;
@@ -134,7 +135,7 @@ LineSearch::Best LineSearch::Run(const float* scores, const float* slopes) {
       if (around_zero) here = objective;
       if (objective > best.objective ||
           (objective == best.objective && std::abs(step) < std::abs(best.step))) {
-        best = {step, objective, 0};
+        best = {step, objective};
       }
     }
     if (i == crossings_.size()) break;
@@ -145,8 +146,7 @@ LineSearch::Best LineSearch::Run(const float* scores, const float* slopes) {
     lists_.Add(crossings_[i].from, -1, sums.data());
     lists_.Add(crossings_[i].to, 1, sums.data());
   }
-  best.gain = best.objective - here;
-  return best.gain > 0 ? best : Best{0, here, 0};
+  return best.objective > here ? best : Best{0, here};
 }
 
 }  // namespace tuning

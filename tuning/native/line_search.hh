@@ -11,7 +11,7 @@ namespace tuning {
 class LineSearch {
  public:
   struct Best {
-    double step, objective, gain;
+    double step, objective;
   };
 
   explicit LineSearch(const Lists& lists) : lists_(lists) {}

@@ -1,4 +1,4 @@
-#include <atomic>
+#include <algorithm>
 
 #include "moses_base/native/threads.hh"
 #include "tuning/native/line_search.hh"
@@ -7,8 +7,7 @@
 namespace tuning {
 namespace {
 
-// A thousandth of a BLEU point; smaller gains are taken, but do not prolong the search.
-constexpr double kWorthwhile = 1e-5;
+using Columns = std::vector<std::vector<float>>;
 
 double Norm(const Vector& weights) {
   double sum = 0;
@@ -16,56 +15,55 @@ double Norm(const Vector& weights) {
   return sum;
 }
 
-// Each hypothesis's features times `weights`, less the same for the sentence's first.
-void Project(const Lists& lists, size_t sentence, const Vector& weights, std::vector<float>& out) {
-  double first = lists.Score(lists.offsets[sentence], weights.data());
-  for (int64_t h = lists.offsets[sentence]; h < lists.offsets[sentence + 1]; ++h) {
-    out[h] = lists.Score(h, weights.data()) - first;
-  }
-}
-
-void ClimbFrom(const Lists& lists, const std::vector<Vector>& directions,
-               const std::vector<std::vector<float>>& slopes, bool normalise, size_t turns, size_t first,
-               const std::atomic<bool>& stop, Vector& weights) {
-  LineSearch search(lists);
-  std::vector<float> scores(lists.size());
-  for (size_t s = 0; s < lists.sentences; ++s) Project(lists, s, weights, scores);
-  size_t idle = 0, count = directions.size();
-  for (size_t i = 0; idle < count && i < turns * count && !stop; ++i) {
-    base::PollInterrupt();
-    size_t d = (first + i) % count;
-    LineSearch::Best best = search.Run(scores.data(), slopes[d].data());
-    idle = best.gain > kWorthwhile ? 1 : idle + 1;
-    if (best.step == 0) continue;
-    Vector moved = weights;
-    for (size_t k = 0; k < moved.size(); ++k) moved[k] += best.step * directions[d][k];
-    if (Norm(moved) == 0) continue;
-    double scale = normalise ? 1 / Norm(moved) : 1;
-    for (size_t k = 0; k < moved.size(); ++k) weights[k] = scale * moved[k];
-    float keep = scale, add = scale * best.step;
-    const float* slope = slopes[d].data();
-    for (size_t h = 0; h < scores.size(); ++h) scores[h] = keep * scores[h] + add * slope[h];
-  }
+// For each vector, its product with the features of each hypothesis less its sentence's first.
+Columns Project(const Lists& lists, const std::vector<Vector>& vectors, size_t threads) {
+  Columns products(vectors.size());
+  base::ParallelFor(vectors.size(), threads,
+                    [&](size_t v, size_t) { products[v].resize(lists.size()); });
+  Columns scratch(threads);
+  base::ParallelFor(lists.sentences, threads, [&](size_t s, size_t worker) {
+    size_t begin = lists.offsets[s], size = lists.offsets[s + 1] - begin;
+    const float* rows = lists.features + begin * lists.dimensions;
+    std::vector<float>& column = scratch[worker];
+    column.resize(size);
+    for (size_t d = 0; d < lists.dimensions; ++d) {
+      for (size_t h = 0; h < size; ++h) column[h] = rows[h * lists.dimensions + d] - rows[d];
+      for (size_t v = 0; v < vectors.size(); ++v) {
+        float weight = vectors[v][d], *out = &products[v][begin];
+        for (size_t h = 0; h < size; ++h) out[h] += weight * column[h];
+      }
+    }
+  });
+  return products;
 }
 
 }  // namespace
 
-std::vector<Vector> Climb(const Lists& lists, std::vector<Vector> starts,
-                          const std::vector<Vector>& directions, bool normalise, size_t turns, size_t threads) {
-  std::vector<std::vector<float>> slopes(directions.size(), std::vector<float>(lists.size()));
-  base::ParallelFor(lists.sentences, threads, [&](size_t s, size_t) {
-    for (size_t d = 0; d < directions.size(); ++d) Project(lists, s, directions[d], slopes[d]);
-  });
-  std::atomic<bool> stop{false};
+std::vector<std::pair<Vector, double>> Climb(const Lists& lists, const std::vector<Vector>& starts,
+                                             const std::vector<Vector>& directions, bool normalise,
+                                             size_t threads) {
+  const Columns slopes = Project(lists, directions, threads);
+  Columns all_scores = Project(lists, starts, threads);
+  std::vector<std::pair<Vector, double>> ends(starts.size());
   base::ParallelFor(starts.size(), threads, [&](size_t start, size_t) {
-    try {
-      ClimbFrom(lists, directions, slopes, normalise, turns, start, stop, starts[start]);
-    } catch (...) {
-      stop = true;  // A climb can take seconds, which is too long after Ctrl-C.
-      throw;
+    LineSearch search(lists);
+    Vector weights = starts[start];
+    std::vector<float> scores = std::move(all_scores[start]);
+    for (size_t i = 0; i < directions.size(); ++i) {
+      size_t d = (start + i) % directions.size();
+      double step = search.Run(scores.data(), slopes[d].data()).step;
+      Vector moved = weights;
+      for (size_t k = 0; k < moved.size(); ++k) moved[k] += step * directions[d][k];
+      if (step == 0 || Norm(moved) == 0) continue;
+      double scale = normalise ? 1 / Norm(moved) : 1;
+      for (size_t k = 0; k < moved.size(); ++k) weights[k] = scale * moved[k];
+      float keep = scale, add = scale * step;
+      const float* slope = slopes[d].data();
+      for (size_t h = 0; h < scores.size(); ++h) scores[h] = keep * scores[h] + add * slope[h];
     }
+    ends[start] = {weights, lists.Evaluate(weights.data())};
   });
-  return starts;
+  return ends;
 }
 
 }  // namespace tuning

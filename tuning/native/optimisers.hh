@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "tuning/native/objective.hh"
@@ -8,11 +9,11 @@ namespace tuning {
 
 using Vector = std::vector<double>;
 
-// From each start, searches along the directions in turn until a whole turn gains nothing,
-// `turns` times at most.
+// From each start, searches once along each direction. Returns the weights and objective reached.
 // With `normalise`, the absolute values of the weights are kept at a sum of 1.
-std::vector<Vector> Climb(const Lists& lists, std::vector<Vector> starts,
-                          const std::vector<Vector>& directions, bool normalise, size_t turns, size_t threads);
+std::vector<std::pair<Vector, double>> Climb(const Lists& lists, const std::vector<Vector>& starts,
+                                             const std::vector<Vector>& directions, bool normalise,
+                                             size_t threads);
 
 // Batch MIRA (Cherry and Foster 2012, algorithm 1). `visits` holds the order of the sentences for
 // every epoch. Weights whose `free` entry is 0 stay. Returns the best epoch's averaged weights.

@@ -19,11 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from moses_base.threads import thread_count
-    from moses_ext.decoder.features import check_features
     from moses_ext.decoder.ini import read_ini
-    from moses_ext.decoder.models import table_file
-    from moses_ext.decoder.table_image import index_table
+    from moses_ext.decoder.models import index_system
 
-    for table in filter(None, map(table_file, check_features(read_ini(args.config)))):
-        index_table(table, thread_count(args.threads))
-        print(table.index_path)
+    print(*index_system(read_ini(args.config), thread_count(args.threads)), sep="\n")

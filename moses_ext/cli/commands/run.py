@@ -12,7 +12,7 @@ from moses_base.sizes import format_size
 from moses_ext.cli import options
 
 if TYPE_CHECKING:
-    from moses_ext.experiment.loading import Experiment
+    from moses_ext.experiment.plan import Plan
 
 NAME = "run"
 EXAMPLE = "moses-ext run config.yaml --set tuning.seeds=[1,2,3]"
@@ -23,6 +23,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("config", metavar="CONFIG.yaml", help="`moses-ext init` writes one to start from")
     add("--work", metavar="DIR", help="the work folder; default: the config's, or work/CONFIG")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="may be repeated")
+    add(
+        "--only",
+        action="append",
+        default=[],
+        metavar="SYSTEM",
+        help="a name or glob; may be repeated",
+    )
     add("--dry-run", action="store_true", help="check the config, and estimate each step's cost")
     add("--executor", choices=["local", "slurm"], default="local", help="default: local")
     options.add_threads(parser)
@@ -30,12 +37,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-def _estimate(experiment: "Experiment", as_json: bool) -> None:
+def _estimate(plan: "Plan", as_json: bool) -> None:
     from moses_ext.cli.tables import print_table
     from moses_ext.experiment.costs import Cost
     from moses_ext.experiment.run import dry_run
 
-    steps = dry_run(experiment)
+    steps = dry_run(plan)
     if as_json:
         entries = [{"step": name, "done": not c} | (c._asdict() if c else {}) for name, c in steps]
         options.print_json({"steps": entries})
@@ -58,12 +65,15 @@ def run(args: argparse.Namespace) -> None:
     from moses_ext.experiment.plan import make_plan
     from moses_ext.experiment.run import run_plan
 
-    flags = [f"{key}={value}" for key in ("threads", "seed") if (value := vars(args)[key]) is not None]
+    flags = [
+        f"{key}={value}" for key in ("threads", "seed") if (value := vars(args)[key]) is not None
+    ]
     experiment = load_config(args.config, [*args.set, *flags], args.work)
+    plan = make_plan(experiment, args.only)
     if args.dry_run:
-        _estimate(experiment, args.json)
+        _estimate(plan, args.json)
         return
-    results = run_plan(make_plan(experiment), args.executor)
+    results = run_plan(plan, args.executor)
     for warning in results["warnings"]:
         log.warning("%s", warning)
     (options.print_json if args.json else print_scores)(results)

@@ -21,7 +21,12 @@ def run(args: argparse.Namespace) -> None:
 
     work = Path(args.work)
     steps = [
-        {"step": name, "state": state, "seconds": record.get("seconds"), "error": record.get("message")}
+        {
+            "step": name,
+            "state": state,
+            "seconds": record.get("seconds"),
+            "error": record.get("message"),
+        }
         for name, state, record in states(work)
     ]
     unused = sorted({job.parent.name for job in work.glob(f"*/{JOB}")} - {s["step"] for s in steps})
@@ -32,6 +37,8 @@ def run(args: argparse.Namespace) -> None:
     print(", ".join(f"{n} {state}" for state, n in Counter(s["state"] for s in steps).items()))
     for step in steps:
         if step["error"]:
-            print(f"{step['step']} failed: {step['error']}\nIts log: {work / str(step['step']) / LOG}")
+            print(
+                f"{step['step']} failed: {step['error']}\nIts log: {work / str(step['step']) / LOG}"
+            )
     if unused:
         print(f"From earlier settings, and safe to delete: {' '.join(unused)}")

@@ -5,9 +5,7 @@ train-model.perl does. Without --alignment, it aligns the text first.
 """
 
 import argparse
-from pathlib import Path
 
-from moses_base.errors import InputError
 from moses_ext.cli import options
 
 NAME = "train"
@@ -36,25 +34,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from moses_ext.decoder.ini import standard_ini
-    from phrase_tables.train import PHRASE_TABLE, REORDERING_TABLE, train
+    from moses_ext.systems.train import train_system
 
-    if args.output == "-":
-        raise InputError("train writes several files; name a folder with -o")
-    for model in args.lm:
-        if not Path(model).is_file():
-            raise InputError("no such file; make the model with `moses-ext lm train`", model)
-    folder = Path(args.output).absolute()
-    models = [Path(model).absolute() for model in args.lm]
-    ini = standard_ini(folder / PHRASE_TABLE, models, folder / REORDERING_TABLE)
-    train(
+    train_system(
         options.text_file(args, args.source),
         options.text_file(args, args.target),
-        None if args.alignment is None else options.text_file(args, args.alignment),
+        args.lm,
         args.output,
+        alignment=None if args.alignment is None else options.text_file(args, args.alignment),
         max_phrase_length=args.max_phrase_length,
         threads=args.threads,
         memory=args.memory,
         fast_align=args.fast_align,
     )
-    ini.write(folder / "moses.ini")

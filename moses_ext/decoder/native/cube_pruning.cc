@@ -46,11 +46,11 @@ void Search::FillByCubePruning() {
     for (const Hypothesis* from : edge.from->members) {
       Step step;
       if (!Prepare(*from, edge, step)) continue;
-      step.rank = WithoutLm(step, option);
-      best = std::max(best, step.rank);
+      best = std::max(best, WithoutLm(step, option));
       steps_.push_back(step);
     }
-    if (steps_.size() > first_step.back()) closed.push_back({best + option.bound + edge.future, number});
+    if (steps_.size() > first_step.back())
+      closed.push_back({best + option.bound + edge.future, number});
     first_step.push_back(steps_.size());
   }
   std::priority_queue<Entry> unopened({}, std::move(closed)), frontier;
@@ -73,20 +73,24 @@ void Search::FillByCubePruning() {
     frontier.push({score + edges[number].future, static_cast<uint32_t>(cells.size())});
     cells.push_back({number, at, index, score, lm.state});
   };
-  for (size_t pops = 0; pops < settings_.pop_limit; ++pops) {
+  // We recombine more than Moses does. A pop that only recombines counts half, so that a stack gets
+  // at least as many different hypotheses.
+  for (size_t half_pops = 2; half_pops <= 2 * settings_.pop_limit; half_pops += 2) {
     // A corner is only scored once it could be the next cell.
     while (!unopened.empty() && (frontier.empty() || !(unopened.top() < frontier.top()))) {
       uint32_t number = unopened.top().cell;
       unopened.pop();
       std::sort(steps_.begin() + first_step[number], steps_.begin() + first_step[number + 1],
-                [](const Step& a, const Step& b) { return a.rank > b.rank; });
+                [](const Step& a, const Step& b) { return a.score > b.score; });
       reach(number, first_step[number], 0);
     }
     if (frontier.empty()) break;
     Cell cell = cells[frontier.top().cell];
     const std::vector<const Option*>& options = edges[cell.edge].span->options;
     if (frontier.top().total >= stack_.threshold()) {
+      size_t before = stack_.size();
       Add(steps_[cell.step], cell.edge, *options[cell.option], cell.score, cell.lm_state);
+      half_pops -= stack_.size() == before;
     }
     frontier.pop();
     if (cell.option + 1 < options.size()) reach(cell.edge, cell.step, cell.option + 1);

@@ -18,7 +18,7 @@ LmCache::Transition LmCache::Score(uint32_t state, const Option& option, bool co
     bool own;
     float score = ScoreInContext(*lms_[m], states_[state * lms_.size() + m], phrase, next_[m], own);
     if (own) next_[m] = phrase.state;
-    if (completes) {
+    if (completes && option.words > 0) {  // After a dropped word, Moses scores no </s>.
       lm::ngram::State unused;
       score += lms_[m]->BaseScore(&next_[m], lms_[m]->BaseVocabulary().EndSentence(), &unused);
     }

@@ -41,7 +41,6 @@ class Search {
   struct Step {
     const Hypothesis* from;
     float score;
-    float rank;  // `score` and the first option's backward reordering.
     Orientation backward, hier_backward;
   };
 
@@ -75,7 +74,7 @@ inline bool Search::Prepare(const Hypothesis& from, const Edge& edge, Step& step
   Range next = edge.span->range;
   int jump = std::abs(next.begin - from.range.end);
   if (settings_.distortion_limit >= 0 && jump > settings_.distortion_limit) return false;
-  step = {&from, from.score - distortion_weight_ * jump, 0, Orient(from.range, next), kMonotone};
+  step = {&from, from.score - distortion_weight_ * jump, Orient(from.range, next), kMonotone};
   if (from.option) step.score += from.option->reordering[kForward][step.backward];
   if (hierarchical_) {
     step.hier_backward = OrientHierBackward(from.blocks, next);

@@ -20,6 +20,8 @@ class Stack {
   // A hypothesis with a lower total is not worth building.
   float threshold() const { return threshold_; }
 
+  size_t size() const { return items_.size(); }
+
   void Add(const Hypothesis& hypothesis) {
     threshold_ = std::max(threshold_, hypothesis.total + beam_);
     auto [at, added] = places_.Insert(hypothesis.key, items_.size());

@@ -16,7 +16,10 @@ float LmScore(const lm::base::Model& lm, size_t number, const Derivation& deriva
     sum += ScoreInContext(lm, state, phrase, next, own);
     state = own ? phrase.state : next;
   }
-  return kLn10 * (sum + lm.BaseScore(&state, lm.BaseVocabulary().EndSentence(), &next));
+  // After a dropped word, Moses scores no </s>.
+  if (derivation.back()->option->words > 0)
+    sum += lm.BaseScore(&state, lm.BaseVocabulary().EndSentence(), &next);
+  return kLn10 * sum;
 }
 
 void AddDetails(const Derivation& derivation, Translation& out) {

@@ -30,7 +30,9 @@ def compare(
     from moses_ext.systems.score import score
     from moses_ext.text.prepare import undo
 
-    texts = {name: [job / f"{name}.{n + 1}.txt" for n in range(len(runs))] for name, runs in systems}
+    texts = {
+        name: [job / f"{name}.{n + 1}.txt" for n in range(len(runs))] for name, runs in systems
+    }
     for name, runs in systems:
         for tokens, text in zip(runs, texts[name], strict=True):
             if detokenise:
@@ -39,7 +41,15 @@ def compare(
                 write_lines(text, read_lines(tokens))
     tokenize, lowercase = "13a" if detokenise else "none", case == "lowercase"
     scores = asdict(
-        score(references, texts, tokenize=tokenize, lowercase=lowercase, ter=True, seed=seed, threads=job.threads)
+        score(
+            references,
+            texts,
+            tokenize=tokenize,
+            lowercase=lowercase,
+            ter=True,
+            seed=seed,
+            threads=job.threads,
+        )
     )
     baseline = next(iter(texts.values()))[0]
     for entry, runs in list(zip(scores["systems"], texts.values(), strict=True))[1:]:

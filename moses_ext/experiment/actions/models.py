@@ -10,7 +10,9 @@ from moses_base.writer import write_lines
 from moses_ext.experiment.actions import Job
 
 
-def align(job: Job, source: Path, target: Path, directions: list[Path], fast_align: str | None) -> None:
+def align(
+    job: Job, source: Path, target: Path, directions: list[Path], fast_align: str | None
+) -> None:
     """Align a corpus, or symmetrise its two ready directions."""
     from phrase_tables import align as aligning
 
@@ -22,7 +24,9 @@ def align(job: Job, source: Path, target: Path, directions: list[Path], fast_ali
         aligning.align(source, target, output, threads=threads, fast_align=fast_align)
 
 
-def align_with(job: Job, source: Path, target: Path, others: list[Path] | None, fast_align: str | None) -> None:
+def align_with(
+    job: Job, source: Path, target: Path, others: list[Path] | None, fast_align: str | None
+) -> None:
     """Align a selection, with the training text to learn from as well."""
     joined = [job / "source", job / "target"]
     for side, (text, copy) in enumerate(zip((source, target), joined, strict=True)):
@@ -53,3 +57,38 @@ def pivot(job: Job, tables: list[Path], **options: Any) -> dict[str, int]:
     from phrase_tables.pivot import pivot_lexicon
 
     return {"entries": pivot_lexicon(tables, job / "lexicon.tsv", threads=job.threads, **options)}
+
+
+def rae(
+    job: Job,
+    texts: list[Path],
+    settings: dict[str, Any],
+    trees: list[Path],
+    spacy: str | None,
+    vectors: Path | None,
+    **options: Any,
+) -> dict[str, int]:
+    """Build a lexicon with a recursive autoencoder."""
+    from moses_ext.experiment.rae_settings import grouped
+    from phrase_tables.rae.build import Recipe
+    from phrase_tables.rae.lexicon import rae_lexicon
+
+    code_book, training, search = grouped(settings)
+    recipe = Recipe(
+        vectors=vectors, trees=trees, spacy=spacy, code_book=code_book, training=training
+    )
+    output = job / "lexicon.tsv"
+    return {
+        "entries": rae_lexicon(
+            texts, output, recipe=recipe, search=search, threads=job.threads, **options
+        )
+    }
+
+
+def merged(job: Job, pivot: Path, rae: Path, **options: Any) -> dict[str, int]:
+    """Merge a pivot lexicon with an RAE lexicon."""
+    from phrase_tables.merge import merge_lexica
+
+    return {
+        "entries": merge_lexica(pivot, rae, job / "lexicon.tsv", threads=job.threads, **options)
+    }

@@ -22,7 +22,13 @@ def replace(job: Job, text: Path, lexicon: Path, **options: Any) -> dict[str, in
 
 
 def reword(
-    job: Job, text: Path, lexicon: Path, base: Path, n_best: int, weights: Path | None, backend: list[str]
+    job: Job,
+    text: Path,
+    lexicon: Path,
+    base: Path,
+    n_best: int,
+    weights: Path | None,
+    backend: list[str],
 ) -> dict[str, int]:
     """Paraphrase by decoding, with the base system's language model as in the thesis."""
     from moses_ext.decoder.backend import Backend
@@ -42,6 +48,16 @@ def reword(
         threads=job.threads,
     )
     return {"lines": lines}
+
+
+def score(job: Job, in_domain: Path, pool: Path, shard: list[int], **options: Any) -> None:
+    """Score one piece of the pool: `shard` has its number, and their count."""
+    from moses_ext.selection.shards import score_shard
+
+    number, count = shard
+    score_shard(
+        in_domain, pool, job / "scores", shard=(number, count), threads=job.threads, **options
+    )
 
 
 def select(job: Job, in_domain: Path, pool: Path, **options: Any) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from moses_ext.decoder.backend import Backend, open_decoder
 from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
 from moses_ext.decoder.flags import apply_flags, parse_flags
 from moses_ext.decoder.ini import Ini, read_ini, standard_ini
+from moses_ext.decoder.models import index_system
 from moses_ext.experiment.actions import Job
 
 _OUR_REORDERING = "wbe-msd-bidirectional-fe"
@@ -21,9 +22,12 @@ def _write(job: Job, ini: Ini) -> None:
     ini.write(job / "moses.ini", movable=job.folder.parent)
 
 
-def trained(job: Job, phrase_table: Path, reordering_table: Path, lm: Path) -> None:
-    """The base system from our own models."""
-    _write(job, standard_ini(phrase_table, [lm], reordering_table))
+def trained(job: Job, phrase_table: Path, reordering_table: Path, lm: Path, index: bool) -> None:
+    """The base system from our own models. An index saves each later step reading the tables."""
+    ini = standard_ini(phrase_table, [lm], reordering_table)
+    if index:
+        index_system(ini, job.threads)
+    _write(job, ini)
 
 
 def existing(job: Job, ini: Path, arguments: list[dict[str, str]]) -> None:
@@ -58,7 +62,12 @@ def _with_lm(job: Job, ini: Ini, lm: Path, lm_use: str, dev: Path | None) -> Ini
 
 
 def _with_tables(
-    job: Job, ini: Ini, table: str, table_weight: float | None, phrase_table: Path, reordering_table: Path
+    job: Job,
+    ini: Ini,
+    table: str,
+    table_weight: float | None,
+    phrase_table: Path,
+    reordering_table: Path,
 ) -> Ini:
     from phrase_tables.combine import combine_tables
 
@@ -106,17 +115,24 @@ def tune(
     from moses_ext.systems.tune import tune as tune_system
 
     output, chosen = job / "moses.ini", Backend.choose(*backend)
-    tuned = tune_system(ini, source, references, output, backend=chosen, threads=job.threads, **options)
+    tuned = tune_system(
+        ini, source, references, output, backend=chosen, threads=job.threads, **options
+    )
     _write(job, read_ini(ini).with_weights(tuned.weights))
     return asdict(tuned)
 
 
-def translate(job: Job, ini: Path, source: Path, backend: list[str], shard: list[int] | None) -> None:
+def translate(
+    job: Job, ini: Path, source: Path, backend: list[str], shard: list[int] | None
+) -> None:
     """Translate a test set, or the piece of it that `shard` names: its number, and their count."""
     lines = list(read_lines(source, "fields"))
     number, count = shard or (0, 1)
     first, end = (len(lines) * edge // count for edge in (number, number + 1))
     system = read_ini(ini).with_options(dict.fromkeys(PRINTING_OPTIONS))
     chosen = Backend.choose(*backend)
-    with open_decoder(system, lines[first:end], backend=chosen, threads=job.threads) as decoder, blame_input(source, first):
+    with (
+        open_decoder(system, lines[first:end], backend=chosen, threads=job.threads) as decoder,
+        blame_input(source, first),
+    ):
         write_lines(job / "translation", decoder.translate())

@@ -5,8 +5,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from moses_base.errors import InputError
 from moses_base.progress import log
-from moses_base.reader import Skipped, read_blocks, read_lines
+from moses_base.reader import (
+    Skipped,
+    count_lines,
+    read_blocks,
+    read_lines,
+    require_equal_lengths,
+    squeeze,
+)
 from moses_base.streams import TextFile
 from moses_base.writer import write_lines
 from moses_ext.corpus.convert import convert
@@ -24,8 +32,11 @@ def read(
     tokenized: bool,
     pool: bool,
     skip_bad_encoding: bool,
+    parts: list[Path] | None = None,
 ) -> dict[str, Any]:
-    """Turn any source into one plain file for each language."""
+    """Turn any source into one plain file for each language. `parts` hold its PDFs' text."""
+    if parts:
+        source = source | {"path": parts, "format": "text"}
     corpus = Source.model_validate(source)
     outputs = {lang: job / f"text.{lang}" for lang in languages}
     skipped = Skipped(skip_bad_encoding) if pool else None
@@ -37,14 +48,52 @@ def read(
         # Checked here, while a fault can still be named by the user's own file.
         files = sides[side] if len(sides) == len(outputs) else []
         label = str(files[0]) if len(files) == 1 and not corpus.clean else None
-        for _ in read_blocks(TextFile(copy, label=label), "tokens") if tokenized and not pool else ():
+        for _ in (
+            read_blocks(TextFile(copy, label=label), "tokens") if tokenized and not pool else ()
+        ):
             pass
     if removed := +done.removed:
         log.info("Cleaning removed %s", ", ".join(f"{n:,} ({rule})" for rule, n in removed.items()))
     return {"lines": done.kept, "removed": dict(removed)}
 
 
-def truecaser(job: Job, text: Path, lang: str, tokenized: bool, tokenizer: list[str] | None) -> None:
+def extract(job: Job, pdfs: list[Path], lang: str) -> None:
+    """The sentences of some of a source's PDFs."""
+    from moses_ext.corpus.pdf.extract import pdf_lines
+
+    write_lines(job / "text", pdf_lines(pdfs, lang=lang, threads=job.threads))
+
+
+def take(
+    job: Job,
+    texts: dict[str, Path],
+    labels: Path | None,
+    label: str | None,
+    skip: int,
+    lines: int | None,
+) -> None:
+    """A part of a corpus, by label and position, without repeats of its last side."""
+    paths = [*texts.values(), *([labels] if labels else [])]
+    require_equal_lengths(*((path, count_lines(path)) for path in paths))
+    seen: set[str] = set()
+    rows = []
+    for row in zip(*map(read_lines, paths), strict=True):
+        target = squeeze(row[len(texts) - 1])
+        if target and target not in seen and (labels is None or squeeze(row[-1]) == label):
+            seen.add(target)
+            rows.append(row)
+            if lines and len(rows) == skip + lines:
+                break
+    if len(rows) < skip + (lines or 1):
+        kind = f" labelled {label}" if labels else ""
+        raise InputError(f"the corpus has only {len(rows):,} different lines{kind}; take fewer")
+    for side, lang in enumerate(texts):
+        write_lines(job / f"text.{lang}", (row[side] for row in rows[skip:]))
+
+
+def truecaser(
+    job: Job, text: Path, lang: str, tokenized: bool, tokenizer: list[str] | None
+) -> None:
     """Train the truecasing model of one language."""
     from moses_ext.text.prepare import prepare
     from moses_ext.text.truecase import train_truecaser

@@ -1,0 +1,61 @@
+# `make demo` and `make test` set up everything they need in .venv.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+DATA ?= ../shared/data/ted
+IMAGE ?= moses-ext
+CONFIG ?= config.yaml
+
+PACKAGES := moses_base moses_ext phrase_tables tuning
+NATIVE := pyproject.toml CMakeLists.txt cmake/kenlm.cmake \
+	$(shell find $(PACKAGES) -name '*.cc' -o -name '*.hh' -o -name CMakeLists.txt)
+
+.PHONY: demo test install lint bench docs lock dist image image-run
+
+demo: install  ## The whole chain on text from Debian's packages
+	$(BIN)/python examples/demo/fetch_data.py examples/demo/data $(if $(DEBS),--debs "$(DEBS)")
+	$(BIN)/moses-ext run examples/demo/demo.yaml $(ARGS)
+
+test: install
+	$(BIN)/pytest $(ARGS)
+
+install: $(VENV)/installed
+
+$(VENV)/locked: requirements.lock requirements-dev.lock
+	@sh tools/check-build-tools.sh "$(PYTHON)"
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --no-deps -r requirements.lock -r requirements-dev.lock
+	@touch $@
+
+$(VENV)/installed: $(VENV)/locked $(NATIVE)
+	@echo "Compiling the C++ core, which takes a few minutes the first time"
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python -m pip install --quiet --no-deps \
+		--no-build-isolation --editable .
+	@touch $@
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install  ## Speed and memory, beside the peers if MOSES_ROOT is set
+	$(BIN)/python benchmarks/speed.py "$(DATA)" $(ARGS)
+
+docs: install  ## The generated references: docs/commands.md and the keys in docs/config.md
+	$(BIN)/python tools/write_references.py
+
+lock:  ## Needs uv
+	uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
+		pyproject.toml --extra slurm -o requirements.lock
+	uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
+		--group dev --constraint requirements.lock -o requirements-dev.lock
+
+dist: install  ## A source archive, and a wheel built from it, in dist/
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python -m build --no-isolation
+
+image:
+	docker build --file docker/Dockerfile --tag $(IMAGE) $(if $(BASE),--build-arg BASE=$(BASE)) .
+
+image-run:  ## Run CONFIG from the current folder in the image
+	docker run --rm --volume "$$PWD:/data" $(IMAGE) run $(CONFIG)

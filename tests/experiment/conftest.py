@@ -1,0 +1,36 @@
+import pytest
+
+import toy
+
+CONFIG = """\
+corpora:
+  train: {prefix: train}
+  in_domain: in-domain.de
+  pool: pool.de
+  tune: {prefix: tune}
+  test: {prefix: test}
+decoder:
+  flags: -stack 20
+tuning: {rounds: 2, n_best: 20, restarts: 2}
+systems:
+  baseline:
+  adapted:
+    select: {method: moore-lewis}
+"""
+
+
+@pytest.fixture(scope="session")
+def make_lab():
+    """Fills a folder with raw toy corpora and a config, and returns the config's path."""
+
+    def make(folder, extra="", old="", new="", tokens=False):
+        toy.write_corpora(folder, tokens)
+        text = CONFIG.replace(old, new) + extra
+        if tokens:
+            text = text.replace("{prefix", "{tokenized: true, prefix")
+            for name in ("in-domain.de", "pool.de"):
+                text = text.replace(f": {name}", f": {{tokenized: true, path: {name}}}")
+        (folder / "config.yaml").write_text(text)
+        return folder / "config.yaml"
+
+    return make

@@ -1,0 +1,148 @@
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import sacrebleu
+
+from moses_ext.decoder.ini import read_ini
+from support import read, write
+from tuning import checkpoint
+
+
+@pytest.fixture
+def tune(cli, toy_system, tmp_path):
+    def run(*flags, output="tuned.ini", reference=toy_system / "tune.de"):
+        files = ["-f", toy_system / "model" / "moses.ini", "--source", toy_system / "tune.en"]
+        files += ["--reference", reference, "-o", tmp_path / output]
+        return cli("tune", *files, "--rounds", 4, "--n-best", 30, "-stack", 30, "--json", *flags)
+
+    return run
+
+
+def decoded_bleu(cli, ini, folder):
+    lines = cli("decode", "-f", ini, "-i", folder / "tune.en", "-s", 30).out.splitlines()
+    return sacrebleu.corpus_bleu(lines, [read(folder / "tune.de")], tokenize="none").score
+
+
+@pytest.mark.parametrize("optimizer", ["mert", "pro", "mira"])
+def test_tuning_gains_and_the_written_ini_has_the_best_bleu(
+    cli, tune, toy_system, tmp_path, optimizer
+):
+    result = json.loads(tune("--optimizer", optimizer).out)
+    assert result["bleu"] == max(result["curve"]) > result["curve"][0]
+    assert decoded_bleu(cli, tmp_path / "tuned.ini", toy_system) == pytest.approx(result["bleu"])
+    assert [path.name for path in tmp_path.iterdir()] == ["tuned.ini"]
+
+
+def test_the_seed_decides_the_result_and_threads_do_not(tune):
+    assert tune("--threads", 1).out == tune("--threads", 3).out != tune("--seed", 2).out
+
+
+def test_fixed_weights_stay(tune):
+    weights = json.loads(tune("--fix", "LM0", "--fix", "TranslationModel0:1").out)["weights"]
+    assert weights["LM0"] == [0.5] and weights["TranslationModel0"][1] == 0.2
+    assert weights["TranslationModel0"] != [0.2] * 4
+    assert "did you mean 'LM0'" in tune("--fix", "LM").err
+
+
+def test_a_second_reference_counts(tune, toy_system, tmp_path):
+    wrong = write(tmp_path / "wrong", ["x"] * 40)
+    assert "BLEU was 0 in every round" in tune(reference=wrong).err
+    assert json.loads(tune("--reference", toy_system / "tune.de", reference=wrong).out)["bleu"] > 10
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(tune, monkeypatch):
+    undisturbed = tune(output="other.ini").out
+    save = checkpoint.save
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoint, "save", save_and_stop)
+        assert tune().code == 130
+    resumed = tune()
+    assert "Resuming after round 0" in resumed.err and resumed.out == undisturbed
+
+
+def test_unequal_lengths_are_refused_with_both_counts(tune, tmp_path):
+    done = tune(reference=write(tmp_path / "short", ["a"] * 3))
+    assert done.code == 2 and "has 40 lines" in done.err and "has 3" in done.err
+
+
+def test_the_copy_penalty_keeps_the_identity_from_winning(cli, tmp_path):
+    rng = random.Random(1)
+    sources = [" ".join(rng.choices(["alt", *"abcdefgh"], k=14)) for _ in range(60)]
+    # The references reword a little less than half of the time, so plain BLEU prefers copying.
+    targets = [
+        " ".join("betagt" if w == "alt" and rng.random() < 0.4 else w for w in s.split())
+        for s in sources
+    ]
+    files = [
+        "--source",
+        write(tmp_path / "in", sources),
+        "--reference",
+        write(tmp_path / "ref", targets),
+    ]
+    write(tmp_path / "lexicon.tsv", ["source\ttarget", "alt\tbetagt"])
+    cli("lm", "train", write(tmp_path / "text", ["alt betagt"] * 2), "-o", tmp_path / "lm")
+    cli("lexicon", "system", tmp_path / "lexicon.tsv", "--lm", tmp_path / "lm", "-o", tmp_path)
+    copies = []
+    for penalty in ("0", "auto"):
+        cli(
+            "tune",
+            "-f",
+            tmp_path / "moses.ini",
+            *files,
+            "--copy-penalty",
+            penalty,
+            "-o",
+            tmp_path / "t",
+        )
+        lines = cli("decode", "-f", tmp_path / "t", "-i", tmp_path / "in").out.splitlines()
+        copies.append(sum(a.strip() == b for a, b in zip(lines, sources, strict=True)))
+    assert copies[1] < 50 and copies[0] == 60
+
+
+def test_unchanged_mert_moses_drives_our_decoder(cli, toy_system, moses_root, tmp_path):
+    script = moses_root / "scripts" / "training" / "mert-moses.pl"
+    files = [toy_system / "tune.en", toy_system / "tune.de"]
+    files += [
+        Path(sys.executable).with_name("moses-ext-decode"),
+        toy_system / "model" / "moses.ini",
+    ]
+    flags = ["--mertdir", moses_root / "bin", "--maximum-iterations", "3", "--predictable-seeds"]
+    flags += ["--working-dir", tmp_path, "--return-best-dev"]
+    subprocess.run([script, *files, *flags], check=True, capture_output=True)
+    assert decoded_bleu(cli, tmp_path / "moses.ini", toy_system) > decoded_bleu(
+        cli, files[3], toy_system
+    )
+
+
+@pytest.mark.parametrize("script", [False, True])
+@pytest.mark.parametrize("backend", ["embedded", "moses", "moses2"])
+def test_each_tuner_on_each_decoder_writes_an_ini_that_moses_runs(
+    tune, toy_system, moses_root, tmp_path, backend, script
+):
+    flags = ["--mert-moses", moses_root / "scripts" / "training" / "mert-moses.pl"] * script
+    done = tune("--backend", backend, "--moses-root", moses_root, *flags)
+    if script and backend == "moses2":
+        assert done.code == 2 and "moses2" in done.err
+        return
+    result = json.loads(done.out)
+    assert result["bleu"] > result["curve"][0]
+    assert read_ini(tmp_path / "tuned.ini").weights["LM0"] == pytest.approx(
+        result["weights"]["LM0"]
+    )
+    command = [
+        moses_root / "bin" / "moses",
+        "-f",
+        tmp_path / "tuned.ini",
+        "-i",
+        toy_system / "tune.en",
+    ]
+    assert subprocess.run(command, check=True, capture_output=True).stdout.count(b"\n") == 40
