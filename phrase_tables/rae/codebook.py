@@ -24,6 +24,8 @@ UNKNOWN = "|unknown|"
 
 _NUMBER = re.compile(r"(?<!\S)[-+]?\d[\d.,:]*(?!\S)")
 
+_LEAST_COUNTED = 2_000_000  # Distinct words. At twice as many, the rarer half is forgotten.
+
 
 class CodeBook:
     """Row i of `vectors` belongs to words[i]. It always has a row for unknown words."""
@@ -59,9 +61,13 @@ def _blocks(texts: Texts, settings: CodeBookSettings) -> Iterator[str]:
 def _vocabulary(texts: Texts, settings: CodeBookSettings) -> tuple[dict[str, int], int]:
     """The counts of the words that get a vector, and the length of the text."""
     counts: Counter[str] = Counter()
+    total, room = 0, max(4 * settings.max_words, _LEAST_COUNTED)
     for block in _blocks(texts, settings):
-        counts.update(block.split())
-    total = counts.total()
+        words = block.split()
+        total += len(words)
+        counts.update(words)
+        if len(counts) > 2 * room:
+            counts = Counter(dict(counts.most_common(room)))
     if total == 0:
         raise InputError("has no words; check the file", next(iter(texts.copies.values())))
     known = {

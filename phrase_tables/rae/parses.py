@@ -123,8 +123,10 @@ def spacy_trees(model: str, sentences: Sequence[list[str]]) -> Iterator[Tree]:
     """Parse tokenised sentences with a spaCy model, given by name or folder."""
     try:
         import spacy
-    except ImportError:
-        raise InputError("parsing needs spaCy; install moses-ext[spacy], or give --trees") from None
+    except ImportError as error:
+        raise InputError(
+            f"parsing needs spaCy ({error}); install moses-ext[spacy], or give --trees"
+        ) from None
     try:
         parser = spacy.load(model)
     except OSError:
