@@ -13,7 +13,7 @@ from moses_ext.corpus.identify import identify, is_foreign
 from moses_ext.corpus.paths import expand
 from moses_ext.corpus.reading import Corpus, Row
 from moses_ext.corpus.sentences import split_sentences
-from moses_ext.corpus.source import Cleaning, Source
+from moses_ext.corpus.source import SPLITTING_PAIRS, Cleaning, Source
 from moses_ext.text.language import primary_language
 from moses_ext.text.normalise import normalise
 from moses_ext.text.workers import batches, process_map
@@ -117,7 +117,7 @@ def cleaned(
 ) -> Iterator[Row]:
     """The rows that stay. The others are counted by rule, and written to `rejects` after it."""
     if rules.split_sentences and len(languages) > 1:
-        raise InputError("splitting sentences would tear pairs apart; use it on one language")
+        raise InputError(SPLITTING_PAIRS)
     languages = ["" if tag in _UNKNOWN_LANGUAGES else primary_language(tag) for tag in languages]
     counts.update(dict.fromkeys(_active_rules(rules, languages), 0))
     excluded = _excluded_keys(rules.exclude, languages[0] if rules.split_sentences else None)

@@ -17,7 +17,7 @@ from moses_ext.corpus.formats.detect import READERS, detect
 from moses_ext.corpus.formats.evaluation import sgml_segments
 from moses_ext.corpus.formats.unit import UNSTATED, Request, Unit
 from moses_ext.corpus.paths import language_in_name
-from moses_ext.corpus.source import Format, Source
+from moses_ext.corpus.source import PDF_PAIRS, Format, Source
 from moses_ext.text.language import best_match, is_language
 from moses_ext.text.normalise import normalise
 
@@ -159,7 +159,7 @@ class Corpus:
         sides: dict[str, list[_File]] = {language: [] for language in self.languages}
         for file in files:
             if file.format == "pdf":
-                raise InputError("a PDF gives text in one language, not pairs", file.path)
+                raise InputError(PDF_PAIRS, file.path)
             tags = _stated_tags(file, self._request) if file.format in _ONE_SIDED else []
             if len(tags) == 1 and (language := best_match(tags[0], self.languages)):
                 sides[language].append(file)

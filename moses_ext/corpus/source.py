@@ -23,6 +23,9 @@ Format = Literal[
     "archive",
 ]  # fmt: skip
 
+PDF_PAIRS = "a PDF gives text in one language, not pairs"
+SPLITTING_PAIRS = "splitting sentences would tear pairs apart; use it on one language"
+
 _ORIGINS = ("path", "prefix", "paths", "url", "opus", "sacrebleu")
 
 
@@ -32,6 +35,12 @@ def _as_text(value: Any) -> Any:
 
 def _as_tuple(value: Any) -> Any:
     return (value,) if isinstance(value, str | Path) else value
+
+
+def _column(value: Any) -> Any:
+    if not isinstance(value, str) and not (isinstance(value, int) and value >= 1):
+        raise ValueError(f"needs a column's header, or its number from 1, not {value!r:.40}")
+    return value
 
 
 def _known_encoding(name: str) -> str:
@@ -88,7 +97,7 @@ class Source(BaseModel):
     sacrebleu: str | None = None
     format: Format | None = None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
-    columns: dict[str, Annotated[int, Field(ge=1)] | str] | None = None
+    columns: dict[str, Annotated[int | str, BeforeValidator(_column)]] | None = None
     fields: dict[str, str] | None = None
     clean: Cleaning | None = None
 
@@ -147,5 +156,12 @@ class Source(BaseModel):
 
     def files(self, languages: Sequence[str] | None = None) -> list[Path]:
         """The local files that reading `languages` (default: all) needs, `clean.exclude` too."""
+        sides = self.sides(languages)
+        if languages and len(languages) > 1:
+            if self.clean and self.clean.split_sentences:
+                raise InputError(SPLITTING_PAIRS)
+            for file in (file for side in sides for file in side):
+                if file.suffix.lower() == ".pdf":
+                    raise InputError(PDF_PAIRS, file)
         excluded = [expand(name) for name in self.clean.exclude] if self.clean else []
-        return [file for files in [*self.sides(languages), *excluded] for file in files]
+        return [file for files in [*sides, *excluded] for file in files]

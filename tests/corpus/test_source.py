@@ -43,6 +43,7 @@ def zipped(members):
         ({"path": "a", "prefix": "b"}, "not path and prefix"),
         ({"url": "http://127.0.0.1/a"}, "url and sha256 go together"),
         ({"url": "file:///a", "sha256": "0" * 64}, "https"),
+        ({"path": "a", "columns": {"de": 0}}, "its number from 1"),
         ({"path": "a", "encoding": "utf-9"}, "unknown encoding"),
         ({"path": "a", "clean": {"min_word": 3}}, "Extra inputs"),
         ({"path": "a", "clean": {"min_words": 3, "max_words": 2}}, "no line could stay"),
@@ -62,6 +63,13 @@ def test_globs_start_from_a_folder_with_any_name(tmp_path):
     with pytest.raises(InputError, match="folder without PDFs"):
         Source.model_validate("sub").resolved(folder).files()
     assert Source(opus="Books").files() == []
+
+
+def test_what_cannot_give_pairs_is_refused_before_reading(tmp_path):
+    with pytest.raises(InputError, match="not pairs"):
+        Source(path=write(tmp_path / "a.pdf", [])).files(["en", "de"])
+    with pytest.raises(InputError, match="tear pairs apart"):
+        Source(opus="Books", clean={"split_sentences": True}).files(["en", "de"])
 
 
 def test_plain_text_passes_unchanged(tmp_path):
