@@ -23,6 +23,17 @@ from phrase_tables.rae.settings import TrainingSettings
 FORMAT_VERSION = 1
 
 _MARKER = "moses-ext rae"
+# What zipfile, NumPy and json raise on a damaged archive.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    KeyError,
+    TypeError,
+    ValueError,
+)
 
 # A parsed sentence, or just its words, which then get a greedy tree.
 Sentence = Tree | list[str]
@@ -85,7 +96,7 @@ def open_archive(path: PathArg) -> Iterator[Mapping[str, np.ndarray]]:
                     path,
                 )
             yield arrays
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
+    except _DAMAGE:
         raise InputError("is not a whole RAE model; save one with --save-model", path) from None
 
 
