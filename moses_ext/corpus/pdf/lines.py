@@ -207,12 +207,12 @@ def _line(boxes: list[Box]) -> Line:
         marker, text = "item" if found.re is _LEADING_BULLET else "footnote", text[found.end() :]
     face = commonest((box.face, len(box.text)) for box in boxes)
     uniform = all(box.face == face for box in boxes if any(map(str.isalpha, box.text)))
-    gaps = (b.left - a.right for a, b in pairwise(boxes) if not _is_label(a))
+    spaces = (b.left - a.right for a, b in pairwise(boxes) if not _is_label(a))
     return Line(
         *(_tidy(text), boxes[0].left, right, baseline, size, face),
         marker=marker,
         uniform=uniform,
-        gapped=any(gap > _CELL_GAP * size for gap in gaps),
+        gapped=any(space > _CELL_GAP * size for space in spaces),
     )
 
 
