@@ -40,7 +40,7 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install  ## Speed and memory, beside the peers if MOSES_ROOT is set
-	$(BIN)/python benchmarks/speed.py "$(DATA)" $(ARGS)
+	$(BIN)/python benchmarks/speed "$(DATA)" $(ARGS)
 
 docs: install  ## The generated references: docs/commands.md and the keys in docs/config.md
 	$(BIN)/python tools/write_references.py

@@ -21,7 +21,7 @@ for kind in "$@"; do
     *) echo "usage: $0 [wheel] [sdist] [git]" >&2 && exit 2 ;;
     esac
     "$bin/python" -m venv "$scratch/venv"
-    "$scratch/venv/bin/pip" install --quiet --no-compile --constraint requirements.lock "$package"
+    "$scratch/venv/bin/pip" install --quiet --constraint requirements.lock "$package"
     mkdir -p "$scratch/lab/tuning"
     echo 'raise SystemExit("imported the lab'"'"'s tuning/")' >"$scratch/lab/tuning/__init__.py"
     PYTHONPATH=tests "$bin/python" -c 'import pathlib, sys, toy

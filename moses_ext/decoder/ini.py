@@ -95,6 +95,11 @@ class Ini:
             if feature.tuneable and feature.name in self.weights
         }
 
+    @property
+    def runs_anywhere(self) -> bool:
+        """False if a path gets written relative, so that Moses must start beside the ini."""
+        return not any(_UNWRITABLE.search(f.arguments.get("path", "")) for f in self.features)
+
     def feature(self, name: str) -> Feature:
         """The feature of that name."""
         named = {feature.name: feature for feature in self.features}

@@ -45,8 +45,7 @@ class MosesDecoder(Decoder):
         if n_best:
             command += ["-n-best-list", str(lists), str(n_best), *["distinct"] * distinct]
         with output.open("wb") as file:
-            # From that folder, where a path with spaces has its link.
-            run_program(command, stdout=file, cwd=self._folder)
+            run_program(command, stdout=file, cwd=None if ini.runs_anywhere else self._folder)
         translations = list(read_lines(output))
         if len(translations) != len(lines):
             raise MosesExtError(

@@ -97,6 +97,12 @@ def _command(threads: int, cluster: Cluster | None) -> list[str]:
         "--seconds-between-status-checks",
         "3",
     ]
+    # Without an accounting database, sacct knows no job, and the plugin would wait for ever.
+    if (
+        not shutil.which("sacct")
+        or subprocess.run(["sacct", "-j", "1"], capture_output=True).returncode
+    ):
+        command += ["--slurm-status-command", "squeue"]
     return command if cluster.account else [*command, "--slurm-no-account"]
 
 
@@ -108,6 +114,7 @@ class _Watcher:
         self._total = len(steps)
         self.open = dict.fromkeys(steps, 0)  # How much of each unfinished step's log was shown.
         self._started: set[Step] = set()
+        self._failing: set[Step] = set()
 
     def poll(self) -> None:
         for step in [
@@ -123,9 +130,9 @@ class _Watcher:
                 self.open[step] += new.rfind(b"\n") + 1
                 for line in new.decode(errors="replace").split("\n")[:-1]:
                     if line.startswith(("Traceback", "error: ")):
-                        self.open[step] = sys.maxsize >> 8  # The rest is told at the end.
-                        break
-                    log.info("    %s: %s", step.label, line)
+                        self._failing.add(step)  # The cause is told once, at the end.
+                    if step not in self._failing:
+                        log.info("    %s: %s", step.label, line)
             if record:
                 del self.open[step]
                 self.poll()

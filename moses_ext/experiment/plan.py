@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from moses_base.errors import InputError, suggest
 from moses_ext.decoder.backend import Backend
+from moses_ext.decoder.decoding import PRINTING_OPTIONS
 from moses_ext.decoder.features import check_features, decoding_paths
 from moses_ext.decoder.flags import apply_flags, parse_flags
-from moses_ext.decoder.ini import Ini
+from moses_ext.decoder.ini import Ini, standard_ini
 from moses_ext.decoder.settings import read_settings
 from moses_ext.documents import Place
 from moses_ext.experiment.config import ROLES, System
@@ -68,6 +69,8 @@ class _SystemPlanner:
             backend = Backend.choose(self.decoding.backend, self.decoding.root)
             flags = parse_flags(self.decoding.flags)
             flags = {name: values for name, values in flags.items() if "-overwrite" not in name}
+            for name in set(flags) & {*PRINTING_OPTIONS, "config", "show-weights", "threads"}:
+                raise InputError(f"the run sets -{name} itself; remove it from the flags")
             if backend.name == "embedded":
                 read_settings(apply_flags(Ini((), {}, {}), flags))
         if backend.name == "embedded" and (ini := self.models.existing):
@@ -102,6 +105,13 @@ class _SystemPlanner:
         if script.value and (tuning.fixed or tuning.optimizer == "pro"):
             message = "fixed weights and PRO need our tuner; remove tools.mert_moses"
             raise self.texts.document.error(message, "tuning")
+        known = self.models.existing or standard_ini("table", [], "table")
+        for label in tuning.fixed:
+            # A system may have one more language model and table than its base.
+            added = [f"{stem}{n}" for stem in ("LM", "TranslationModel") for n in (0, 1)]
+            if label.partition(":")[0] not in (names := [*known.layout, *added]):
+                message = f"there is no feature '{label}'; {suggest(label, names)}"
+                raise self.texts.document.error(message, "tuning", "fixed")
         for seed in dict.fromkeys(tuning.seeds or [self.config.seed]):
             self.plan.tunings[seed] = self.graph.add(
                 f"tune-{self.plan.name}-{seed}",
@@ -188,6 +198,8 @@ def _check_unused(texts: TextPlanner) -> None:
 
 def make_plan(experiment: Experiment, only: Sequence[str] = ()) -> Plan:
     """The steps of all systems, or of those matching `only`. Any fault is raised with its line."""
+    if experiment.work.exists() and not experiment.work.is_dir():
+        raise InputError("is a file; name a folder to work in", experiment.work)
     graph = Graph(Inputs(experiment.work))
     texts = TextPlanner(experiment, graph)
     _check_unused(texts)

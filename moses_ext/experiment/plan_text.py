@@ -13,6 +13,7 @@ from moses_ext.documents import Place
 from moses_ext.experiment.config import Corpus
 from moses_ext.experiment.graph import File, Graph, Keyed, Step
 from moses_ext.experiment.loading import Experiment
+from moses_ext.text.language import primary_language
 
 _PLACES = {"path", "prefix", "paths"}
 _MEGABYTES_PER_LINE = 120e-6
@@ -35,7 +36,7 @@ class TextPlanner:
         self.graph = graph
         self.source, self.target = self.config.languages.source, self.config.languages.target
         self.truecasers: dict[str, File] = {}  # Those in use, by language.
-        if self.source == self.target:
+        if primary_language(self.source) == primary_language(self.target):
             raise self.document.error("source and target must differ", "languages")
 
     @contextmanager
@@ -78,9 +79,10 @@ class TextPlanner:
             mode="json", include=set(Source.model_fields), exclude_none=True
         )
         key: dict[str, Any] = {k: value for k, value in settings.items() if k not in _PLACES}
-        if "clean" in key:
-            key["clean"] = key["clean"] | {"exclude": None}
         paths = source.files(languages)
+        if "clean" in key:  # The last so many files are excluded ones.
+            excluded = len(paths) - sum(map(len, source.sides(languages)))
+            key["clean"] = key["clean"] | {"exclude": excluded}
         # Names decide the format and the languages of a file.
         key["files"] = [[path.name, self.graph.file(path)] for path in paths]
         options = {"languages": languages, "pool": pool, "tokenized": corpus.tokenized}
@@ -202,6 +204,9 @@ class TextPlanner:
         source, reference = self.pairs(name, place)
         corpus = self.config.corpora[name]
         references = [reference]
+        if corpus.references and (corpus.clean or any(more.clean for more in corpus.references)):
+            message = "cleaning would put the references out of step; remove `clean`"
+            raise self.document.error(message, "corpora", name, "references")
         for further in corpus.references:
             with self.at("corpora", name, "references"):
                 (plain,) = self._read(name, further, corpus, [self.target], False)

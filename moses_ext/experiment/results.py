@@ -72,11 +72,10 @@ def gather(plan: Plan) -> dict[str, Any]:
     records = {step: finished(work / step.folder) or {} for step in plan.graph.steps}
     results = {step: record["result"] for step, record in records.items()}
     systems = [_system_entry(plan, system, results) for system in plan.systems]
-    warnings = [
-        f"{step.label}: {warning}"
-        for step, record in records.items()
-        for warning in record["warnings"]
-    ]
+    # Several steps may say the same about one file; the first is named.
+    said = [(warning, step) for step, record in records.items() for warning in record["warnings"]]
+    first = dict(reversed(said))
+    warnings = [f"{step.label}: {warning}" for warning, step in said if first[warning] is step]
     if untuned := [system["name"] for system in systems if not system["tuned"]]:
         warnings.append(
             f"untuned, for there is no tuning set: {', '.join(untuned)}. A new language model "

@@ -1,13 +1,14 @@
 """The file of `decode --batch`, checked and expanded into one job for each input file."""
 
 import glob
+import os
 import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from moses_base.errors import PathArg
 from moses_ext.decoder.backend import Backend
@@ -21,6 +22,15 @@ def _split(flags: Any) -> Any:
     return shlex.split(flags) if isinstance(flags, str) else flags
 
 
+def _template(text: str) -> str:
+    for name in re.findall(r"\{(\w+)\}", text):
+        if name not in ("name", "stem", "dir"):
+            raise ValueError(f"{{{name}}} is unknown; use {{name}}, {{stem}} or {{dir}}")
+    return text
+
+
+Name = Annotated[str, AfterValidator(os.path.expanduser)]
+Template = Annotated[Name, AfterValidator(_template)]
 # Moses's flags, as a list or as one string.
 Flags = Annotated[tuple[str, ...], BeforeValidator(_split)]
 Weights = dict[str, Several[float]]
@@ -32,16 +42,16 @@ class Raw(Record):
     source: str = "en"
     target: str = "de"
     lowercase: bool = False
-    truecase: str | None = None
+    truecase: Name | None = None
 
 
 class Job(Record):
     """Some inputs for one system. `output` and `reference` may hold {name}, {stem} and {dir}."""
 
-    system: str
-    input: Several[str]
-    output: str
-    reference: Several[str] = ()
+    system: Name
+    input: Several[Name]
+    output: Template
+    reference: Several[Template] = ()
     weights: Weights = Field(default_factory=dict)
     flags: Flags = ()
     n_best: int = Field(0, ge=0, le=MAX_N_BEST)
@@ -52,7 +62,7 @@ class Job(Record):
 
 class _Decoder(Record):
     backend: Literal["embedded", "moses", "moses2"] | None = None
-    root: str | None = None
+    root: Name | None = None
 
 
 class _Jobs(Record):

@@ -82,9 +82,13 @@ def labels(names):
             "mean 'epochs'?",
         ),
         ("decoder:", "a: " + "[" * 999 + "\ndecoder:", "nested more than 30 deep"),
+        ("-stack 20", "-n-best-list x 9", "line 7: decoder: the run sets -n-best-list itself"),
+        ("restarts: 2", "fixed: LM9", "line 9: tuning.fixed: there is no feature 'LM9'"),
+        ("prefix: test", "prefix: test, references: test.de, clean: true", "out of step"),
+        ("decoder:", "languages: {source: de-AT}\ndecoder:", "source and target must differ"),
         ("decoder:", "a: &a [*a]\ndecoder:", "with aliases expanded"),
     ],
-    ids=range(22),
+    ids=range(26),
 )
 def test_faults_are_named(cli, make_lab, tmp_path, old, new, message):
     done = cli("run", make_lab(tmp_path, old=old, new=new))

@@ -81,6 +81,7 @@ def test_a_failed_job_does_not_stop_the_rest(batch, tmp_path, job):
     [
         ("input: in/*.en, output: one", "would be written twice"),
         ("input: in/a.en, output: in/a.de", "over an input"),
+        ("input: in/a.en, output: 'x.{lang}'", "{lang} is unknown"),
         ("inptu: in/a.en, output: x", "did you mean 'input'?"),
     ],
 )
