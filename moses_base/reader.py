@@ -138,6 +138,7 @@ def read_blocks(
                 "match composed ones; `moses-ext prepare` composes them",
                 display_name(path),
                 first_line + decomposed,
+                extra={"decomposed": True},
             )
         yield Block(data, first_line, lines)
         first_line += lines

@@ -231,6 +231,7 @@ class Config(Record):
     memory: Annotated[str, AfterValidator(_size)] | None = _key(
         None, "Such as `8G`. Training spills to disk beyond it."
     )
+    ter: bool = _key(True, "Compute TER too, which takes some 20 seconds for each translation.")
     languages: Languages = Languages()
     corpora: dict[str, Corpus]
     prepare: Prepare = Prepare()

@@ -175,6 +175,7 @@ def _comparison(texts: TextPlanner, test: str, systems: list[SystemPlan]) -> Ste
         systems=[[plan.name, plan.translations] for plan in systems if plan.test == test],
         detokenise=None if on_tokens else texts.target,
         case=None if on_tokens else config.prepare.case,
+        ter=config.ter,
         seed=config.seed,
     )
 

@@ -48,6 +48,8 @@ def _perform(folder: Path) -> None:
         leftover.unlink()
     warnings = _Warnings()
     log.addHandler(warnings)
+    if job["action"] != "text.read":  # That step has said it, naming the user's own file.
+        log.addFilter(lambda record: not hasattr(record, "decomposed"))
     module, _, function = job["action"].partition(".")
     action = getattr(importlib.import_module(f"{actions.__name__}.{module}"), function)
     arguments = decoded(job["arguments"], folder.parent)

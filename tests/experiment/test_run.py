@@ -1,5 +1,6 @@
 """Whole runs on the toy language."""
 
+import copy
 import csv
 import json
 import shutil
@@ -37,12 +38,12 @@ def lab(make_lab, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run") / "o'brien's {lab} \"größer\""
     make_lab(folder, MORE, "  test:", PAIRS)
     write(folder / "tuning" / "__init__.py", ["raise SystemExit('the wrong tuning')"])
-    for lang in ("en", "de"):  # A leak, and markup, in the pool.
-        lines = [*read(folder / f"pool.{lang}"), read(folder / f"test.{lang}")[0], HOSTILE]
+    for lang in ("en", "de"):  # A leak.
+        lines = [*read(folder / f"pool.{lang}"), read(folder / f"test.{lang}")[0]]
         write(folder / f"pool.{lang}", lines)
     command = [Path(sys.executable).with_name("moses-ext"), "run", "config.yaml", "--work", "w"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stderr[-1000:]
     return folder, done, json.loads((folder / "w" / "results.json").read_text())
 
 
@@ -83,10 +84,17 @@ def test_a_test_line_in_the_pool_is_found_and_removed(lab):
     )
 
 
-def test_the_report_stands_alone_and_keeps_text_as_text(lab):
-    work = lab[0] / "w"
+def test_the_report_stands_alone_and_keeps_text_as_text(cli, lab, tmp_path):
+    work, results = tmp_path, copy.deepcopy(lab[2])
+    results["systems"][1]["selection"]["worst"][0]["text"] = HOSTILE
+    results["systems"][1]["overlap"][0]["text"] = HOSTILE
+    (work / "results.json").write_text(json.dumps(results))
+    assert cli("report", work).code == 0
+    assert "\"'=1+1 <script>" in (work / "report" / "overlap.csv").read_text()
+    assert r"\{a\} \& b" in (work / "report" / "overlap.tex").read_text()
     page = (work / "report.html").read_text()
-    assert "&lt; script &gt;" in page and "<script" not in page
+    assert "&lt;script&gt;" in page and "<script" not in page
+    assert "From the lexicon" in (lab[0] / "w" / "report.html").read_text()
     assert page.count("<svg") == 2 and 'src="' not in page and 'href="http' not in page
     rows = list(csv.DictReader(read(work / "report" / "systems.csv")))
     assert [float(row["BLEU"]) for row in rows] == [round(s["bleu"], 2) for s in lab[2]["systems"]]

@@ -23,6 +23,7 @@ def compare(
     systems: list[tuple[str, list[Path]]],
     detokenise: str | None,
     case: str | None,
+    ter: bool,
     seed: int,
 ) -> dict[str, Any]:
     """Score the systems of one test set. Their final texts are kept as NAME.RUN.txt."""
@@ -46,7 +47,7 @@ def compare(
             texts,
             tokenize=tokenize,
             lowercase=lowercase,
-            ter=True,
+            ter=ter,
             seed=seed,
             threads=job.threads,
         )

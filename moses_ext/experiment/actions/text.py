@@ -44,13 +44,11 @@ def read(
     sides = corpus.sides(languages)
     if skipped:
         skipped.report(sides[0][0] if sides else "the pool")
-    for side, copy in enumerate(outputs.values()):
+    for side, copy in enumerate(outputs.values()) if tokenized else ():
         # Checked here, while a fault can still be named by the user's own file.
         files = sides[side] if len(sides) == len(outputs) else []
         label = str(files[0]) if len(files) == 1 and not corpus.clean else None
-        for _ in (
-            read_blocks(TextFile(copy, label=label), "tokens") if tokenized and not pool else ()
-        ):
+        for _ in read_blocks(TextFile(copy, label=label), "tokens", skipped=skipped and Skipped()):
             pass
     if removed := +done.removed:
         log.info("Cleaning removed %s", ", ".join(f"{n:,} ({rule})" for rule, n in removed.items()))
