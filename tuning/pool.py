@@ -66,7 +66,8 @@ class Pool:
 
     def first_stats(self) -> NDArray[np.int64]:
         """The summed counts of each sentence's first hypothesis, in rows of BLEU's width."""
-        return self.stats[self.offsets[:-1]].sum(axis=0, dtype=np.int64).reshape(-1, WIDTH)
+        sums: NDArray[np.int64] = self.stats[self.offsets[:-1]].sum(axis=0, dtype=np.int64)
+        return sums.reshape(-1, WIDTH)
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,8 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `moses-ext`."""
     parser = build_parser()
-    args, args.other_flags = parser.parse_known_args(argv)
+    args, others = parser.parse_known_args(argv)
+    args.other_flags = others
     if args.other_flags and not getattr(args.command, "TAKES_OTHER_FLAGS", False):
         parser.error(f"unrecognized arguments: {' '.join(args.other_flags)}")
     return guarded(lambda: args.command.run(args))
@@ -74,5 +75,6 @@ def decode_main(argv: Sequence[str] | None = None) -> int:
     layout = _layout(decode.__doc__ or "", decode.EXAMPLE.replace(" ", "-", 1))
     parser = argparse.ArgumentParser("moses-ext-decode", **layout)
     decode.configure(parser)
-    args, args.other_flags = parser.parse_known_args(argv)
+    args, others = parser.parse_known_args(argv)
+    args.other_flags = others
     return guarded(lambda: decode.run(args))

@@ -81,7 +81,8 @@ def _parse_markup(line: str) -> Sentence:
             _apply(sentence, *opened.pop())
     if opened:
         raise InputError(f"<{opened[-1][0]}> is never closed")
-    if any(span[1] > len(sentence.words) for span in (*sentence.forced, *sentence.zones)):
+    ends = [forced[1] for forced in sentence.forced] + [zone[1] for zone in sentence.zones]
+    if max(ends, default=0) > len(sentence.words):
         raise InputError(f"a span reaches past the line's {len(sentence.words)} words")
     return sentence
 

@@ -146,9 +146,7 @@ class Lexicon(Record):
     )
     settings: dict[str, Any] = _key({}, "For `rae`: options of `lexicon rae`, as `min_count: 3`.")
     trees: Several[str] = _key((), "For `rae`: parses in bracketed or CoNLL-U files.")
-    spacy: str | None = Field(
-        None, pattern=r"^\w+$", description="For `rae`: a spaCy model to parse with."
-    )
+    spacy: str | None = _key(None, "For `rae`: a spaCy model to parse with.", pattern=r"^\w+$")
     vectors: str | None = _key(None, "For `rae`: a word2vec file, in place of training vectors.")
     min_count: float | None = _key(None, "For `pivot`: how often a pair was seen (3).", ge=0)
     min_probability: float | None = _key(None, "Else the thesis's for the method.", ge=0, le=1)
@@ -211,8 +209,8 @@ class System(Record):
 class Cluster(Record):
     """`cluster`, for `run --executor slurm`."""
 
-    partition: str | None = Field(None, pattern=r"^[\w.,-]+$", description="Else Slurm's default.")
-    account: str | None = Field(None, pattern=r"^[\w.-]+$", description="Else Slurm's default.")
+    partition: str | None = _key(None, "Else Slurm's default.", pattern=r"^[\w.,-]+$")
+    account: str | None = _key(None, "Else Slurm's default.", pattern=r"^[\w.-]+$")
     jobs: int = _key(50, "How many steps may be queued at once.", ge=1)
     shards: int = _key(1, "Pieces of pool scoring, PDF extraction and decoding.", ge=1, le=1000)
     margin: float = _key(3, "Steps ask for this many times their estimated cost.", ge=1, le=1000)

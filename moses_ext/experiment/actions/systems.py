@@ -55,7 +55,7 @@ def _with_lm(job: Job, ini: Ini, lm: Path, lm_use: str, dev: Path | None) -> Ini
         return with_shared_weight(ini, lm, dev)
     old = word_lms(ini)
     if lm_use == "mix" and dev:
-        models = [*(feature.arguments["path"] for feature in old), lm]
+        models = [*(Path(feature.arguments["path"]) for feature in old), lm]
         mix_lms(models, dev, lm := job / "mixed.arpa", threads=job.threads)
     weight = sum(ini.weights[feature.name][0] for feature in old) or 0.5
     return ini.without([feature.name for feature in old]).with_lm(lm, weight)
