@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from moses_base.errors import InputError, blame, suggest
-from moses_ext.decoder.ini import TABLE_ENDINGS, Feature, Ini
+from moses_ext.decoder.ini import Feature, Ini
+from moses_ext.decoder.ini_paths import TABLE_ENDINGS
 from moses_ext.decoder.settings import USE_MOSES, number
 
 MAX_SCORES = 1000

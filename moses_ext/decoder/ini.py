@@ -3,7 +3,6 @@
 import glob
 import math
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,18 +11,15 @@ from pathlib import Path
 from moses_base.errors import InputError, PathArg, blame, suggest
 from moses_base.reader import read_lines
 from moses_base.writer import write_text
+from moses_ext.decoder.ini_paths import UNWRITABLE, absolute, locate, relative_for_moses
 from moses_ext.lm.loading import model_order
 
 Weights = Mapping[str, Sequence[float]]
 
 MAX_WEIGHT = 1e12
-# A table's `path` may leave out these endings.
-TABLE_ENDINGS = ("", ".gz", ".minphr", ".minlexr", ".binphr.idx", ".binlexr.idx")
 
 # Moses lists the features that depend on earlier phrases first.
 _STATEFUL = ("LexicalReordering", "Distortion", "KENLM")
-# Moses cuts its lines at white space and at '#', and knows no quoting.
-_UNWRITABLE = re.compile(r"[\s#]")
 
 
 @dataclass(frozen=True)
@@ -98,7 +94,7 @@ class Ini:
     @property
     def runs_anywhere(self) -> bool:
         """False if a path gets written relative, so that Moses must start beside the ini."""
-        return not any(_UNWRITABLE.search(f.arguments.get("path", "")) for f in self.features)
+        return not any(UNWRITABLE.search(f.arguments.get("path", "")) for f in self.features)
 
     def feature(self, name: str) -> Feature:
         """The feature of that name."""
@@ -189,34 +185,12 @@ class Ini:
         write_text(path, "\n".join(blocks))
 
 
-def absolute(path: PathArg) -> str:
-    """A path as features hold it."""
-    return os.path.normpath(Path(path).absolute())
-
-
 def _feature_line(feature: Feature, folder: Path, movable: PathArg | None) -> str:
     arguments = {"name": feature.name, **feature.arguments}
     path = arguments.get("path", "")
-    if _UNWRITABLE.search(path) or (movable and Path(path).is_relative_to(absolute(movable))):
-        arguments["path"] = _writable_path(feature, folder)
+    if UNWRITABLE.search(path) or (movable and Path(path).is_relative_to(absolute(movable))):
+        arguments["path"] = relative_for_moses(feature.text_file() or Path(path), folder)
     return " ".join([feature.kind, *(f"{key}={value}" for key, value in arguments.items())])
-
-
-def _writable_path(feature: Feature, folder: Path) -> str:
-    """A relative path, which Moses finds when run from `folder`; through a link if need be."""
-    target = feature.text_file() or Path(feature.arguments["path"])
-    relative = os.path.relpath(target.resolve(), folder.resolve())
-    if not _UNWRITABLE.search(relative):
-        return relative
-    folder.mkdir(parents=True, exist_ok=True)
-    plain = _UNWRITABLE.sub("_", target.name)
-    for number in range(1000):
-        link = folder / f"link{number}.{plain}"
-        if not os.path.lexists(link):
-            link.symlink_to(relative)
-        if link.resolve() == target.resolve():
-            return link.name
-    raise InputError("Moses cannot read a path with spaces or '#'; rename it", target)
 
 
 def parse_weights(name: str, words: Iterable[str]) -> tuple[float, ...]:
@@ -243,10 +217,7 @@ def parse_arguments(words: Iterable[str], folder: Path, beside: bool = False) ->
             raise InputError(f"'{key}' is given twice; keep one")
         arguments[key] = value
     if path := arguments.get("path"):
-        here = not beside and any(os.path.exists(path + ending) for ending in TABLE_ENDINGS)  # noqa: PTH110
-        # Resolved, because '..' must lead where the system would follow it.
-        found = Path(path) if here else folder / path
-        arguments["path"] = absolute(found.parent.resolve() / found.name if ".." in path else found)
+        arguments["path"] = locate(path, folder, beside)
     return arguments
 
 
