@@ -1,4 +1,4 @@
-"""Test perplexity of language models trained on selections, beside the targets.
+"""Test perplexity of language models trained on selections, and BLEU with them.
 
 Each selection gets a 4-gram model with the vocabulary padded to 300,000 words; unknown words count.
 No selection sees dev or test text. DSIR is measured too if `data-selection` is installed.
@@ -19,7 +19,8 @@ import numpy as np
 from moses_base.progress import log
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
-from moses_ext.cli.tables import print_table
+from moses_ext.cli.tables import print_scores, print_table
+from moses_ext.experiment.run import run
 from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.mix import fit_weights
 from moses_ext.lm.query import perplexity, token_scores
@@ -190,11 +191,21 @@ def show(header: list[str], table: dict[str, list[float]]) -> None:
     print(flush=True)
 
 
+def translation_quality(data: Path, work: Path) -> None:
+    """BLEU over three tuning seeds, each system tested against Moore-Lewis with twice the words."""
+    config = Path(__file__).resolve().parents[1] / "examples" / "selection.yaml"
+    print_scores(
+        run(config, work=work / "systems", settings=[f"data_dir={json.dumps(str(data.resolve()))}"])
+    )
+    print()
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of the TED benchmark")
     parser.add_argument("--lexicon", type=Path, help="default: build the pivot lexicon of train.*")
     parser.add_argument("--quick", action="store_true", help="only Moore-Lewis and the default")
+    parser.add_argument("--no-bleu", action="store_true", help="leave out the tuned systems")
     args = parser.parse_args()
     log.setLevel(logging.ERROR)
     data: Path = args.data
@@ -217,6 +228,8 @@ def main() -> int:
             pivot_lexicon([bench.work / "phrase-table.gz"], lexicon)
         with_lexicon(bench, ted, lexicon)
         other_domains(bench, data, rivals)
+        if not args.no_bleu:
+            translation_quality(data, bench.work)
     rows = [(*check, "met" if check[1] <= check[2] else "MISSED") for check in bench.checks]
     print_table(["target", "perplexity", "at most", ""], rows)
     return int(any(row[-1] == "MISSED" for row in rows))

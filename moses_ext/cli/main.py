@@ -3,6 +3,8 @@
 import argparse
 import importlib
 import pkgutil
+import re
+import sys
 from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
@@ -58,13 +60,24 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _with_other_flags(parser: argparse.ArgumentParser, words: Sequence[str]) -> argparse.Namespace:
+    # With one dash, argparse would read -feature-overwrite as -f and a value.
+    doubled = [f"-{word}" if re.fullmatch(r"-[a-z][a-z-]+", word) else word for word in words]
+    args, others = parser.parse_known_args(doubled)
+    args.other_flags = others
+    return args
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `moses-ext`."""
     parser = build_parser()
-    args, others = parser.parse_known_args(argv)
-    args.other_flags = others
-    if args.other_flags and not getattr(args.command, "TAKES_OTHER_FLAGS", False):
-        parser.error(f"unrecognized arguments: {' '.join(args.other_flags)}")
+    words = list(sys.argv[1:] if argv is None else argv)
+    lenient = [m.NAME for m in command_modules() if getattr(m, "TAKES_OTHER_FLAGS", False)]
+    args = (
+        _with_other_flags(parser, words)
+        if set(words[:1]) & set(lenient)
+        else parser.parse_args(words)
+    )
     return guarded(lambda: args.command.run(args))
 
 
@@ -75,6 +88,5 @@ def decode_main(argv: Sequence[str] | None = None) -> int:
     layout = _layout(decode.__doc__ or "", decode.EXAMPLE.replace(" ", "-", 1))
     parser = argparse.ArgumentParser("moses-ext-decode", **layout)
     decode.configure(parser)
-    args, others = parser.parse_known_args(argv)
-    args.other_flags = others
+    args = _with_other_flags(parser, sys.argv[1:] if argv is None else argv)
     return guarded(lambda: decode.run(args))

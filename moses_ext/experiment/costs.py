@@ -20,35 +20,35 @@ class _Rate(NamedTuple):
 
 _RATES = {
     "text.read": _Rate(0.03, 0, 1),
-    "text.truecaser": _Rate(1.2, 3, 0.2, True),
-    "text.tokenise": _Rate(1.2, 0, 1.1, True),
+    "text.truecaser": _Rate(1.8, 3, 0.2, True),
+    "text.tokenise": _Rate(1.6, 0, 1.1, True),
     "text.without": _Rate(0.02, 0, 1),
     "text.take": _Rate(0.03, 2, 0.1),
     "text.extract": _Rate(0, 0, 1, True),
     "systems.trained": _Rate(0.3, 6, 25, True),
     "text.join": _Rate(0.01, 0, 1),
-    "models.align": _Rate(1.5, 20, 0.4, True),
-    "models.align_with": _Rate(1.5, 20, 0.1, True),
-    "models.train": _Rate(0.7, 25, 11, True),
-    "models.lm": _Rate(0.25, 15, 12, True),
-    "models.pivot": _Rate(0.05, 2, 0.01, True),
-    "models.rae": _Rate(2.5, 8, 0.05, True),
+    "models.align": _Rate(0.4, 6, 0.4, True),
+    "models.align_with": _Rate(0.4, 6, 0.1, True),
+    "models.train": _Rate(0.7, 8, 11, True),
+    "models.lm": _Rate(0.2, 8, 9, True),
+    "models.pivot": _Rate(0.07, 0.5, 0.01, True),
+    "models.rae": _Rate(4, 8, 0.05, True),
     "models.merged": _Rate(0.3, 5, 0.02, True),
     "selection.replace": _Rate(2, 20, 8),
     "selection.reword": _Rate(0.1, 10, 1, True),
     "selection.score": _Rate(0.05, 3, 0.05, True),
-    "selection.select": _Rate(0.3, 4, 0.1, True),
-    "systems.adapted": _Rate(0.1, 6, 1),
+    "selection.select": _Rate(0.12, 4, 0.1, True),
+    "systems.adapted": _Rate(0.1, 3, 1),
     "systems.check": _Rate(0.02, 2),
     "systems.tune": _Rate(0.3, 22, 0, True),
     "systems.translate": _Rate(0.3, 10, 0, True),
     "evaluation.measure": _Rate(0.1, 6),
-    "evaluation.compare": _Rate(60, 20, 1, True),
+    "evaluation.compare": _Rate(40, 20, 1, True),
 }
 _START_SECONDS = 1
 _START_MB = 150
 # For each megabyte of text that is decoded once by cube pruning, or taken from PDFs.
-_EXTRA_CPU_SECONDS = {"decoded": 90, "pdf": 20}
+_EXTRA_CPU_SECONDS = {"decoded": 65, "pdf": 20}
 # The share of a parallel step that stays on one core.
 _SERIAL_SHARE = 0.1
 

@@ -125,7 +125,7 @@ def spacy_trees(model: str, sentences: Sequence[list[str]]) -> Iterator[Tree]:
         import spacy
     except ImportError as error:
         raise InputError(
-            f"parsing needs spaCy ({error}); install moses-ext[spacy], or give --trees"
+            f"parsing needs spaCy ({error}); install the extra `spacy`, or give --trees"
         ) from None
     try:
         parser = spacy.load(model)

@@ -48,6 +48,11 @@ def test_fixed_weights_stay(tune):
     assert "did you mean 'LM0'" in tune("--fix", "LM").err
 
 
+def test_an_untuneable_feature_keeps_its_weight(tune):
+    weights = json.loads(tune("-feature-overwrite", "Distortion0 tuneable=false").out)["weights"]
+    assert weights["Distortion0"] == [0.3] and weights["LM0"] != [0.5]
+
+
 def test_a_second_reference_counts(tune, toy_system, tmp_path):
     wrong = write(tmp_path / "wrong", ["x"] * 40)
     assert "BLEU was 0 in every round" in tune(reference=wrong).err

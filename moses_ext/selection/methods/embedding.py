@@ -29,7 +29,7 @@ class Encoder:
             import tokenizers
         except ImportError:
             raise MosesExtError(
-                "the embedding method needs an extra; run pip install 'moses-ext[embeddings]'"
+                "the embedding method needs an extra; in the checkout, pip install '.[embeddings]'"
             ) from None
         vocabulary = Path(folder, "tokenizer.json")
         graphs = [Path(folder, name) for name in ("onnx/model.onnx", "model.onnx")]
