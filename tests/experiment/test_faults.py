@@ -1,13 +1,14 @@
 """Runs that are killed, interrupted or started twice."""
 
 import json
-import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -29,10 +30,6 @@ def wait_until(condition, run=None):
         time.sleep(0.01)
 
 
-def descendants(run):
-    return psutil.Process(run.pid).children(recursive=True)
-
-
 def is_gone(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE
@@ -50,41 +47,56 @@ def outcome(work):
     return systems, {path.relative_to(work): path.read_bytes() for path in files}
 
 
+def steps_begun(work, since):
+    begun = []
+    for log in work.glob("*-*/log"):
+        with suppress(FileNotFoundError):
+            begun += [log.parent.name] * (log.stat().st_mtime > since)
+    return begun
+
+
+def run_and_kill(config, work, seconds, rng):
+    """Kill the run, all its processes, or its youngest, some way into one of its next steps."""
+    since, ahead = time.time(), rng.randint(1, 2)
+    share, victims = rng.random(), rng.choice([slice(1), slice(None), slice(-1, None)])
+    with start(config, work, "--threads", "1") as run:
+        process = psutil.Process(run.pid)
+        wait_until(lambda: len(steps_begun(work, since)) >= ahead or run.poll() is not None)
+        time.sleep(share * max(map(seconds.get, steps_begun(work, since)), default=0))
+        family = [process]
+        with suppress(psutil.NoSuchProcess):
+            family += process.children(recursive=True)
+        for victim in family[victims]:
+            with suppress(psutil.NoSuchProcess):
+                victim.kill()
+        time.sleep(0.2)
+        run.send_signal(signal.SIGINT)
+        message = run.communicate()[1]
+    wait_until(lambda: all(map(is_gone, family)))
+    return message
+
+
 def test_twenty_kills_change_nothing(make_lab, tmp_path):
     config = make_lab(tmp_path, tokens=True)
-    with start(config, tmp_path / "calm") as run:
-        assert "BLEU" in run.communicate()[0]
+
+    def finish(work):
+        with start(config, work) as run:
+            assert "BLEU" in run.communicate()[0]
+        return outcome(work)
+
+    expected = finish(tmp_path / "calm")
     steps = json.loads((tmp_path / "calm" / "results.json").read_text())["steps"]
-    work, rng = tmp_path / "rough", random.Random(1)
     seconds = {step["folder"]: step["seconds"] for step in steps}
-    for _ in range(20):
-        # Some way into a step that has just begun, so that kills spread over the whole run.
-        with start(config, work, "--threads", "1") as run:
-            began = time.time()
-
-            def running(began=began):
-                try:
-                    return [log for log in work.glob("*-*/log") if log.stat().st_mtime > began]
-                except FileNotFoundError:
-                    return []
-
-            left = len(steps) - len(list(work.glob("*/step.json")))
-            ahead = rng.randint(1, 3) if left > 3 else 1
-            wait_until(lambda ahead=ahead: len(running()) >= ahead, run)
-            longest = seconds[max(running(), key=os.path.getmtime).parent.name]
-            time.sleep(rng.uniform(0, longest if left > 3 else longest / 10))
-            family = descendants(run)
-            for victim in rng.choice([[run], [run, *family], family[-1:]]):
-                if not (isinstance(victim, psutil.Process) and is_gone(victim)):
-                    victim.kill()
-            if run.poll() is None:
-                time.sleep(0.2)
-                run.send_signal(signal.SIGINT)
-            assert "Traceback" not in run.communicate()[1] and run.returncode != 0
-        wait_until(lambda family=family: all(map(is_gone, family)))
-    with start(config, work) as run:
-        assert "BLEU" in run.communicate()[0]
-    assert outcome(work) == outcome(tmp_path / "calm")
+    work, rng, kills = tmp_path / "rough", random.Random(1), 0
+    while kills < 20:
+        message = run_and_kill(config, work, seconds, rng)
+        if (work / "results.json").exists():  # It got through, so begin again.
+            assert finish(work) == expected
+            shutil.rmtree(work)
+        else:
+            assert "Traceback" not in message
+            kills += 1
+    assert finish(work) == expected
 
 
 def test_a_second_run_is_refused_and_a_dead_moses_is_quoted(cli, make_lab, tmp_path):
