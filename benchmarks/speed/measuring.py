@@ -4,7 +4,6 @@ import os
 import shlex
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -16,6 +15,17 @@ from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 
 OURS = Path(sys.executable).with_name("moses-ext")
+
+# A child's peak memory starts at its parent's, so a small process does the starting.
+_LAUNCHER = """
+import os, sys, time
+started = time.monotonic()
+_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+cost = time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+with open("cost", "w") as file:
+    print(*cost, file=file)
+sys.exit(status != 0)
+"""
 
 
 class Cost(NamedTuple):
@@ -70,18 +80,13 @@ class Bench:
             (self.work / stdout).open("wb") as sink,
             (self.work / "log").open("wb") as log,
         ):
-            started = time.monotonic()
-            process = subprocess.Popen(
-                command, cwd=self.work, stdin=source, stdout=sink, stderr=log, env=environment
-            )
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = status
+            launcher = [sys.executable, "-I", "-S", "-c", _LAUNCHER, *command]
+            streams = {"stdin": source, "stdout": sink, "stderr": log}
+            status = subprocess.run(launcher, cwd=self.work, env=environment, **streams).returncode
         if status:
             said = (self.work / "log").read_text(errors="replace")[-1500:]
             raise SystemExit(f"{shlex.join(command)} failed:\n{said}")
-        return Cost(
-            time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-        )
+        return Cost(*map(float, (self.work / "cost").read_text().split()))
 
     def ours(self, line: str, **streams: str) -> Cost:
         """Run `moses-ext`."""

@@ -30,12 +30,14 @@ class _Warnings(logging.Handler):
 
 
 def _cost(started: float) -> dict[str, float]:
-    usages = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
-    unit = 2**20 if sys.platform == "darwin" else 2**10
+    own, children = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    peak = own.ru_maxrss
+    with suppress(OSError):  # That figure starts at the parent's, and this one does not.
+        peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
     return {
         "seconds": round(time.monotonic() - started, 2),
-        "cpu_seconds": round(sum(usage.ru_utime + usage.ru_stime for usage in usages), 2),
-        "peak_memory_mb": round(max(usage.ru_maxrss for usage in usages) / unit),
+        "cpu_seconds": round(sum(usage.ru_utime + usage.ru_stime for usage in (own, children)), 2),
+        "peak_memory_mb": round(max(peak, children.ru_maxrss) / 1024),
     }
 
 
