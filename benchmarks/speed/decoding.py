@@ -190,9 +190,10 @@ def tune(bench: Bench) -> Iterator[Row]:
 
     def agreement() -> str:
         mine = json.loads((bench.work / "tuned.json").read_text())["curve"]
-        lines = bench.read(f"mert-work/run{_TUNING_ROUNDS}.mert.log")
+        logs = sorted((bench.work / "mert-work").glob("run*.mert.log"))
+        lines = bench.read(f"mert-work/{logs[-1].name}")
         expected = 100 * float(next(x for x in lines if x.startswith("Best point")).split()[-1])
-        return f"BLEU {max(mine):.2f} decoded, {expected:.2f} on its lists"
+        return f"BLEU {max(mine):.2f}, {expected:.2f} in {len(mine) - 1} and {len(logs)} rounds"
 
     files = f"--source {source} --reference {reference} -o tuned.ini --json"
     yield bench.compare(
