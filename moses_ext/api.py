@@ -18,6 +18,8 @@ from moses_ext.selection.select import select
 from moses_ext.systems.adapt import add_lm
 from moses_ext.systems.batch import decode_batch
 from moses_ext.systems.check import check_system
+from moses_ext.systems.itg import add_reordering
+from moses_ext.systems.rerank import rerank
 from moses_ext.systems.score import score
 from moses_ext.systems.train import train_system
 from moses_ext.systems.tune import tune
@@ -29,14 +31,18 @@ from phrase_tables.export import export_table
 from phrase_tables.filter import filter_table
 from phrase_tables.pivot import pivot_lexicon
 from phrase_tables.prune import prune_table
+from phrase_tables.reordering.settings import ReorderingSettings
+from phrase_tables.reordering.train import train_reordering
 
 __all__ = [
     "Backend",
     "InputError",
     "MosesExtError",
+    "ReorderingSettings",
     "TextFile",
     "Translator",
     "add_lm",
+    "add_reordering",
     "align",
     "check_system",
     "check_table",
@@ -52,10 +58,12 @@ __all__ = [
     "pivot_lexicon",
     "prepare",
     "prune_table",
+    "rerank",
     "run",
     "score",
     "select",
     "train_lm",
+    "train_reordering",
     "train_system",
     "tune",
     "undo",

@@ -20,6 +20,16 @@ class Hypothesis(NamedTuple):
     extra: str = ""  # The fields after the score, such as word links.
 
 
+class Entry(NamedTuple):
+    """A hypothesis as it stands in a file."""
+
+    line: int
+    text: str
+    features: str
+    score: float
+    extra: str
+
+
 def named_values(vector: Sequence[float], layout: Layout) -> dict[str, list[float]]:
     """A vector of feature values or weights, by feature."""
     values = iter(vector)
@@ -58,10 +68,10 @@ def _features(field: str, layout: Layout) -> tuple[float, ...]:
     return tuple(value for name in layout for value in found[name])
 
 
-def read_n_best(path: PathArg, layout: Layout, sentences: int) -> Iterator[list[Hypothesis]]:
-    """One list for each sentence, empty if it has no entry. Features not in `layout` are left."""
+def read_entries(path: PathArg, sentences: int) -> Iterator[list[Entry]]:
+    """One list for each sentence, empty if it has no entry."""
     current = 0
-    hypotheses: list[Hypothesis] = []
+    entries: list[Entry] = []
     for number, line in enumerate(read_lines(path, "fields"), 1):
         if not line:
             continue
@@ -73,11 +83,23 @@ def read_n_best(path: PathArg, layout: Layout, sentences: int) -> Iterator[list[
             if not current <= sentence < sentences:
                 raise InputError(f"sentence numbers must rise from 0 to at most {sentences - 1}")
             extra = f" ||| {fields[4]}" if len(fields) > 4 else ""
-            entry = Hypothesis(fields[1], _features(fields[2], layout), _number(fields[3]), extra)
+            entry = Entry(number, fields[1], fields[2], _number(fields[3]), extra)
         while current < sentence:
-            yield hypotheses
-            current, hypotheses = current + 1, []
-        hypotheses.append(entry)
+            yield entries
+            current, entries = current + 1, []
+        entries.append(entry)
     for _ in range(current, sentences):
-        yield hypotheses
-        hypotheses = []
+        yield entries
+        entries = []
+
+
+def read_n_best(path: PathArg, layout: Layout, sentences: int) -> Iterator[list[Hypothesis]]:
+    """The same with the features read. Those not in `layout` are left out."""
+
+    def hypothesis(entry: Entry) -> Hypothesis:
+        with blame(path, entry.line):
+            return Hypothesis(
+                entry.text, _features(entry.features, layout), entry.score, entry.extra
+            )
+
+    return (list(map(hypothesis, entries)) for entries in read_entries(path, sentences))

@@ -18,6 +18,7 @@ _GROUPS = {
     "ini": "Check or extend a moses.ini.",
     "lexicon": "Build and use synonym lexica.",
     "lm": "Train, measure and mix language models.",
+    "reordering": "Train and inspect the classifiers of the ITG decoder.",
     "table": "Filter, prune, check and combine phrase tables.",
 }
 

@@ -1,5 +1,7 @@
 from collections.abc import Sequence
 
+from phrase_tables.reordering._native import Classifier
+
 # Text, features, score, word links, and segments (begin, end, target words, unknown).
 _Translation = tuple[
     str, tuple[float, ...], float, list[tuple[int, int]], list[tuple[int, int, int, bool]]
@@ -47,6 +49,7 @@ class Model:
         /,
     ) -> None: ...
     def add_lm(self, model: DecoderLm, offset: int, /) -> None: ...
+    def set_classifier(self, classifier: Classifier, offset: int, /) -> None: ...
 
 class Settings:
     def __init__(
@@ -66,6 +69,8 @@ class Settings:
         mbr_size: int,
         mbr_scale: float,
         details: bool,
+        span_limit: int,
+        block_pop_limit: int,
     ) -> None: ...
 
 class Translator:

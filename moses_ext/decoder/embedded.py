@@ -1,4 +1,4 @@
-"""Our own phrase-based decoder. The search is in `native/`."""
+"""Our own decoder, phrase-based or ITG. The search is in `native/`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -11,7 +11,7 @@ from moses_ext.decoder.backend import Decoder, Result
 from moses_ext.decoder.ini import Ini
 from moses_ext.decoder.markup import Sentence, parse_sentence
 from moses_ext.decoder.models import ModelStore
-from moses_ext.decoder.settings import MAX_N_BEST, Settings, read_settings
+from moses_ext.decoder.settings import ITG, MAX_N_BEST, Settings, read_settings
 from tuning.nbest import Hypothesis
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def _search_settings(settings: Settings, n_best: int, distinct: bool) -> _native
         max_options=settings.max_trans_opt_per_coverage,
         stack_size=settings.stack,
         beam=settings.beam,
-        pop_limit=settings.cube_pruning_pop_limit if settings.search_algorithm == "1" else 0,
+        pop_limit=settings.cube_pruning_pop_limit if settings.search_algorithm != "0" else 0,
         drop_unknown=settings.drop_unknown,
         exclusive_markup=settings.xml_input == "exclusive",
         n_best=n_best,
@@ -58,6 +58,8 @@ def _search_settings(settings: Settings, n_best: int, distinct: bool) -> _native
         mbr_size=settings.mbr_size if settings.minimum_bayes_risk else 0,
         mbr_scale=settings.mbr_scale,
         details=marks or settings.print_alignment_info or settings.print_alignment_info_in_n_best,
+        span_limit=settings.itg_span_limit if settings.search_algorithm == ITG else 0,
+        block_pop_limit=settings.itg_pop_limit,
     )
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from moses_base.errors import InputError, blame, suggest
-from moses_ext.decoder.ini import Feature, Ini
+from moses_ext.decoder.ini import CLASSIFIER, Feature, Ini
 from moses_ext.decoder.ini_paths import TABLE_ENDINGS
-from moses_ext.decoder.settings import USE_MOSES, number
+from moses_ext.decoder.settings import ITG, USE_MOSES, number, search_algorithm
+from phrase_tables.reordering.settings import FEATURES
 
 MAX_SCORES = 1000
 
@@ -21,6 +22,7 @@ _ARGUMENTS = {
     "Distortion": (),
     "PhraseDictionaryMemory": ("path", "table-limit", "input-factor", "output-factor"),
     "LexicalReordering": ("path", "type", "input-factor", "output-factor"),
+    CLASSIFIER: ("path",),
     "KENLM": ("path", "factor", "order", "lazyken", "load"),
 }
 _KNOWN_KINDS = {
@@ -119,7 +121,7 @@ def _check_arguments(feature: Feature) -> None:
 
 def _model_file(feature: Feature) -> Path:
     path = feature.arguments["path"]
-    found = Path(path) if feature.kind == "KENLM" else feature.text_file()
+    found = Path(path) if feature.kind in ("KENLM", CLASSIFIER) else feature.text_file()
     if found and os.path.exists(found):  # noqa: PTH110
         return found
     if any(os.path.exists(path + ending) for ending in TABLE_ENDINGS):  # noqa: PTH110
@@ -132,7 +134,12 @@ def _check_feature(feature: Feature, ini: Ini) -> CheckedFeature:
     reordering = None
     if feature.kind == "LexicalReordering":
         reordering = ReorderingType.parse(feature.arguments["type"])
-    size = reordering.scores if reordering else 1
+    parsing = search_algorithm(ini) == ITG
+    if feature.kind == CLASSIFIER and not parsing:
+        raise InputError(f"{feature.name} scores merges, so it needs -search-algorithm {ITG}")
+    if parsing and reordering and reordering.hierarchical:
+        raise InputError(f"ITG search takes no hierarchical model; remove {feature.name}")
+    size = reordering.scores if reordering else len(FEATURES) if feature.kind == CLASSIFIER else 1
     stated = _whole(feature, "num-features", 0 if feature.is_phrase_table else size, 1, MAX_SCORES)
     if stated != size and not feature.is_phrase_table:
         raise InputError(f"{feature.name} has {size} scores, but num-features is {stated}")
@@ -151,7 +158,8 @@ def check_features(ini: Ini) -> list[CheckedFeature]:
     checked: dict[str, CheckedFeature] = {}
     for feature in ini.features:
         with blame(ini.path or "moses.ini", feature.line):
-            if any(feature.kind == other.kind and not other.file for other in checked.values()):
+            single = feature.kind == CLASSIFIER or "path" not in feature.arguments
+            if single and any(feature.kind == other.kind for other in checked.values()):
                 raise InputError(f"there is a second {feature.kind}; remove one")
             checked[feature.name] = _check_feature(feature, ini)
     if ini.sparse_weights:

@@ -17,6 +17,7 @@ from moses_ext.lm.loading import model_order
 Weights = Mapping[str, Sequence[float]]
 
 MAX_WEIGHT = 1e12
+CLASSIFIER = "ItgReordering"  # Our own feature: a model of `reordering train`.
 
 # Moses lists the features that depend on earlier phrases first.
 _STATEFUL = ("LexicalReordering", "Distortion", "KENLM")

@@ -4,14 +4,18 @@ import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from moses_base.errors import blame
 from moses_base.threads import ordered_map
 from moses_ext.decoder import _native
 from moses_ext.decoder.features import CheckedFeature, check_features, decoding_paths
-from moses_ext.decoder.ini import Ini
+from moses_ext.decoder.ini import CLASSIFIER, Ini
 from moses_ext.decoder.table_image import TableFile, index_table, load_table
 from moses_ext.lm.loading import loadable
+
+if TYPE_CHECKING:
+    from phrase_tables.reordering._native import Classifier
 
 # Above this many lines, filtering the tables saves less than it costs.
 _FILTER_LINES = 50_000
@@ -25,7 +29,7 @@ _SLOTS = {
 
 def table_file(feature: CheckedFeature) -> TableFile | None:
     """The file of a phrase or reordering table; None for other features."""
-    if feature.file is None or feature.kind == "KENLM":
+    if feature.file is None or feature.kind in ("KENLM", CLASSIFIER):
         return None
     by_target = feature.reordering.by_target if feature.reordering else True
     return TableFile(feature.file, len(feature.weights), by_target)
@@ -47,6 +51,7 @@ class ModelStore:
         self._threads = threads
         self._tables: dict[tuple[TableFile, int], _native.TableImage] = {}
         self._lms: dict[Path, _native.DecoderLm] = {}
+        self._classifiers: dict[Path, Classifier] = {}
 
     def _load(self, features: list[CheckedFeature], longest: int) -> None:
         @cache
@@ -63,14 +68,22 @@ class ModelStore:
                 with blame(file), loadable(file) as plain:
                     self._lms[file] = _native.DecoderLm(os.fsencode(plain))
 
-        files = dict.fromkeys(table_file(f) or f.file for f in features if f.file)
+        files = dict.fromkeys(table_file(f) or f.file for f in features if f.kind != CLASSIFIER)
         for _ in ordered_map(load, filter(None, files), self._threads):
             pass
+
+    def _classifier(self, file: Path) -> "Classifier":
+        from phrase_tables.reordering.model import load_model
+
+        if file not in self._classifiers:
+            self._classifiers[file] = load_model(file).classifier.native()
+        return self._classifiers[file]
 
     def keep_only(self, files: set[Path]) -> None:
         """Free the models of all other files."""
         self._tables = {key: image for key, image in self._tables.items() if key[0].path in files}
         self._lms = {file: lm for file, lm in self._lms.items() if file in files}
+        self._classifiers = {file: c for file, c in self._classifiers.items() if file in files}
 
     def model(self, ini: Ini, max_phrase_length: int) -> _native.Model:
         """The ini's models with its weights. Its layout is the start of the feature vector."""
@@ -89,6 +102,8 @@ class ModelStore:
                 model.add_reordering(image, offset, *directions, kind.by_target, kind.columns)
             elif file:
                 tables[feature.name] = self._tables[file, longest], offset, feature.table_limit
+            elif feature.file and feature.kind == CLASSIFIER:
+                model.set_classifier(self._classifier(feature.file), offset)
             elif feature.file:
                 model.add_lm(self._lms[feature.file], offset)
             else:

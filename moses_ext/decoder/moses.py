@@ -13,6 +13,7 @@ from moses_ext.decoder.backend import Decoder, Result
 from moses_ext.decoder.filtering import TableFilter
 from moses_ext.decoder.ini import Ini
 from moses_ext.decoder.markup import MAX_WORDS
+from moses_ext.decoder.settings import refuse_itg
 from tuning.nbest import Hypothesis, read_n_best
 
 # We set these ourselves.
@@ -58,6 +59,7 @@ class MosesDecoder(Decoder):
     def decode(
         self, lines: Sequence[str], ini: Ini, n_best: int = 0, distinct: bool = False
     ) -> Iterator[Result]:
+        refuse_itg(ini)
         lines = [squeeze(line) for line in lines]
         for number, line in enumerate(lines, 1):
             if line.count(" ") >= MAX_WORDS:

@@ -8,9 +8,11 @@ from typing import Any
 from moses_base.errors import suggest
 from moses_ext.decoder.flags import SHORT_FORMS
 from moses_ext.decoder.ini import Ini
+from phrase_tables.reordering.settings import MAX_SPAN_LIMIT, SPAN_LIMIT
 
 USE_MOSES = "the embedded decoder does not support it; use the moses backend (--backend moses)"
 MAX_N_BEST = 100_000
+ITG = "itg"  # A search algorithm that Moses does not have.
 
 # Read by the command, by `features.py`, or by both.
 _READ_ELSEWHERE = (
@@ -75,15 +77,17 @@ def _option(default: Any, parser: Parser) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is the Moses option of that name."""
+    """Each field is the Moses option of that name; those for ITG search are our own."""
 
     distortion_limit: int = _option(-1, number(int, -1))
     search_algorithm: str = _option(
-        "0", _choice("0", "1", others="Syntax models need the moses backend")
+        "0", _choice("0", "1", ITG, others="Syntax models need the moses backend")
     )
     stack: int = _option(200, number(int, 0))
     beam_threshold: float = _option(1e-5, number(float, 0, 1))
     cube_pruning_pop_limit: int = _option(1000, number(int, 1))
+    itg_span_limit: int = _option(SPAN_LIMIT, number(int, 1, MAX_SPAN_LIMIT))
+    itg_pop_limit: int = _option(20, number(int, 0))
     max_phrase_length: int = _option(20, number(int, 1))
     max_trans_opt_per_coverage: int = _option(5000, number(int, 0))
     # Moses's default is 20, which leaves distinct lists short. Ours are complete.
@@ -109,6 +113,18 @@ class Settings:
     def beam(self) -> float:
         """How far below the best of its stack a hypothesis may score."""
         return math.log(self.beam_threshold) if self.beam_threshold else -math.inf
+
+
+def search_algorithm(ini: Ini) -> str:
+    """As the ini or its flags name it, unchecked."""
+    return " ".join(ini.options.get("search-algorithm", ("0",)))
+
+
+def refuse_itg(ini: Ini) -> None:
+    """Raise for a system that Moses cannot run."""
+    if search_algorithm(ini) == ITG:
+        message = "Moses has no ITG search; use the embedded backend (--backend embedded)"
+        raise ini.error(message, "[search-algorithm]")
 
 
 def refuse_old_format(ini: Ini) -> None:

@@ -109,6 +109,14 @@ class Decoding(Record):
     )
     root: str | None = _key(None, "The folder of the lab's Moses; else `$MOSES_ROOT`.")
     flags: Flags = _key((), "Moses's flags for tuning and testing; the written ini keeps them.")
+    search: Literal["phrase-based", "itg"] = _key("phrase-based", "See [ITG decoding](itg.md).")
+    reordering: Literal["maxent", "rae"] | None = _key(
+        None, "For `itg`: the classifier of merges, trained on `train`."
+    )
+    reordering_settings: dict[str, Any] = _key(
+        {}, "Options of `reordering train`, as `examples: 50000`."
+    )
+    lexicalised: bool = _key(True, "For `itg`: also use the system's reordering table.")
 
 
 class Tools(Record):
@@ -204,6 +212,8 @@ class System(Record):
         {}, "Another corpus for any role, such as `{pool: papers}`."
     )
     decoder: Decoding = _key(Decoding(), "Keys of `decoder` for this system alone.")
+    seeds: Several[Seed] = _key((), "In place of `tuning.seeds`.", max_length=100)
+    against: str | None = _key(None, "A system to compare it with, besides the first.")
 
 
 class Cluster(Record):

@@ -33,6 +33,7 @@ _RATES = {
     "models.lm": _Rate(0.2, 8, 9, True),
     "models.pivot": _Rate(0.07, 0.5, 0.01, True),
     "models.rae": _Rate(4, 8, 0.05, True),
+    "models.reordering": _Rate(0.5, 15, 0.5, True),
     "models.merged": _Rate(0.3, 5, 0.02, True),
     "selection.replace": _Rate(2, 20, 8),
     "selection.reword": _Rate(0.1, 10, 1, True),
@@ -47,8 +48,9 @@ _RATES = {
 }
 _START_SECONDS = 1
 _START_MB = 150
-# For each megabyte of text that is decoded once by cube pruning, or taken from PDFs.
-_EXTRA_CPU_SECONDS = {"decoded": 65, "pdf": 20}
+# For each megabyte of text that is decoded once by cube pruning, or taken from PDFs; and for a
+# million passes of the RAE classifier over an example.
+_EXTRA_CPU_SECONDS = {"decoded": 65, "pdf": 20, "classified": 15}
 # The share of a parallel step that stays on one core.
 _SERIAL_SHARE = 0.1
 

@@ -2,7 +2,9 @@
 
 import fnmatch
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from typing import Any
 
 from moses_base.errors import InputError, suggest
 from moses_ext.decoder.backend import Backend
@@ -16,9 +18,10 @@ from moses_ext.experiment.config import ROLES, System
 from moses_ext.experiment.graph import File, Graph, Keyed, Step
 from moses_ext.experiment.inputs import Inputs
 from moses_ext.experiment.loading import Experiment
-from moses_ext.experiment.plan_models import ModelPlanner
+from moses_ext.experiment.plan_models import CLASSIFIER_FILE, ModelPlanner
 from moses_ext.experiment.plan_selection import SelectionPlanner
 from moses_ext.experiment.plan_text import TextPlanner
+from moses_ext.experiment.rae_settings import of_classifier
 
 
 @dataclass
@@ -34,6 +37,7 @@ class SystemPlan:
     tunings: dict[int, Step] = field(default_factory=dict)  # By seed.
     inis: list[File] = field(default_factory=list)  # One for each run.
     translations: list[File] = field(default_factory=list)
+    against: Step | None = None  # Its comparison with the system that it names.
 
 
 @dataclass(frozen=True)
@@ -82,10 +86,39 @@ class _SystemPlanner:
         self.plan.backend = backend.name
         return Keyed([backend.name, backend.root and str(backend.root)], backend.name)
 
+    def _itg(self) -> dict[str, Any]:
+        """What `systems.adapted` needs for ITG search, if that is asked for."""
+        decoding, own = self.decoding, self.system.decoder.model_fields_set
+
+        def blamed(key: str) -> AbstractContextManager[None]:
+            return self.texts.at(*map(str, self.place if key in own else ()), "decoder", key)
+
+        with blamed("reordering_settings"):
+            settings = of_classifier(decoding.reordering_settings)
+        if decoding.search != "itg":
+            # A system may leave the ITG search of the top level, whose classifier then lapses.
+            if decoding.reordering and ("reordering" in own or "search" not in own):
+                with blamed("reordering"):
+                    raise InputError("a classifier needs `search: itg`")
+            return {}
+        with blamed("search"):
+            if self.plan.backend != "embedded":
+                raise InputError("Moses has no ITG search; set `decoder.backend: embedded`")
+            if decoding.reordering and not self._has("train"):
+                raise InputError("the classifier needs parallel text; name it as `corpora.train`")
+        itg: dict[str, Any] = {"classifier": None, "lexicalised": decoding.lexicalised}
+        if decoding.reordering:
+            step = self.models.classifier(
+                self.roles["train"], self.place, decoding.reordering, settings
+            )
+            self.plan.steps["reordering"] = step
+            self.plan.files[CLASSIFIER_FILE] = itg["classifier"] = step.file(CLASSIFIER_FILE, 0)
+        return {"itg": itg}
+
     def _untuned(self) -> File:
         base = self.models.base(self.roles["train"], self.place, self.plan.backend == "embedded")
         selection = SelectionPlanner(self.models, self.system, self.roles, self.plan.name, base)
-        parts = selection.additions(self.backend)
+        parts = selection.additions(self.backend) | self._itg()
         self.plan.steps |= selection.steps
         self.plan.files |= selection.files
         if not parts and not self.decoding.flags:
@@ -112,7 +145,7 @@ class _SystemPlanner:
             if label.partition(":")[0] not in (names := [*known.layout, *added]):
                 message = f"there is no feature '{label}'; {suggest(label, names)}"
                 raise self.texts.document.error(message, "tuning", "fixed")
-        for seed in dict.fromkeys(tuning.seeds or [self.config.seed]):
+        for seed in dict.fromkeys(self.system.seeds or tuning.seeds or [self.config.seed]):
             self.plan.tunings[seed] = self.graph.add(
                 f"tune-{self.plan.name}-{seed}",
                 "systems.tune",
@@ -129,7 +162,8 @@ class _SystemPlanner:
 
     def _decoding_size(self, source: File, passes: float) -> dict[str, float]:
         cube = parse_flags(self.decoding.flags).get("search-algorithm") == ["1"]
-        slowness = (1 if cube else 5) * (1 if self.plan.backend == "embedded" else 8)
+        slowness = 4 if self.decoding.search == "itg" else 1 if cube else 5
+        slowness *= 1 if self.plan.backend == "embedded" else 8
         return {"decoded": source.megabytes * passes * slowness}
 
     def _translated(self, ini: File) -> File:
@@ -163,7 +197,7 @@ class _SystemPlanner:
         return self.plan
 
 
-def _comparison(texts: TextPlanner, test: str, systems: list[SystemPlan]) -> Step:
+def _comparison(texts: TextPlanner, test: str, systems: list[SystemPlan], ter: bool) -> Step:
     config = texts.config
     source, references = texts.held_out(test, ("corpora", test))
     on_tokens = config.corpora[test].tokenized or texts.target in config.prepare.splitter
@@ -175,9 +209,25 @@ def _comparison(texts: TextPlanner, test: str, systems: list[SystemPlan]) -> Ste
         systems=[[plan.name, plan.translations] for plan in systems if plan.test == test],
         detokenise=None if on_tokens else texts.target,
         case=None if on_tokens else config.prepare.case,
-        ter=config.ter,
+        ter=ter,
         seed=config.seed,
     )
+
+
+def _add_rivals(texts: TextPlanner, systems: list[SystemPlan]) -> None:
+    """The comparisons that `against` asks for, among the systems that run."""
+    named, planned = texts.config.systems, {plan.name: plan for plan in systems}
+    for plan in systems:
+        name, place = named[plan.name].against, ("systems", plan.name, "against")
+        others = [other for other in named if other != plan.name]
+        if name is not None and name not in others:
+            raise texts.document.error(
+                f"'{name}' is no other system; {suggest(name, others)}", *place
+            )
+        if name in planned:
+            if not plan.test or planned[name].test != plan.test:
+                raise texts.document.error("both systems need the same test set", *place)
+            plan.against = _comparison(texts, plan.test, [planned[name], plan], False)
 
 
 def _check_unused(texts: TextPlanner) -> None:
@@ -213,5 +263,6 @@ def make_plan(experiment: Experiment, only: Sequence[str] = ()) -> Plan:
     entries = [(name, system) for name, system in named.items() if name in chosen]
     systems = [_SystemPlanner(models, name, system).build() for name, system in entries]
     tests = dict.fromkeys(plan.test for plan in systems if plan.test)
-    comparisons = {test: _comparison(texts, test, systems) for test in tests}
+    comparisons = {test: _comparison(texts, test, systems, experiment.config.ter) for test in tests}
+    _add_rivals(texts, systems)
     return Plan(experiment, graph, systems, comparisons)

@@ -1,6 +1,7 @@
 """Planning the steps that train models: the base system and language models."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from moses_base.sizes import parse_size
 from moses_ext.decoder.ini import Ini, read_ini
@@ -8,10 +9,12 @@ from moses_ext.decoder.settings import refuse_old_format
 from moses_ext.documents import Place
 from moses_ext.experiment.graph import File, Keyed, Step
 from moses_ext.experiment.plan_text import TextPlanner
+from phrase_tables.reordering.settings import ReorderingSettings
 from phrase_tables.train import PHRASE_TABLE, REORDERING_TABLE
 
 # A phrase table is this many times as large as the text it was trained on.
 TABLE_PER_TEXT = 20
+CLASSIFIER_FILE = "reordering.npz"
 
 
 class ModelPlanner:
@@ -73,6 +76,31 @@ class ModelPlanner:
         """The tables of a whole parallel corpus."""
         source, target = (side.tokens for side in self.texts.pairs(name, place))
         return self.tables(name, source, target, self.alignment(name, place))
+
+    def classifier(
+        self, name: str, place: Place, method: str, settings: ReorderingSettings
+    ) -> Step:
+        """A reordering classifier. Those that differ only in size share their random search."""
+        source, target = (side.tokens for side in self.texts.pairs(name, place))
+        step = None
+        for size in dict.fromkeys(
+            (min(settings.trial_examples, settings.examples), settings.examples)
+        ):
+            work = size * settings.iterations * (1 if step else settings.trials)
+            step = self.graph.add(
+                f"reordering-{method}-{size}",
+                "models.reordering",
+                {"classified": work * (method == "rae") / 1e6},
+                source=source,
+                target=target,
+                alignment=self.alignment(name, place),
+                method=method,
+                settings=asdict(settings) | {"examples": size},
+                start=step and step.file(CLASSIFIER_FILE, 0),
+                seed=self.config.seed,
+            )
+        assert step is not None
+        return step
 
     def base(self, train: str, place: Place, embedded: bool) -> File:
         """The untuned moses.ini that systems start from."""

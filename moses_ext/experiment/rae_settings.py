@@ -1,4 +1,4 @@
-"""A config's flat `settings` of an RAE lexicon, as the records that the RAE takes."""
+"""A config's flat settings of an RAE lexicon or a classifier, as the records that they take."""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -6,29 +6,33 @@ from typing import Any
 
 from moses_base.errors import InputError, suggest
 from phrase_tables.rae.settings import CodeBookSettings, SearchSettings, TrainingSettings
+from phrase_tables.reordering.settings import ReorderingSettings
 
-_GROUPS = (CodeBookSettings, TrainingSettings, SearchSettings)
 
-
-def grouped(
-    settings: Mapping[str, Any],
-) -> tuple[CodeBookSettings, TrainingSettings, SearchSettings]:
+def _records(settings: Mapping[str, Any], *groups: Any) -> list[Any]:
     """Checked by name, type and range."""
-    defaults = {field.name: field.default for group in _GROUPS for field in fields(group)}
+    defaults = {field.name: field.default for group in groups for field in fields(group)}
     for name, value in settings.items():
         if name not in defaults:
             raise InputError(f"unknown setting '{name}'; {suggest(name, defaults)}")
         kind = type(defaults[name])
         if type(value) is not kind and (kind, type(value)) != (float, int):
             raise InputError(f"{name} needs a value such as {defaults[name]}, not '{value}'")
+    return [
+        group(**{f.name: settings[f.name] for f in fields(group) if f.name in settings})
+        for group in groups
+    ]
 
-    def own(group: Any) -> dict[str, Any]:
-        return {
-            field.name: settings[field.name] for field in fields(group) if field.name in settings
-        }
 
-    return (
-        CodeBookSettings(**own(CodeBookSettings)),
-        TrainingSettings(**own(TrainingSettings)),
-        SearchSettings(**own(SearchSettings)),
-    )
+def grouped(
+    settings: Mapping[str, Any],
+) -> tuple[CodeBookSettings, TrainingSettings, SearchSettings]:
+    """Those of a lexicon."""
+    book, training, search = _records(settings, CodeBookSettings, TrainingSettings, SearchSettings)
+    return book, training, search
+
+
+def of_classifier(settings: Mapping[str, Any]) -> ReorderingSettings:
+    """Those of a reordering classifier."""
+    record: ReorderingSettings = _records(settings, ReorderingSettings)[0]
+    return record

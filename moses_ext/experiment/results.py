@@ -53,6 +53,10 @@ def _system_entry(plan: Plan, system: SystemPlan, results: dict[Step, Any]) -> d
         entry |= next(each for each in scores["systems"] if each["name"] == system.name)
         entry |= {"baseline": scores["systems"][0]["name"], "signature": scores["signature"]}
         text = comparison.file(f"{system.name}.{best + 1}.txt")
+    if system.against:
+        rival, own = results[system.against]["systems"]
+        entry["against"] = {"name": rival["name"], "gain": own["bleu"] - rival["bleu"]}
+        entry["against"] |= {k: own[k] for k in ("p_value", "p_value_randomisation", "by_length")}
     entry |= {"test": system.test, "backend": system.backend, "tuned": bool(tunings)}
     entry |= {"tuning": tunings} | {key: results[step] for key, step in system.steps.items()}
     return entry | {"files": _publish(plan.experiment.work, system, best, text)}

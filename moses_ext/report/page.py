@@ -92,6 +92,9 @@ def _add_figures(page: _Page, results: Entry) -> None:
         + "".join(f"BLEU: {signature}. " for signature in signatures),
     )
     page.parts += [f'<p class="warning">{escape(warning)}</p>' for warning in results["warnings"]]
+    page.table("Further comparisons", "against", tables.rivals_table(systems))
+    note = "On held-out sentences. The last columns are by the source words of the longer block."
+    page.table("Reordering classifiers", "classifiers", tables.classifiers_table(systems), note)
     page.table("Selections", "selections", tables.selections_table(systems))
     note = (
         "On dev text; a dot marks the size picked. Each system has its own intersected and united "
@@ -99,7 +102,7 @@ def _add_figures(page: _Page, results: Entry) -> None:
     )
     page.plot("Perplexity against size", "perplexity", plots.sweep_plot(systems), note)
     page.plot("Tuning", "tuning", plots.tuning_plot(systems), "On the tuning set.")
-    note = "Wins / ties / losses against the baseline by sentence BLEU, for the first seed."
+    note = "Wins / ties / losses by sentence BLEU, for the first seed."
     page.table("By sentence length", "lengths", tables.lengths_table(systems), note)
     page.table("Held-out lines in training text", "overlap", tables.overlap_table(systems))
 

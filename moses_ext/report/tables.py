@@ -108,15 +108,48 @@ def selections_table(systems: Sequence[Entry]) -> Table:
     return Table([*header, "lines skipped", "lexicon weight"], rows).trimmed()
 
 
+def rivals_table(systems: Sequence[Entry]) -> Table:
+    """The comparisons that `against` asks for."""
+    rows = [
+        [
+            s["name"],
+            rival["name"],
+            rival["gain"],
+            _p(rival["p_value"]),
+            _p(rival["p_value_randomisation"]),
+        ]
+        for s in systems
+        if (rival := s.get("against"))
+    ]
+    return Table(["system", "against", "gain", "p", "p (randomisation)"], rows)
+
+
+def classifiers_table(systems: Sequence[Entry]) -> Table:
+    """The held-out accuracy of reordering classifiers, in all and by the longer block's length."""
+    reports = {s["name"]: s["reordering"] for s in systems if "reordering" in s}
+    lengths = list(dict.fromkeys(name for r in reports.values() for name in r["by_length"]))
+    rows = [
+        [name, r["method"], r["examples"], r["held_out"]["majority"], r["held_out"]["accuracy"]]
+        + [r["by_length"].get(length, {}).get("accuracy") for length in lengths]
+        for name, r in reports.items()
+    ]
+    return Table(["system", "classifier", "examples", "majority %", "accuracy %", *lengths], rows)
+
+
 def lengths_table(systems: Sequence[Entry]) -> Table:
-    """Wins, ties and losses against the baseline, by the length of the source sentence."""
-    tallies = {s["name"]: s["by_length"] for s in systems if "by_length" in s}
+    """Wins, ties and losses, by the length of the source sentence."""
+    tallies = {}
+    for s in systems:
+        if "by_length" in s:
+            tallies[s["name"], s["baseline"]] = s["by_length"]
+        if "against" in s:
+            tallies[s["name"], s["against"]["name"]] = s["against"]["by_length"]
     lengths = list(dict.fromkeys(tally["words"] for row in tallies.values() for tally in row))
     rows = []
-    for name, row in tallies.items():
+    for names, row in tallies.items():
         cells = {t["words"]: f"{t['wins']} / {t['ties']} / {t['losses']}" for t in row}
-        rows.append([name, *map(cells.get, lengths)])
-    return Table(["system", *(f"{length} words" for length in lengths)], rows)
+        rows.append([*names, *map(cells.get, lengths)])
+    return Table(["system", "against", *(f"{length} words" for length in lengths)], rows)
 
 
 def overlap_table(systems: Sequence[Entry]) -> Table:

@@ -8,9 +8,10 @@ from itertools import islice
 
 from moses_base.errors import InputError, PathArg
 from moses_base.progress import Progress, log
+from phrase_tables.archive import check_model_path
 from phrase_tables.rae.codebook import CodeBook, train_code_book
 from phrase_tables.rae.forest import Tree
-from phrase_tables.rae.model import Rae, Sentence, check_model_path, load_rae, save_rae
+from phrase_tables.rae.model import Rae, Sentence, load_rae, save_rae
 from phrase_tables.rae.parses import read_trees, spacy_trees
 from phrase_tables.rae.settings import CodeBookSettings, TrainingSettings
 from phrase_tables.rae.texts import Texts

@@ -80,7 +80,9 @@ def _vocabulary(texts: Texts, settings: CodeBookSettings) -> tuple[dict[str, int
     return known, total
 
 
-def train_code_book(texts: Texts, settings: CodeBookSettings, seed: int) -> CodeBook:
+def train_code_book(
+    texts: Texts, settings: CodeBookSettings, seed: int, window: int = 5
+) -> CodeBook:
     """Skip-gram vectors (Mikolov et al. 2013)."""
     from gensim.models import Word2Vec
 
@@ -93,6 +95,7 @@ def train_code_book(texts: Texts, settings: CodeBookSettings, seed: int) -> Code
         sg=1,
         vector_size=settings.dimension,
         min_count=1,
+        window=window,
         workers=settings.vector_workers,
         seed=seed % 2**32,
     )

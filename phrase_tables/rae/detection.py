@@ -16,10 +16,11 @@ from moses_base.progress import Progress, log
 from moses_base.reader import read_lines, split_words
 from moses_base.threads import thread_count
 from moses_base.writer import check_writable, write_lines
+from phrase_tables.archive import check_model_path
 from phrase_tables.parallel import require_one_stdin
 from phrase_tables.rae.build import Recipe, build_rae
 from phrase_tables.rae.codebook import Vectors
-from phrase_tables.rae.model import Rae, check_model_path, open_archive, rae_from, save_rae
+from phrase_tables.rae.model import FORMAT, Rae, rae_from, save_rae
 from phrase_tables.rae.pair_features import POOLED, Pair, pair_features
 from phrase_tables.rae.texts import open_texts
 
@@ -153,7 +154,7 @@ def train_detector(
 
 def load_detector(path: PathArg) -> Detector:
     """Read what `train_detector` wrote."""
-    with open_archive(path) as arrays:
+    with FORMAT.open(path) as arrays:
         if "detector" not in arrays:
             raise InputError(
                 "is an RAE without a detector; train one with `moses-ext detector`", path

@@ -1,39 +1,20 @@
 """A trained RAE with its code book, and its file."""
 
-import json
-import os
-import zipfile
-import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from moses_base.errors import InputError, PathArg
-from moses_base.writer import atomic_path, check_writable
+from moses_base.errors import PathArg
+from phrase_tables.archive import Arrays, Format, as_array, finite, from_array
 from phrase_tables.rae.codebook import CodeBook, Vectors
 from phrase_tables.rae.forest import Forest, Tree, forest_of
 from phrase_tables.rae.network import Network, Weights, encode, greedy_forest
 from phrase_tables.rae.settings import TrainingSettings
 
-FORMAT_VERSION = 1
-
-_MARKER = "moses-ext rae"
-# What zipfile, NumPy and json raise on a damaged archive.
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    RuntimeError,
-    KeyError,
-    TypeError,
-    ValueError,
-)
+FORMAT = Format("moses-ext rae", 1, "is not a whole RAE model; save one with --save-model")
 
 # A parsed sentence, or just its words, which then get a greedy tree.
 Sentence = Tree | list[str]
@@ -57,71 +38,39 @@ class Rae:
         return forest, encode(self.network, forest, leaves)
 
 
-def _as_array(value: object) -> np.ndarray:
-    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+def rae_header(rae: Rae) -> dict[str, Any]:
+    """What an archive's header says of the network."""
+    return {
+        name: getattr(rae.network, name) for name in ("variant", "activation", "linear_decoder")
+    }
 
 
-def check_model_path(path: PathArg) -> None:
-    """Fail before training if the model could not be saved."""
-    if os.fspath(path) == "-":
-        raise InputError("a model cannot go to standard output; name a file")
-    check_writable(path)
+def rae_arrays(rae: Rae) -> dict[str, np.ndarray]:
+    """Its arrays in an archive."""
+    book = rae.code_book
+    return {"words": as_array(book.words), "vectors": book.vectors, **rae.network.weights._asdict()}
 
 
-def save_rae(path: PathArg, rae: Rae, extra: Mapping[str, np.ndarray] | None = None) -> None:
-    """Write a NumPy .npz archive of plain arrays. `extra` is for a model that builds on the RAE."""
-    network = rae.network
-    header = {"format": _MARKER, "version": FORMAT_VERSION, "variant": network.variant}
-    header |= {"activation": network.activation, "linear_decoder": network.linear_decoder}
-    arrays: dict[str, Any] = {"header": _as_array(header), "words": _as_array(rae.code_book.words)}
-    arrays |= {"vectors": rae.code_book.vectors, **network.weights._asdict(), **(extra or {})}
-    with atomic_path(path) as temporary, temporary.open("wb") as file:
-        np.savez(file, **arrays)
+def save_rae(path: PathArg, rae: Rae, extra: Arrays | None = None) -> None:
+    """Write a model. `extra` is for one that builds on the RAE."""
+    FORMAT.save(path, rae_header(rae), {**rae_arrays(rae), **(extra or {})})
 
 
-@contextmanager
-def open_archive(path: PathArg) -> Iterator[Mapping[str, np.ndarray]]:
-    """The arrays of a saved model. Whatever is missing or malformed in them is an InputError."""
-    if not Path(path).is_file():
-        raise InputError("no such file; check the path", path)
-    try:
-        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-            header = json.loads(arrays["header"].tobytes())
-            if header["format"] != _MARKER:
-                raise ValueError
-            if header["version"] != FORMAT_VERSION:
-                raise InputError(
-                    f"has format version {header['version']}, and this release reads "
-                    f"{FORMAT_VERSION}; upgrade, or train it again",
-                    path,
-                )
-            yield arrays
-    except _DAMAGE:
-        raise InputError("is not a whole RAE model; save one with --save-model", path) from None
-
-
-def rae_from(arrays: Mapping[str, np.ndarray]) -> Rae:
-    """The RAE in an open archive."""
-    header, words = (json.loads(arrays[name].tobytes()) for name in ("header", "words"))
+def rae_from(arrays: Arrays, prefix: str = "") -> Rae:
+    """The RAE in an open archive, whose arrays' names may have a prefix."""
+    header, words = from_array(arrays["header"]), from_array(arrays[f"{prefix}words"])
     shape = TrainingSettings(variant=header["variant"], activation=header["activation"])
-    vectors, *weights = (
-        np.ascontiguousarray(arrays[name], np.float32) for name in ("vectors", *Weights._fields)
-    )
+    vectors = finite(arrays[f"{prefix}vectors"])
     count, d = vectors.shape
-    if count != len(words) or [w.shape for w in weights] != [
-        (2 * d, d),
-        (d,),
-        (d, 2 * d),
-        (2 * d,),
-    ]:
+    if count != len(words) or not all(isinstance(word, str) for word in words):
         raise ValueError
-    if not all(np.isfinite(array).all() for array in (vectors, *weights)):
-        raise ValueError
-    network = Network(Weights(*weights), shape.variant, shape.activation, header["linear_decoder"])
+    sizes = zip(Weights._fields, [(2 * d, d), (d,), (d, 2 * d), (2 * d,)], strict=True)
+    weights = Weights(*(finite(arrays[prefix + name], *size) for name, size in sizes))
+    network = Network(weights, shape.variant, shape.activation, header["linear_decoder"])
     return Rae(CodeBook(words, vectors), network)
 
 
 def load_rae(path: PathArg) -> Rae:
     """Read a saved model. Nothing in it is unpickled."""
-    with open_archive(path) as arrays:
+    with FORMAT.open(path) as arrays:
         return rae_from(arrays)

@@ -11,6 +11,8 @@ from unittest import mock
 from corpus.samples import SAMPLES
 
 from moses_ext.cli import main as cli
+from phrase_tables.reordering.model import Model, save_model
+from random_classifier import random_classifier
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Reader:
 _DECODE = "decode -f moses.ini -i in.en -threads 1 -n-best-list - 3"
 _TRAIN = "train --source t.en --target t.de --alignment t.align --lm lm.arpa --threads 1 -o out"
 _RAE = "lexicon rae --text t.de --min-phrase-count 1 --threads 1 -o -"
+_RERANK = "reordering rerank segmented --model maxent.npz --source in.en --weights 1 1 1 -o -"
 _VECTORS = f"{_RAE} --epochs 1 --vectors vectors"
 
 READERS = {
@@ -71,6 +74,10 @@ READERS = {
     "pool": Reader("pool.de", "select --in-domain t.de --pool pool.de --lines 3 --threads 1 -o -"),
     "reference": Reader("t.de", "score --reference t.de hypothesis.de --json"),
     "n-best": Reader("n-best", "n-best"),
+    "segmented-n-best": Reader("segmented", _RERANK),
+    "maxent-model": Reader("maxent.npz", _RERANK, is_text=False),
+    "reordering-model": Reader("itg.npz", _RERANK.replace("maxent.npz", "itg.npz"), is_text=False),
+    "neighbour-text": Reader("t.en", "reordering neighbours house --model itg.npz --text t.en"),
     "config": Reader("config.yaml", "run config.yaml --dry-run --work out", names_files=True),
     "raw-text": Reader("t.de", "prepare --lang de t.de -o -"),
     "truecaser": Reader("truecase-model", "prepare --lang de --truecase truecase-model t.de -o -"),
@@ -113,6 +120,8 @@ _TEXTS = {
     * 6,
     "n-best": "0 ||| die tür  ||| LM0= -4.5 TM0= -1 -2e-3 ||| -3.25 ||| 0-0 1-1\n"
     "1 ||| das haus  ||| LM0= -2.5 TM0= 0 -1 ||| -1.5\n",
+    "segmented": "0 ||| die tür |0-1| klein |3-3| ist |2-2| ||| LM0= -4.5 ||| -3.25\n"
+    "1 ||| der baum ist groß ||| LM0= -2.5 ||| -1.5 ||| 0-1=0-1 2=2 3=3\n",
     "truecase-model": "Haus (3/4) haus (1)\nTür (2/2)\n",
     "jobs.yaml": "jobs:\n  - system: moses.ini\n    input: in.en\n    output: result.de\n"
     "    flags: -distortion-limit 3\n    n_best: 2\n",
@@ -179,6 +188,8 @@ def write_samples():
         "detector pairs.tsv --model rae.npz -o detector.npz",
     ):
         assert run(command) == 0, command
+    for method, name in (("maxent", "maxent.npz"), ("rae", "itg.npz")):
+        save_model(name, Model(random_classifier(method, ["the", "house"], ["die", "tür"], 1), {}))
     ini = Path("model/moses.ini").read_text(encoding="utf-8").split(" ")
     (reordering,) = Path("model").glob("reordering-table*.gz")
     plain = {"phrase-table.gz": "table", reordering.name: "reordering", "lm.arpa": "lm.arpa"}

@@ -198,7 +198,7 @@ def test_saved_models_identify_themselves(corpus, chance, tmp_path, monkeypatch)
         assert all(array.dtype != object for array in arrays.values())
     whole = path.read_bytes()
     with monkeypatch.context() as patch:
-        patch.setattr(model, "FORMAT_VERSION", 2)
+        patch.setattr(model, "FORMAT", model.FORMAT._replace(version=2))
         with pytest.raises(InputError, match="format version 1"):
             load_rae(path)
     for damaged in (b"", whole[:-50], whole[:900] + b"x" + whole[901:], pickle.dumps([1])):

@@ -15,6 +15,8 @@ It takes Moses's own flags, and is also installed as `moses-ext-decode`:
   -xi, -xml-input exclusive|inclusive|ignore|pass-through
   -v, -verbose 0|1|2
 
+Its own are -search-algorithm itg, -itg-span-limit N and -itg-pop-limit N.
+
 The embedded decoder runs unless --backend or --moses-root is given.
 """
 

@@ -86,6 +86,10 @@ void BindModel(nb::module_& m) {
            [](Model& model, std::shared_ptr<LanguageModel> lm, int offset) {
              model.lms.push_back({lm, offset});
            })
+      .def("set_classifier",
+           [](Model& model, std::shared_ptr<reordering::Classifier> classifier, int offset) {
+             model.classifier = classifier, model.classifier_offset = offset;
+           })
       .def_rw("word_penalty", &Model::word_penalty)
       .def_rw("phrase_penalty", &Model::phrase_penalty)
       .def_rw("unknown_penalty", &Model::unknown_penalty)
@@ -93,10 +97,11 @@ void BindModel(nb::module_& m) {
       .def_rw("weights", &Model::weights);
   nb::class_<Settings>(m, "Settings")
       .def(nb::init<int, size_t, size_t, size_t, float, size_t, bool, bool, size_t, bool, size_t,
-                    size_t, float, bool>(),
+                    size_t, float, bool, int, size_t>(),
            "distortion_limit"_a, "max_phrase_length"_a, "max_options"_a, "stack_size"_a, "beam"_a,
            "pop_limit"_a, "drop_unknown"_a, "exclusive_markup"_a, "n_best"_a, "distinct"_a,
-           "n_best_factor"_a, "mbr_size"_a, "mbr_scale"_a, "details"_a);
+           "n_best_factor"_a, "mbr_size"_a, "mbr_scale"_a, "details"_a, "span_limit"_a,
+           "block_pop_limit"_a);
 }
 
 }  // namespace

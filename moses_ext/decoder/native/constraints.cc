@@ -15,6 +15,20 @@ Constraints::Constraints(const Input& input, int distortion_limit)
   }
 }
 
+bool Constraints::AllowsInversion(Range range, int middle) const {
+  auto cuts = [](Range whole, int at) { return whole.begin < at && at < whole.end; };
+  auto crosses = [&](const std::vector<int>& walls) {
+    return std::any_of(walls.begin(), walls.end(), [&](int wall) { return cuts(range, wall); });
+  };
+  for (const Zone& zone : zones_) {
+    bool within = zone.range.begin <= range.begin && range.end <= zone.range.end;
+    bool tears =
+        cuts(zone.range, range.begin) || cuts(zone.range, middle) || cuts(zone.range, range.end);
+    if (within ? crosses(zone.walls) : tears) return false;
+  }
+  return !crosses(walls_);
+}
+
 bool Constraints::Check(Gaps gaps, Range next) const {
   int first_open = gaps.first->begin;
   bool in_order = next.begin == first_open;

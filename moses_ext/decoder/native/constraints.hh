@@ -31,6 +31,9 @@ class Constraints {
     return (walls_.empty() && zones_.empty()) || Check(gaps, next);
   }
 
+  // Whether the two parts of `range` that meet at `middle` may change places.
+  bool AllowsInversion(Range range, int middle) const;
+
  private:
   struct Zone {
     Range range;

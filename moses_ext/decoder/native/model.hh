@@ -8,6 +8,7 @@
 
 #include "lm/virtual_interface.hh"
 #include "moses_ext/decoder/native/table_image.hh"
+#include "phrase_tables/reordering/native/classifier.hh"
 
 namespace decoder {
 
@@ -46,6 +47,8 @@ struct Model {
   std::vector<LmFeature> lms;
   int word_penalty = kAbsent, phrase_penalty = kAbsent, unknown_penalty = kAbsent;
   int distortion = kAbsent;
+  std::shared_ptr<const reordering::Classifier> classifier;  // For ITG search only.
+  int classifier_offset = kAbsent;
   std::vector<float> weights;
 
   float Weight(int offset) const { return offset == kAbsent ? 0 : weights[offset]; }
@@ -64,7 +67,9 @@ struct Settings {
   size_t n_best_factor;  // Look at this many times n_best derivations; 0 for no limit.
   size_t mbr_size;       // 0 to choose by model score.
   float mbr_scale;
-  bool details;  // Report segments and word links.
+  bool details;            // Report segments and word links.
+  int span_limit;          // 0 for phrase-based search, else ITG search.
+  size_t block_pop_limit;  // For ITG blocks, where `pop_limit` is for prefixes. 0 lifts both.
 };
 
 }  // namespace decoder

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "moses_ext/decoder/native/constraints.hh"
+#include "moses_ext/decoder/native/hypothesis.hh"
 #include "moses_ext/decoder/native/lm_cache.hh"
 #include "moses_ext/decoder/native/stack.hh"
 
@@ -61,7 +62,7 @@ class Search {
   std::deque<Hypothesis> hypotheses_;
   std::deque<Block> blocks_;
   std::deque<Group> groups_;
-  Stack stack_;
+  Stack<Hypothesis> stack_;
   FlatMap group_numbers_;
   std::vector<std::vector<Edge>> edges_;  // By the stack that they lead to.
   int covered_ = 0;                       // The stack being filled.

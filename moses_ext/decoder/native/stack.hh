@@ -1,4 +1,4 @@
-// Collects the hypotheses that cover one number of words, with recombination and pruning.
+// Collects hypotheses that compete with each other, with recombination and pruning.
 #pragma once
 
 #include <algorithm>
@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "moses_ext/decoder/native/flat_map.hh"
-#include "moses_ext/decoder/native/hypothesis.hh"
 
 namespace decoder {
 
+// For Hypothesis, or for the Item of a chart.
+template <class Hypothesis>
 class Stack {
  public:
   // `size` 0 means no limit. Hypotheses that outlive Finish are put in `arena`.

@@ -22,6 +22,9 @@ class Translator {
   Result Translate(const Input& input) const;
 
  private:
+  Result LeftToRight(const Input& input, const Sentence& sentence) const;
+  Result ByParsing(const Input& input, const Sentence& sentence) const;
+
   Model model_;
   Settings settings_;
   OptionSource options_;

@@ -52,6 +52,21 @@ def lm(job: Job, texts: list[Path], **options: Any) -> dict[str, Any]:
     return asdict(train_lm(texts, job / "lm.arpa", threads=job.threads, **options))
 
 
+def reordering(
+    job: Job, source: Path, target: Path, alignment: Path, settings: dict[str, Any], **options: Any
+) -> dict[str, Any]:
+    """Train a classifier for ITG decoding."""
+    from moses_ext.experiment.rae_settings import of_classifier
+    from phrase_tables.reordering.train import train_reordering
+
+    output, given = job / "reordering.npz", of_classifier(settings)
+    return asdict(
+        train_reordering(
+            source, target, alignment, output, settings=given, threads=job.threads, **options
+        )
+    )
+
+
 def pivot(job: Job, tables: list[Path], **options: Any) -> dict[str, int]:
     """Build a lexicon by pivoting."""
     from phrase_tables.pivot import pivot_lexicon

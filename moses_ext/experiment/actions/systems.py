@@ -97,6 +97,7 @@ def adapted(
     lm: Path | None = None,
     lm_use: str = "feature",
     dev: Path | None = None,
+    itg: dict[str, Any] | None = None,
     **tables: Any,
 ) -> None:
     """The base system with a system's own models and flags."""
@@ -105,7 +106,12 @@ def adapted(
         ini = _with_lm(job, ini, lm, lm_use, dev)
     if tables:
         ini = _with_tables(job, ini, **tables)
-    _write(job, apply_flags(ini, parse_flags(flags)))
+    ini = apply_flags(ini, parse_flags(flags))
+    if itg:
+        from moses_ext.systems.itg import as_itg
+
+        ini = as_itg(ini, **itg)
+    _write(job, ini)
 
 
 def tune(

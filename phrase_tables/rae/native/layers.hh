@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "phrase_tables/rae/native/matrix.hh"
+#include "phrase_tables/rae/native/squash.hh"
 
 namespace rae {
 
@@ -21,11 +22,7 @@ struct Layer {
     for (size_t row = 0; row < outputs.count; ++row) std::copy_n(bias, outputs.width, outputs[row]);
     Multiply(inputs, kPlain, matrix, kPlain, T{1}, outputs);
     if (activation == Activation::kIdentity) return;
-    // tanh(x) = 2 sigmoid(2x) - 1, and exp is several times as fast.
-    T scale = activation == Activation::kTanh ? 2 : 1;
-    for (T* x = outputs.data; x != outputs[outputs.count]; ++x) {
-      *x = scale / (1 + std::exp(-scale * *x)) - (scale - 1);
-    }
+    Squash(outputs.data, outputs.count * outputs.width, activation == Activation::kTanh ? 2 : 1);
   }
 
   // Turns a gradient at the `outputs` into that before the activation.

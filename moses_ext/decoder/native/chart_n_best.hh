@@ -1,0 +1,15 @@
+// The best derivations of a chart, found lazily (Huang and Chiang 2005, algorithm 3).
+#pragma once
+
+#include <vector>
+
+#include "moses_ext/decoder/native/hypothesis.hh"
+#include "moses_ext/decoder/native/item.hh"
+
+namespace decoder {
+
+// The phrases of each, from left to right. The arguments are those of the one in n_best.hh.
+std::vector<std::vector<Hypothesis>> BestDerivations(const std::vector<const Item*>& complete,
+                                                     size_t count, bool distinct, size_t factor);
+
+}  // namespace decoder

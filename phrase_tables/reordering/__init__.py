@@ -1,0 +1,1 @@
+"""Classifiers for ITG decoding: do two neighbouring blocks merge straight, or inverted?"""

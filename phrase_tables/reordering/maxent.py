@@ -1,0 +1,48 @@
+"""The baseline: maximum entropy on boundary words. `native/maxent.hh` has the features."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from phrase_tables.rae.codebook import Vectors
+from phrase_tables.reordering import _native
+from phrase_tables.reordering.accuracy import cross_entropies
+from phrase_tables.reordering.examples import Examples
+from phrase_tables.reordering.model import MaxEnt
+
+# The usual value and the range of each L2 penalty, which is set against the sum over examples.
+RANGES = {"lambda_words": (3.0, 0.3, 30.0), "lambda_pairs": (3.0, 0.3, 30.0)}
+
+
+@dataclass(frozen=True)
+class MaxEntTrainer:
+    """Fits by L-BFGS."""
+
+    iterations: int
+
+    def __call__(self, examples: Examples, chosen: Mapping[str, float], threads: int) -> MaxEnt:
+        found = _native.boundary_features(examples.source.hashed(), examples.target.hashed())
+        keys, places, counts = np.unique(found, return_inverse=True, return_counts=True)
+        columns: NDArray[np.intp] = places.reshape(len(examples), -1)
+        penalty = np.full(len(keys), chosen["lambda_pairs"])
+        penalty[columns[:, : _native.WORD_FEATURES]] = chosen["lambda_words"]
+        # Frequent features get smaller steps, which saves most iterations. The bias comes last.
+        penalty = np.append(penalty, 0)
+        scale = 1 / np.sqrt(penalty + 0.05 * np.append(counts, len(examples)))
+
+        def objective(point: Vectors) -> tuple[float, Vectors]:
+            weights = scale * point
+            odds = weights[columns].sum(axis=1) + weights[-1]
+            miss = expit(odds) - examples.inverted
+            slope = np.append(np.bincount(places, np.repeat(miss, columns.shape[1])), miss.sum())
+            loss = cross_entropies(odds, examples.inverted).sum() + penalty @ weights**2 / 2
+            return float(loss), scale * (slope + penalty * weights)
+
+        options = {"maxiter": self.iterations, "ftol": 1e-7}
+        end = minimize(objective, 0 * scale, jac=True, method="L-BFGS-B", options=options)
+        weights = (scale * end.x).astype(np.float32)
+        return MaxEnt(keys, weights[:-1], float(weights[-1]))
