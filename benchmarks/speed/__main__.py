@@ -10,7 +10,9 @@ import tempfile
 from pathlib import Path
 
 import decoding
+import itg
 import optimising
+import scale
 import selecting
 import training
 from measuring import Bench, Row
@@ -23,6 +25,7 @@ JOBS = {
         *(decoding.cube, decoding.stack, decoding.start, decoding.paraphrase),
         *(training.train, training.align, training.lm, selecting.select),
         *(decoding.tune, optimising.mert, decoding.decode_threads, selecting.select_threads),
+        *(itg.itg, scale.scale_select, scale.scale_lm, scale.scale_train),
     )
 }
 HEADER = "job | seconds | MB | peer | seconds | MB | ratio | ratio of CPU time | outputs"

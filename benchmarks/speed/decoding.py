@@ -71,7 +71,7 @@ def _probing(bench: Bench, ini: Ini) -> str:
     return "probing.ini"
 
 
-def _decoding(
+def decoding_side(
     bench: Bench, name: str, ini: str, flags: str, source: str, size: str = "1"
 ) -> Callable[[], Cost]:
     """A side that leaves NAME.nbest, less the time that it takes on no input."""
@@ -110,7 +110,7 @@ def _against(
     size: str = "1",
 ) -> Iterator[Row]:
     sides = [
-        _decoding(bench, name, file, flags, source, size)
+        decoding_side(bench, name, file, flags, source, size)
         for name, file in ({"ours": ini} | peers).items()
     ]
     ours, *theirs = bench.medians(sides)
@@ -163,7 +163,7 @@ def decode_threads(bench: Bench) -> Iterator[Row]:
     system(bench)
     source = bench.text("test.en")
     two, one = (
-        _decoding(replace(bench, threads=n), "ours", "ours.ini", CUBE, source) for n in (2, 1)
+        decoding_side(replace(bench, threads=n), "ours", "ours.ini", CUBE, source) for n in (2, 1)
     )
     costs = bench.medians([two, one])
     yield Row("decode, 2 threads", costs[0], "1 thread", costs[1])
