@@ -1,6 +1,7 @@
 """Reading which source words each phrase of a translation covers, as Moses reports it."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from moses_base.errors import InputError
@@ -10,7 +11,7 @@ _PAIR = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?=(\d{1,9})(?:-(\d{1,9}))?")
 
 
 class Segmented(NamedTuple):
-    """A translation without marks. A segment is its source's begin and end, and its target words."""
+    """A translation without marks. A segment has its source's begin and end, and its length."""
 
     text: str
     segments: list[tuple[int, int, int]]
@@ -32,13 +33,13 @@ def _from_pairs(text: str, fields: str) -> Segmented:
     pairs = [pair for pair in map(_PAIR.fullmatch, fields.split()) if pair]
     starts = [*(int(pair[3]) for pair in pairs), len(text.split())]
     # Moses gives a dropped word no proper end, so a phrase's end is the next one's start.
-    lengths = (after - before for before, after in zip(starts, starts[1:], strict=False))
+    lengths = (after - before for before, after in pairwise(starts))
     ranges = ((int(pair[1]), int(pair[2] or pair[1]) + 1) for pair in pairs)
     return Segmented(text, [(*source, n) for source, n in zip(ranges, lengths, strict=True)])
 
 
 def read_segments(text: str, fields: str, source_words: int) -> Segmented:
-    """From the marks of -report-segmentation, or else the n-best entry's `fields` after its score."""
+    """From the marks of -report-segmentation, or the n-best entry's `fields` after its score."""
     found = _from_marks(text)
     if not found.segments:
         found = _from_pairs(text, fields)

@@ -88,7 +88,8 @@ def _lines(lists: Iterable[list[_Scored]], weights: Sequence[float], best: bool)
             continue
         for each in ranked:
             features = f"{each.entry.features} {_NAME}= {' '.join(f'{x:g}' for x in each.features)}"
-            yield f"{number} ||| {each.entry.text} ||| {features} ||| {total(each):g}{each.entry.extra}"
+            score = f"{total(each):g}{each.entry.extra}"
+            yield f"{number} ||| {each.entry.text} ||| {features} ||| {score}"
 
 
 def rerank(

@@ -1,4 +1,4 @@
-"""Straight and inverted pairs of blocks from word-aligned text. `native/examples.hh` has the rule."""
+"""Straight and inverted pairs of blocks from word-aligned text. See `native/examples.hh`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

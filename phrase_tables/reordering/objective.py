@@ -52,7 +52,7 @@ def _side(phrases: Phrases, dtype: DTypeLike) -> _Side:
 
 
 class Objective:
-    """J over some examples. Trees are built anew at each call, and count as fixed in the gradient."""
+    """J over some examples. Trees are built anew at each call; the gradient holds them fixed."""
 
     def __init__(
         self,
