@@ -15,7 +15,7 @@ from phrase_tables.reordering.examples import Examples
 from phrase_tables.reordering.model import MaxEnt
 
 # The usual value and the range of each L2 penalty, which is set against the sum over examples.
-RANGES = {"lambda_words": (3.0, 0.3, 30.0), "lambda_pairs": (3.0, 0.3, 30.0)}
+RANGES = {"lambda_words": (3.0, 1.0, 10.0), "lambda_pairs": (3.0, 1.0, 10.0)}
 
 
 @dataclass(frozen=True)

@@ -23,13 +23,13 @@ from phrase_tables.reordering.settings import ReorderingSettings
 
 # The usual value and the range of each; see objective.py.
 RANGES = {
-    "alpha": (0.05, 0.01, 0.3),
-    "lambda_words": (10.0, 2.0, 50.0),
-    "lambda_reconstruction": (1.0, 0.1, 10.0),
-    "lambda_reordering": (1.0, 0.1, 10.0),
+    "alpha": (0.15, 0.04, 0.4),
+    "lambda_words": (30.0, 15.0, 120.0),
+    "lambda_reconstruction": (10.0, 2.0, 50.0),
+    "lambda_reordering": (30.0, 8.0, 100.0),
 }
 _WINDOW = 2  # Near neighbours tell of a word's syntax, far ones of its topic.
-_CHECK_EVERY, _PATIENCE = 10, 3
+_CHECK_EVERY, _PATIENCE = 10, 2
 
 
 def _code_book(text: PathArg, dimension: int, seed: int) -> CodeBook:

@@ -20,6 +20,6 @@ class ReorderingSettings(Settings):
     max_span: int = setting(SPAN_LIMIT, "source words in a pair of blocks", 2, MAX_SPAN_LIMIT)
     trials: int = setting(8, "of the random search; the first has the usual values", 1, 1000)
     trial_examples: int = setting(20_000, "the most that a trial trains on", 10, math.inf)
-    iterations: int = setting(100, "of L-BFGS, at most", 1, 100_000)
+    iterations: int = setting(60, "of L-BFGS, at most", 1, 100_000)
     dimension: int = setting(24, "of words and blocks; multiples of 8 decode fastest", 2, 512)
     activation: str = setting("tanh", "of the RAEs", "tanh", "identity")
