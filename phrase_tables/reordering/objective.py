@@ -90,11 +90,11 @@ class Objective:
         self.start: Vectors = np.concatenate([array.ravel() for array in arrays], dtype=np.float64)
         self.penalty, self._centre = np.zeros_like(self.start), np.zeros_like(self.start)
         penalty, centre = self.views(self.penalty), self.views(self._centre)
-        for side, rows in enumerate(self._rows):
-            centre.words[side][:] = start.pretrained[side][rows]
-            penalty.words[side][:] = chosen["lambda_words"]
-            penalty.weights[side].encoder[:] = chosen["lambda_reconstruction"]
-            penalty.weights[side].decoder[:] = chosen["lambda_reconstruction"]
+        for number, rows in enumerate(self._rows):
+            centre.words[number][:] = start.pretrained[number][rows]
+            penalty.words[number][:] = chosen["lambda_words"]
+            penalty.weights[number].encoder[:] = chosen["lambda_reconstruction"]
+            penalty.weights[number].decoder[:] = chosen["lambda_reconstruction"]
         penalty.output[:] = chosen["lambda_reordering"]
         self.penalty /= self._size
 
