@@ -1,6 +1,5 @@
 """Word alignment: fast_align's model in both directions, joined by grow-diag-final-and."""
 
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -12,6 +11,7 @@ from moses_base.errors import InputError, MosesExtError, PathArg, display_name
 from moses_base.programs import find_program, run_program
 from moses_base.progress import log
 from moses_base.reader import read_lines, require_equal_lengths
+from moses_base.scratch import scratch_folder
 from moses_base.threads import ordered_map, thread_count
 from moses_base.writer import open_output, write_lines
 from phrase_tables import _native
@@ -129,8 +129,8 @@ def _run_fast_align(
     """Both directions. The program sees only the usable pairs; the others get no links."""
     pairs = np.flatnonzero(usable).tolist()
     directions = []
-    with tempfile.TemporaryDirectory(prefix="moses-ext-") as folder:
-        text, printed, spread = (Path(folder, name) for name in ("text", "printed", "links"))
+    with scratch_folder() as folder:
+        text, printed, spread = (folder / name for name in ("text", "printed", "links"))
         write_lines(text, (f"{corpus.source.line(i)} ||| {corpus.target.line(i)}" for i in pairs))
         for flags in ([], ["-r"]):
             with printed.open("wb") as file:

@@ -1,6 +1,5 @@
 """From a source to rows of text, one cell for each language."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from moses_base.errors import InputError, PathArg, display_name
 from moses_base.progress import log
 from moses_base.reader import Skipped, read_lines, require_equal_lengths
+from moses_base.scratch import scratch_folder
 from moses_base.streams import TextFile, rereadable
 from moses_ext.corpus.formats.archives import unpack
 from moses_ext.corpus.formats.detect import READERS, detect
@@ -128,8 +128,8 @@ class Corpus:
             kind = "tsv" if source.columns else "jsonl"
         if kind != "archive":
             return [_File(file, kind)]
-        folder = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="moses-ext-"))
-        members = unpack(file, self._request.languages, Path(folder))
+        folder = self._stack.enter_context(scratch_folder())
+        members = unpack(file, self._request.languages, folder)
         return [_File(member, "text") for member in members.values()]
 
     def _stated_languages(self, files: Iterable[_File]) -> list[str]:

@@ -1,6 +1,5 @@
 """The lab's `moses` or `moses2`, run on files in a temporary folder."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from moses_base.errors import InputError, MosesExtError
 from moses_base.programs import run_program
 from moses_base.progress import log
 from moses_base.reader import read_lines, squeeze
+from moses_base.scratch import scratch_folder
 from moses_base.writer import write_lines
 from moses_ext.decoder.backend import Decoder, Result
 from moses_ext.decoder.filtering import TableFilter
@@ -27,8 +27,7 @@ class MosesDecoder(Decoder):
         super().__init__(ini, lines, threads)
         log.info("Decoding with %s", program)
         self._program = program
-        temporary = tempfile.TemporaryDirectory(prefix="moses-ext-moses-")
-        self._folder = Path(self.resources.enter_context(temporary))
+        self._folder = self.resources.enter_context(scratch_folder())
         self._filter = None if lines is None else TableFilter(lines, self._folder, threads)
 
     def _runnable(self, ini: Ini) -> Path:

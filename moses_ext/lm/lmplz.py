@@ -2,12 +2,11 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 from moses_base.errors import PathArg
 from moses_base.programs import find_program, run_program
+from moses_base.scratch import scratch_folder
 from moses_base.writer import open_output
 from moses_ext.lm.counting import training_blocks
 from moses_ext.lm.loading import arpa_counts
@@ -26,8 +25,8 @@ def run_lmplz(
 ) -> tuple[list[int], list[int]]:
     """Return the number of n-grams by order, and the orders whose discounts fell back."""
     program = find_program(lmplz)
-    with tempfile.TemporaryDirectory(prefix="moses-ext-lm-") as folder:
-        text, arpa = Path(folder, "text"), Path(folder, "arpa")
+    with scratch_folder() as folder:
+        text, arpa = folder / "text", folder / "arpa"
         with text.open("wb") as file:
             file.writelines(training_blocks(texts))
         options = ["-o", str(order), "--vocab_pad", str(vocab_pad), "--discount_fallback"]

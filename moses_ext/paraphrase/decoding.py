@@ -1,11 +1,11 @@
 """Paraphrasing by monolingual decoding (Quirk et al. 2004; Koch 2015, section 3.2.2)."""
 
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from moses_base.errors import InputError, PathArg, blame
 from moses_base.progress import Progress
+from moses_base.scratch import scratch_folder
 from moses_base.writer import check_writable, write_lines
 from moses_ext.decoder.backend import Backend, open_decoder
 from moses_ext.decoder.ini import Weights, read_ini, standard_ini
@@ -52,9 +52,9 @@ def paraphrase_by_decoding(
     require_one_stdin(lexicon, text)
     check_writable(output)
     lines = read_text(text)
-    with tempfile.TemporaryDirectory(prefix="moses-ext-") as folder:
+    with scratch_folder() as folder:
         if lm is None:
-            copy, lm = Path(folder, "text"), Path(folder, "lm.arpa")
+            copy, lm = folder / "text", folder / "lm.arpa"
             write_lines(copy, filter(None, lines))
             train_lm(copy, lm, order=4, threads=threads)
         ini = read_ini(paraphrase_system(lexicon, lm, folder))

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pathlib import Path
 from moses_base.errors import MosesExtError, PathArg, blame
 from moses_base.progress import log
 from moses_base.reader import count_lines, read_lines, require_equal_lengths
+from moses_base.scratch import scratch_folder
 from moses_base.streams import TextFile
 from moses_base.writer import write_text
 from moses_ext.decoder.backend import Backend, Decoder, open_decoder
@@ -55,8 +55,8 @@ def _source_lines(task: FileJob, threads: int | None) -> list[str]:
         return list(read_lines(source, "fields"))
     from moses_ext.text.prepare import prepare
 
-    with tempfile.TemporaryDirectory(prefix="moses-ext-") as folder:
-        tokens = Path(folder, "tokens")
+    with scratch_folder() as folder:
+        tokens = folder / "tokens"
         prepare(
             source,
             tokens,
@@ -93,8 +93,8 @@ def _is_done(pending: _Pending) -> bool:
 def _translate(pending: _Pending, decoder: Decoder) -> None:
     task, raw = pending.task, pending.task.job.raw
     _stamp_path(task).unlink(missing_ok=True)
-    with tempfile.TemporaryDirectory(prefix="moses-ext-") as folder:
-        tokens = task.output if raw is None else Path(folder, "tokens")
+    with scratch_folder() as folder:
+        tokens = task.output if raw is None else folder / "tokens"
         write_translations(decoder, pending.ini, [pending.lines], task.input, tokens)
         if raw is not None:
             from moses_ext.text.prepare import undo

@@ -1,18 +1,17 @@
 """Checking that a system loads, and that text is prepared as the system's own text was."""
 
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
 from moses_base.errors import InputError, PathArg, display_name
 from moses_base.progress import log
 from moses_base.reader import Skipped, read_lines
+from moses_base.scratch import scratch_folder
 from moses_base.writer import write_lines
 from moses_ext.decoder.backend import Backend, open_decoder
 from moses_ext.decoder.ini import Ini, read_ini
@@ -58,9 +57,9 @@ class TextCheck:
 
 
 def _known(model: PathArg, words: Sequence[str]) -> set[str]:
-    with tempfile.TemporaryDirectory(prefix="moses-ext-") as folder:
-        write_lines(Path(folder, "words"), words)
-        unknown = np.concatenate([flags for _, flags in token_scores(model, Path(folder, "words"))])
+    with scratch_folder() as folder:
+        write_lines(folder / "words", words)
+        unknown = np.concatenate([flags for _, flags in token_scores(model, folder / "words")])
     return {word for word, absent in zip(words, unknown[::2], strict=True) if not absent}
 
 

@@ -2,13 +2,13 @@
 
 import re
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from moses_base.errors import InputError, MosesExtError, PathArg
 from moses_base.programs import find_program, run_program
 from moses_base.reader import read_lines
+from moses_base.scratch import scratch_folder
 from moses_base.threads import thread_count
 from moses_base.writer import write_lines
 from moses_ext.decoder.backend import Backend
@@ -40,11 +40,10 @@ def tune_with_script(
     build = Backend("moses", script.resolve().parents[2]) if own or not backend else backend
     decoder = _our_decoder() if own else build.program(build.name)
     count = thread_count(threads)
-    with tempfile.TemporaryDirectory(prefix="moses-ext-mert-") as temporary:
+    with scratch_folder() as folder:
         # The script pastes paths into shell lines, so it sees only names that we chose.
-        folder = Path(temporary)
-        if not re.fullmatch(r"[\w/.+-]+", temporary):
-            raise InputError("mert-moses.pl needs a TMPDIR without spaces or quotes", temporary)
+        if not re.fullmatch(r"[\w/.+-]+", str(folder)):
+            raise InputError("mert-moses.pl needs a TMPDIR without spaces or quotes", folder)
         (folder / "decoder").symlink_to(decoder)
         (folder / "bin").symlink_to(build.program("mert").parent)
         (folder / "scripts").symlink_to(script.resolve().parents[1])

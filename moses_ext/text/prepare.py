@@ -1,14 +1,13 @@
 """Raw text to tokens and back, line for line."""
 
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 from moses_base.errors import InputError, PathArg
 from moses_base.programs import find_program, run_program
 from moses_base.progress import Progress
 from moses_base.reader import MAX_LINE_BYTES, Skipped, count_lines, read_lines
+from moses_base.scratch import scratch_folder
 from moses_base.streams import TextFile
 from moses_base.threads import thread_count
 from moses_base.writer import write_lines
@@ -39,8 +38,8 @@ def _on_all_cores(steps: Sequence[Step], lines: Iterable[str], threads: int) -> 
 
 
 def _through_program(command: Sequence[str], lines: Iterable[str]) -> Iterator[str]:
-    with tempfile.TemporaryDirectory(prefix="moses-ext-") as folder:
-        given, returned = Path(folder, "in"), Path(folder, "out")
+    with scratch_folder() as folder:
+        given, returned = folder / "in", folder / "out"
         expected = write_lines(given, lines)
         with returned.open("wb") as file:
             run_program(command, stdin=given, stdout=file)

@@ -1,16 +1,15 @@
 """The code book: a vector for each word (Koch 2015, sections 3.1.2 and 6.1.4.1)."""
 
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from moses_base.errors import InputError
 from moses_base.progress import log
+from moses_base.scratch import scratch_folder
 from moses_base.writer import write_lines
 from phrase_tables.rae.settings import CodeBookSettings
 from phrase_tables.rae.texts import Texts
@@ -100,8 +99,8 @@ def train_code_book(
         seed=seed % 2**32,
     )
     skip_gram.build_vocab_from_freq(known)
-    with tempfile.TemporaryDirectory(prefix="moses-ext-") as folder:
-        text = Path(folder, "text")
+    with scratch_folder() as folder:
+        text = folder / "text"
         write_lines(text, lines)
         rates = np.linspace(skip_gram.alpha, skip_gram.min_alpha, epochs + 1).tolist()
         for epoch in range(epochs):

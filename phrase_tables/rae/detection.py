@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy.optimize import minimize
@@ -14,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from moses_base.errors import InputError, PathArg
 from moses_base.progress import Progress, log
 from moses_base.reader import read_lines, split_words
+from moses_base.scratch import scratch_folder
 from moses_base.threads import thread_count
 from moses_base.writer import check_writable, write_lines
 from phrase_tables.archive import check_model_path
@@ -144,8 +143,8 @@ def train_detector(
     sentences, labels = read_pairs(pairs)
     if labels is None:
         raise InputError("has no labels; start each row with 1 or 0 and a tab", pairs)
-    with TemporaryDirectory(prefix="moses-ext-") as folder:
-        own = Path(folder, "sentences")
+    with scratch_folder() as folder:
+        own = folder / "sentences"
         write_lines(own, (" ".join(words) for pair in sentences for words in pair))
         with open_texts([*texts, own]) as opened:
             rae, _ = build_rae(opened, recipe or Recipe(), seed, thread_count(threads))
