@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from typing import Any, BinaryIO, cast
 from isal import igzip, isal_zlib
 
 from moses_base.errors import InputError, PathArg, display_name
+from moses_base.scratch import scratch_folder
 
 CHUNK_BYTES = 1 << 20
 
@@ -158,7 +158,7 @@ def rereadable(path: PathArg) -> Iterator[PathArg]:
         yield path
         return
     with ExitStack() as stack:
-        copy = stack.enter_context(tempfile.NamedTemporaryFile(prefix="moses-ext-"))
+        copy = stack.enter_context((stack.enter_context(scratch_folder()) / "copy").open("wb"))
         shutil.copyfileobj(_open_raw(path, stack), copy)
         copy.flush()
         yield TextFile(copy.name, getattr(path, "encoding", None), display_name(path))

@@ -1,6 +1,7 @@
 """How many threads to use, and ordered work on them."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -23,6 +24,20 @@ def thread_count(threads: int | None = None) -> int:
     if not 1 <= threads <= MAX_THREADS:
         raise InputError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
     return threads
+
+
+def interruptible(work: Callable[[], Result]) -> Result:
+    """Call `work`, which Ctrl-C cannot stop, so that Ctrl-C leaves it behind on another thread."""
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome.result()
 
 
 def ordered_map(

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from types import FrameType
 
 from moses_base.errors import MosesExtError
@@ -35,7 +36,7 @@ def _terminate(number: int, _frame: FrameType | None) -> None:
     raise SystemExit(128 + number)  # Unwinds, so temporary files and child processes go too.
 
 
-def guarded(work: Callable[[], int | None]) -> int:
+def guarded(work: Callable[[], int | None], *, own_process: bool = True) -> int:
     """Run `work` as a program does, and return the exit code."""
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Formatter())
@@ -61,6 +62,10 @@ def guarded(work: Callable[[], int | None]) -> int:
         return 1
     except KeyboardInterrupt:
         log.error("interrupted")
+        if own_process:  # Python would wait for threads that are still loading a model.
+            with suppress(OSError):
+                sys.stdout.flush()
+            os._exit(128 + signal.SIGINT)
         return 128 + signal.SIGINT
     finally:
         signal.signal(signal.SIGTERM, before)

@@ -79,7 +79,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if set(words[:1]) & set(lenient)
         else parser.parse_args(words)
     )
-    return guarded(lambda: args.command.run(args))
+    return guarded(lambda: args.command.run(args), own_process=argv is None)
 
 
 def decode_main(argv: Sequence[str] | None = None) -> int:
@@ -90,4 +90,4 @@ def decode_main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("moses-ext-decode", **layout)
     decode.configure(parser)
     args = _with_other_flags(parser, sys.argv[1:] if argv is None else argv)
-    return guarded(lambda: decode.run(args))
+    return guarded(lambda: decode.run(args), own_process=argv is None)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from moses_base.errors import blame
-from moses_base.threads import ordered_map
+from moses_base.threads import interruptible, ordered_map
 from moses_ext.decoder import _native
 from moses_ext.decoder.features import CheckedFeature, check_features, decoding_paths
 from moses_ext.decoder.ini import CLASSIFIER, Ini
@@ -69,8 +69,7 @@ class ModelStore:
                     self._lms[file] = _native.DecoderLm(os.fsencode(plain))
 
         files = dict.fromkeys(table_file(f) or f.file for f in features if f.kind != CLASSIFIER)
-        for _ in ordered_map(load, filter(None, files), self._threads):
-            pass
+        interruptible(lambda: list(ordered_map(load, filter(None, files), self._threads)))
 
     def _classifier(self, file: Path) -> "Classifier":
         from phrase_tables.reordering.model import load_model

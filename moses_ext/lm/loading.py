@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 
 from moses_base.errors import InputError, PathArg
 from moses_base.reader import read_blocks
+from moses_base.scratch import scratch_folder
 from moses_base.streams import CHUNK_BYTES, open_bytes, rereadable
 
 MAX_ORDER = 6  # KENLM_MAX_ORDER in cmake/kenlm.cmake.
@@ -71,7 +71,7 @@ def _tidy_file(source: PathArg, binary: bool) -> Iterator[Path]:
     if _is_tidy(Path(source)):
         yield Path(source)
         return
-    with tempfile.NamedTemporaryFile(prefix="moses-ext-lm-") as copy:
+    with scratch_folder() as folder, (folder / "model").open("wb") as copy:
         if binary:
             with open_bytes(source) as stream:
                 shutil.copyfileobj(stream, copy)

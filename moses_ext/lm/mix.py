@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from moses_base.errors import InputError, PathArg, blame
 from moses_base.reader import read_blocks
 from moses_base.streams import CHUNK_BYTES
-from moses_base.threads import ordered_map, thread_count
+from moses_base.threads import interruptible, ordered_map, thread_count
 from moses_base.writer import check_writable
 from moses_ext.lm import _native
 from moses_ext.lm.arpa import ENTRIES_PER_PIECE, write_arpa
@@ -94,7 +94,7 @@ def _fit(
     for model in models:
         files.append(stack.enter_context(loadable(model)))
         with blame(model):
-            loaded.append(_native.Model(os.fsencode(files[-1]), True))
+            loaded.append(interruptible(lambda: _native.Model(os.fsencode(files[-1]), True)))
     mixture = _native.Mixture(loaded)
     scores = [model.score(text) for model in loaded]
     log10 = np.array([values for values, _ in scores], np.float64)

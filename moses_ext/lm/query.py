@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from moses_base.errors import InputError, PathArg, blame
 from moses_base.progress import Progress
 from moses_base.reader import read_blocks
-from moses_base.threads import ordered_map, thread_count
+from moses_base.threads import interruptible, ordered_map, thread_count
 from moses_ext.lm import _native
 from moses_ext.lm.loading import loadable
 
@@ -49,7 +49,7 @@ def token_scores(
     """For each block of the text, its tokens' log10 probabilities and whether they are unknown."""
     workers = thread_count(threads)
     with loadable(model) as file, blame(model):
-        loaded = _native.Model(os.fsencode(file), False)
+        loaded = interruptible(lambda: _native.Model(os.fsencode(file), False))
     progress = Progress("scoring the text", "tokens")
     blocks = (block.data for block in read_blocks(text, "tokens"))
     for scores in ordered_map(loaded.score, blocks, workers):
