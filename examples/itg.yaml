@@ -12,6 +12,8 @@ decoder:
   flags: -search-algorithm 1 -cube-pruning-pop-limit 200
 
 tuning:
+  optimizer: mira  # Its seeds differ less than MERT's, whose noise would hide small effects.
+  rounds: 6
   seeds: [1, 2, 3]
 
 systems:

@@ -1,6 +1,7 @@
 # Does the default selection translate as well as Moore-Lewis with half the words, and what does a
 # lexicon add? docs/selection.md has the figures. Point at the data with --set data_dir=PATH.
 data_dir: ../../shared/data/ted
+ter: false
 
 corpora:
   train: {prefix: train, tokenized: true}
@@ -15,6 +16,8 @@ decoder:
   flags: -search-algorithm 1 -cube-pruning-pop-limit 200
 
 tuning:
+  optimizer: mira  # Its seeds differ less than MERT's, whose noise would hide small effects.
+  rounds: 6
   seeds: [1, 2, 3]
 
 systems:
