@@ -17,9 +17,10 @@ from moses_base.streams import utf8_chunks
 MAX_LINE_BYTES = 1 << 18
 
 # "raw" keeps each line as it is. "fields" reduces white space to single spaces, for model files.
-# "tokens" is for tokenised text: as "fields", but it refuses reserved tokens and warns about NFD.
+# "words" is for text that is looked up in a model: as "fields", but it warns about NFD.
+# "tokens" is for training text: as "words", but it refuses reserved tokens.
 # "verbatim" has the checks of "tokens" and leaves the white space alone.
-Mode = Literal["raw", "fields", "tokens", "verbatim"]
+Mode = Literal["raw", "fields", "words", "tokens", "verbatim"]
 
 # A file is taken to end its lines with CR when this much of it has CRs and no LF.
 _CR_LOOKAHEAD_BYTES = 1 << 22
@@ -120,11 +121,11 @@ def read_blocks(
 ) -> Iterator[Block]:
     """Stream a plain or compressed file, or `-`, in blocks of about a megabyte."""
     tokenised = mode in ("tokens", "verbatim")
-    warn_decomposed = tokenised
+    warn_decomposed = tokenised or mode == "words"
     first_line = 1
     for raw in _whole_lines(path, max_line_bytes):
         data, lines, faults, decomposed = _native.clean(
-            raw, mode in ("fields", "tokens"), tokenised, max_line_bytes
+            raw, mode not in ("raw", "verbatim"), tokenised, max_line_bytes
         )
         for line, reason, detail in faults:
             if skipped is None or (reason == "encoding" and not skipped.bad_encoding):

@@ -72,7 +72,7 @@ def read_entries(path: PathArg, sentences: int) -> Iterator[list[Entry]]:
     """One list for each sentence, empty if it has no entry."""
     current = 0
     entries: list[Entry] = []
-    for number, line in enumerate(read_lines(path, "fields"), 1):
+    for number, line in enumerate(read_lines(path, "words"), 1):
         if not line:
             continue
         with blame(path, number):
@@ -81,7 +81,9 @@ def read_entries(path: PathArg, sentences: int) -> Iterator[list[Entry]]:
                 raise InputError("expected 'number ||| text ||| features ||| score'")
             sentence = int(fields[0].strip()[:20])
             if not current <= sentence < sentences:
-                raise InputError(f"sentence numbers must rise from 0 to at most {sentences - 1}")
+                raise InputError(
+                    f"sentence numbers must rise from 0, and the source has {sentences} lines"
+                )
             extra = f" ||| {fields[4]}" if len(fields) > 4 else ""
             entry = Entry(number, fields[1], fields[2], _number(fields[3]), extra)
         while current < sentence:

@@ -131,13 +131,13 @@ def decode_system(
     """Translate `source` with a system in memory. A pipe is answered line by line."""
     n_best_option(ini)
     streaming = (backend or Backend()).name == "embedded" and not _is_small_file(source)
-    lines = None if streaming else list(read_lines(source, "fields"))
+    lines = None if streaming else list(read_lines(source, "words"))
     with open_decoder(
         ini, lines, backend=backend, threads=threads or threads_option(ini)
     ) as opened:
         if lines is None:
             list(opened.decode([], ini))  # Load before the first line comes.
-            blocks = read_blocks(source, "fields")
+            blocks = read_blocks(source, "words")
             batches: Iterable[Sequence[str]] = (b.data.decode().split("\n")[:-1] for b in blocks)
         else:
             batches = [lines]

@@ -56,7 +56,7 @@ def read_inputs(request: Request, threads: int) -> Inputs:
         inside, held = inside.where(~marked), inside.where(marked)
         banned.append(("the held-out in-domain text", held))
     # Excluded texts are only matched, so they must not enlarge the vocabulary.
-    excluded = [(display_name(path), list(read_lines(path, "fields"))) for path in request.exclude]
+    excluded = [(display_name(path), list(read_lines(path, "words"))) for path in request.exclude]
 
     pool = _read_pool(request.pool, words, request.skip_bad_encoding, threads)
     banned += [(name, _known(text, words)) for name, text in excluded]

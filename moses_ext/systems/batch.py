@@ -52,7 +52,7 @@ def _stamp_path(task: FileJob) -> Path:
 def _source_lines(task: FileJob, threads: int | None) -> list[str]:
     raw, source = task.job.raw, TextFile(task.input, task.job.encoding)
     if raw is None:
-        return list(read_lines(source, "fields"))
+        return list(read_lines(source, "words"))
     from moses_ext.text.prepare import prepare
 
     with scratch_folder() as folder:

@@ -75,7 +75,7 @@ def merge_trees(ini: Ini, source: PathArg, threads: int | None = None) -> Iterat
     ini = as_itg(ini, None).with_options(
         dict.fromkeys(PRINTING_OPTIONS) | {"report-segmentation": []}
     )
-    settings, lines = read_settings(ini), list(read_lines(source, "fields"))
+    settings, lines = read_settings(ini), list(read_lines(source, "words"))
     files = [f.file for f in check_features(ini) if f.kind == CLASSIFIER and f.file]
     classifier = load_model(files[0]).classifier.native() if files else None
     with open_decoder(ini, lines, threads=threads) as decoder, blame_input(source):

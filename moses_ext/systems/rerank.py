@@ -33,7 +33,7 @@ def _scored(
     model: PathArg, n_best: PathArg, source: PathArg, span_limit: int
 ) -> Iterator[list[_Scored]]:
     classifier = load_model(model).classifier.native()
-    lines = list(read_lines(source, "fields"))
+    lines = list(read_lines(source, "words"))
     for number, (line, entries) in enumerate(
         zip(lines, read_entries(n_best, len(lines)), strict=True)
     ):
@@ -60,7 +60,7 @@ def _fitted(
     threads: int,
 ) -> list[float]:
     """By MERT, with the decoder's score at weight 1."""
-    texts = [list(read_lines(path, "fields")) for path in references]
+    texts = [list(read_lines(path, "words")) for path in references]
     for path, text in zip(references, texts, strict=True):
         require_equal_lengths((source, len(lists)), (path, len(text)))
     if not any(lists):

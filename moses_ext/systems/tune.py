@@ -101,7 +101,7 @@ def tune(
     refuse_old_format(original)
     system = apply_flags(original, parse_flags(flags)).with_options(dict.fromkeys(PRINTING_OPTIONS))
     check_writable(output)
-    lines, *sides = read_parallel(source, *references, mode="fields")
+    lines, *sides = read_parallel(source, *references, mode="words")
     if not any(lines):
         raise InputError("has no text to tune on", source)
     targets = list(zip(*sides, strict=True))

@@ -53,6 +53,11 @@ def test_saved_forms_of_every_file(decode, form):
     assert done == (0, "x ü \n\nü c \n", "")
 
 
+def test_input_with_decomposed_accents_gets_a_warning(decode):
+    done = decode(text="a\nu\u0308\n")
+    assert done.out == "x \nu\u0308 \n" and "line 2" in done.err and "NFD" in done.err
+
+
 @pytest.mark.parametrize(
     ("flags", "text", "expected"),
     [
