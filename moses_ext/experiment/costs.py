@@ -50,7 +50,7 @@ _START_SECONDS = 1
 _START_MB = 150
 # For each megabyte of text that is decoded once by cube pruning, or taken from PDFs; and for a
 # million passes of the RAE classifier over an example.
-_EXTRA_CPU_SECONDS = {"decoded": 65, "pdf": 20, "classified": 15}
+_EXTRA_CPU_SECONDS = {"decoded": 65, "pdf": 20, "classified": 20}
 # The share of a parallel step that stays on one core.
 _SERIAL_SHARE = 0.1
 

@@ -162,7 +162,7 @@ class _SystemPlanner:
 
     def _decoding_size(self, source: File, passes: float) -> dict[str, float]:
         cube = parse_flags(self.decoding.flags).get("search-algorithm") == ["1"]
-        slowness = 4 if self.decoding.search == "itg" else 1 if cube else 5
+        slowness = 2 if self.decoding.search == "itg" else 1 if cube else 5
         slowness *= 1 if self.plan.backend == "embedded" else 8
         return {"decoded": source.megabytes * passes * slowness}
 
