@@ -38,7 +38,11 @@ def _line(row: Row) -> str:
         f"{row.ours.megabytes:.0f}" * bool(row.ours.megabytes),
     ]
     if peer := row.peer:
-        cells += [row.peer_name, f"{peer.seconds:.2f}", f"{peer.megabytes:.0f}"]
+        cells += [
+            row.peer_name,
+            f"{peer.seconds:.2f}",
+            f"{peer.megabytes:.0f}" * bool(peer.megabytes),
+        ]
         cells += [
             f"{peer.seconds / row.ours.seconds:.2f}×",
             f"{peer.cpu / row.ours.cpu:.2f}×",

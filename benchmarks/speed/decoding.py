@@ -190,10 +190,11 @@ def tune(bench: Bench) -> Iterator[Row]:
 
     def agreement() -> str:
         mine = json.loads((bench.work / "tuned.json").read_text())["curve"]
-        logs = sorted((bench.work / "mert-work").glob("run*.mert.log"))
-        lines = bench.read(f"mert-work/{logs[-1].name}")
-        expected = 100 * float(next(x for x in lines if x.startswith("Best point")).split()[-1])
-        return f"BLEU {max(mine):.2f}, {expected:.2f} in {len(mine) - 1} and {len(logs)} rounds"
+        rounds = len(list((bench.work / "mert-work").glob("run*.best100.out.gz")))
+        bench.ours(f"decode -f mert-work/moses.ini -i {source} {CUBE}", stdout="peer.de")
+        bench.ours(f"score peer.de --reference {reference} --tokenize none --json", stdout="bleu")
+        theirs = json.loads((bench.work / "bleu").read_text())["systems"][0]["bleu"]
+        return f"BLEU {max(mine):.2f}, {theirs:.2f} after {len(mine) - 1} and {rounds} rounds"
 
     files = f"--source {source} --reference {reference} -o tuned.ini --json"
     yield bench.compare(

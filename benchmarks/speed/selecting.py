@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from measuring import Bench, Cost, Row
 
 from moses_base.writer import write_lines
+from moses_ext.selection.inputs import make_task, read_inputs
+from moses_ext.selection.request import Request
 from moses_ext.selection.sweep import PERCENTS, lines_for
 
 _LMPLZ = "lmplz -o 4 -S 1G -T . --discount_fallback"
@@ -70,10 +72,21 @@ def select(bench: Bench) -> Iterator[Row]:
 
 
 def select_threads(bench: Bench) -> Iterator[Row]:
+    """The scoring of a pool that has been read, and then the whole command."""
     domain, pool = bench.text("in-domain.de"), bench.text("pool.de")
+    request = Request(bench.work / domain, bench.work / pool, words=250_000)
+    inputs = read_inputs(request, 2)
+
+    def scoring(threads: int) -> Cost:
+        started, cpu = time.monotonic(), time.process_time()
+        make_task(request, inputs, threads).rank("moore-lewis")
+        return Cost(time.monotonic() - started, time.process_time() - cpu)
+
+    two, one = bench.medians([lambda: scoring(2), lambda: scoring(1)])
+    yield Row("pool scoring, 2 threads", two, "1 thread", one)
     command = f"select --in-domain {domain} --pool {pool} --method moore-lewis --words 250000"
     yield bench.compare(
-        "pool scoring, 2 threads",
+        "select, 2 threads",
         lambda: bench.ours(f"{command} --threads 2 -o two"),
         "1 thread",
         lambda: bench.ours(f"{command} --threads 1 -o one"),

@@ -37,8 +37,19 @@ class LmCache {
     return transition;
   }
 
+  // The same without a row, for a search that tries few of a span's options. It remembers only
+  // the latest transitions, so that they stay in the processor's cache.
+  Transition FollowOne(uint32_t state, const Span& span, uint32_t index, bool completes) {
+    uint64_t key = base::HashCombine(uint64_t{state} << 32 | span.id, 2 * index + completes) | 1;
+    if (recent_.empty()) recent_.resize(kRecent);
+    auto& [known, transition] = recent_[(key >> 1) % kRecent];
+    if (known != key) known = key, transition = Score(state, *span.options[index], completes);
+    return transition;
+  }
+
  private:
   static constexpr uint32_t kUnscored = ~uint32_t{0};
+  static constexpr size_t kRecent = 1 << 14;
 
   Transition Score(uint32_t state, const Option& option, bool completes);
 
@@ -49,6 +60,7 @@ class LmCache {
   uint32_t state_count_ = 1, used_ = 0;
   FlatMap numbers_, rows_;
   std::vector<Transition> transitions_;
+  std::vector<std::pair<uint64_t, Transition>> recent_;
 };
 
 }  // namespace decoder

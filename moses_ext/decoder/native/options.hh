@@ -32,12 +32,14 @@ inline uint64_t StateHash(const lm::ngram::State& state) {
 
 // The log10 probability of `phrase` after `before`. If the state after it is the phrase's own,
 // `own` becomes true; else it is written to `after`.
-inline float ScoreInContext(const lm::base::Model& lm, lm::ngram::State before,
+inline float ScoreInContext(const lm::base::Model& lm, const lm::ngram::State& before,
                             const LmPhrase& phrase, lm::ngram::State& after, bool& own) {
   float score = 0;
-  after = before;
-  for (size_t i = 0; i < phrase.words.size(); ++i, before = after) {
-    score += lm.BaseScore(&before, phrase.words[i].id, &after);
+  if (phrase.words.empty()) after = before;
+  lm::ngram::State inside;
+  for (size_t i = 0; i < phrase.words.size(); ++i) {
+    if (i) inside = after;
+    score += lm.BaseScore(i ? &inside : &before, phrase.words[i].id, &after);
     own = after.length <= i + 1;  // The context matters no further.
     if (own) return score + phrase.words[i].rest;
   }

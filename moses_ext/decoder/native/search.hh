@@ -10,6 +10,7 @@
 #include "moses_ext/decoder/native/constraints.hh"
 #include "moses_ext/decoder/native/hypothesis.hh"
 #include "moses_ext/decoder/native/lm_cache.hh"
+#include "moses_ext/decoder/native/ranking.hh"
 #include "moses_ext/decoder/native/stack.hh"
 
 namespace decoder {
@@ -45,6 +46,13 @@ class Search {
     Orientation backward, hier_backward;
   };
 
+  // A step with one option, in cube pruning.
+  struct Cell {
+    uint32_t edge, step, option;
+    float score;
+    uint32_t lm_state;
+  };
+
   bool Prepare(const Hypothesis& from, const Edge& edge, Step& step) const;
   float WithoutLm(const Step& step, const Option& option) const;
   void Add(const Step& step, uint32_t edge, const Option& option, float score, uint32_t lm_state);
@@ -67,6 +75,8 @@ class Search {
   std::vector<std::vector<Edge>> edges_;  // By the stack that they lead to.
   int covered_ = 0;                       // The stack being filled.
   std::vector<Step> steps_;
+  std::vector<Cell> cells_;
+  RankedHeap frontier_;
 };
 
 // Inline because both ways to fill a stack run these in their inner loops.

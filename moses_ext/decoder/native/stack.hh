@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <functional>
 #include <vector>
 
 #include "moses_ext/decoder/native/flat_map.hh"
+#include "moses_ext/decoder/native/ranking.hh"
 
 namespace decoder {
 
@@ -33,25 +35,24 @@ class Stack {
     }
     Hypothesis& winner = items_[at];
     const Hypothesis* alternatives = winner.alternative;
-    Hypothesis loser = hypothesis;
-    if (loser.score > winner.score) std::swap(loser, winner);
-    if (keep_alternatives_) {
-      loser.alternative = alternatives;
-      winner.alternative = &arena_.emplace_back(loser);
-    }
+    bool wins = hypothesis.score > winner.score;
+    Hypothesis* loser =
+        keep_alternatives_ ? &arena_.emplace_back(wins ? winner : hypothesis) : nullptr;
+    if (wins) winner = hypothesis;
+    if (loser) loser->alternative = alternatives, winner.alternative = loser;
   }
 
   // The survivors, best first. The stack is then empty again.
   std::vector<const Hypothesis*> Finish() {
     ranked_.clear();
     for (uint32_t i = 0; i < items_.size(); ++i) {
-      if (items_[i].total >= threshold_) ranked_.emplace_back(-items_[i].total, i);
+      if (items_[i].total >= threshold_) ranked_.push_back(Ranked(items_[i].total, i));
     }
-    std::sort(ranked_.begin(), ranked_.end());
+    std::sort(ranked_.begin(), ranked_.end(), std::greater());
     if (size_ && ranked_.size() > size_) ranked_.resize(size_);
     std::vector<const Hypothesis*> survivors;
     survivors.reserve(ranked_.size());
-    for (auto [cost, i] : ranked_) survivors.push_back(&arena_.emplace_back(items_[i]));
+    for (uint64_t each : ranked_) survivors.push_back(&arena_.emplace_back(items_[PlaceOf(each)]));
     items_.clear();
     places_.Clear();
     threshold_ = -INFINITY;
@@ -74,7 +75,7 @@ class Stack {
   std::deque<Hypothesis>& arena_;
   float threshold_ = -INFINITY;
   std::vector<Hypothesis> items_;
-  std::vector<std::pair<float, uint32_t>> ranked_;
+  std::vector<uint64_t> ranked_;
   FlatMap places_;
 };
 

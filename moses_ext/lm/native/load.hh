@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <string>
@@ -60,6 +61,10 @@ inline std::unique_ptr<lm::base::Model> LoadKenLm(const std::string& path,
   config.show_progress = false;
   config.messages = nullptr;
   config.enumerate_vocab = words;
+  // A copy lies in huge pages, where probes are quicker. A large binary is mapped, and so shared.
+  constexpr uintmax_t kLargestCopy = 1 << 30;
+  std::error_code unknown;
+  if (std::filesystem::file_size(path, unknown) <= kLargestCopy) config.load_method = util::READ;
   try {
     return std::unique_ptr<lm::base::Model>(lm::ngram::LoadVirtual(path.c_str(), config));
   } catch (const util::MallocException&) {
