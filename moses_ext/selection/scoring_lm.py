@@ -1,7 +1,10 @@
 """The language models that score pool lines."""
 
+from functools import partial
+
 import numpy as np
 
+from moses_base.threads import ordered_map
 from moses_ext.lm.tokens import END, UNKNOWN, Ids
 from moses_ext.selection import _native
 from moses_ext.selection.corpus import Corpus, Flags, Floats, Integers
@@ -42,10 +45,12 @@ def entropy_differences(
     The general model knows its own sample by heart, so a model of the other scores those lines.
     """
     first, second = (side.pool.take(lines) for lines in samples)
-    text, threads = side.pool.part(task.scored), task.threads
-    general = cross_entropies(first, text, classes, threads)
+    text = side.pool.part(task.scored)
+    # Both at once, for a model is estimated on one thread.
+    score = partial(cross_entropies, text=text, classes=classes, threads=(task.threads + 1) // 2)
+    general, inside = ordered_map(score, (first, side.in_domain), min(2, task.threads))
     if len(second):
         own = samples[0] - task.scored.start
         own = own[(own >= 0) & (own < len(text))]
-        general[own] = cross_entropies(second, text.take(own), classes, threads)
-    return cross_entropies(side.in_domain, text, classes, threads) - general
+        general[own] = cross_entropies(second, text.take(own), classes, task.threads)
+    return inside - general
