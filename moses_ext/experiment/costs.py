@@ -1,7 +1,7 @@
 """Rough costs of steps, from the size of the text that they read.
 
-The rates were fitted to the steps of examples/ted.yaml and of the demo, on the machine of
-docs/performance.md. They size cluster jobs and dry runs, and are good to a factor of two or three.
+The rates were fitted to the steps of examples/ted.yaml and of the demo, on two cores of a
+virtual machine. They size cluster jobs and dry runs, and are good to a factor of two or three.
 """
 
 from typing import NamedTuple
