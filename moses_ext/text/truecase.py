@@ -105,14 +105,3 @@ def casing(lowercase: bool, truecase: PathArg | None) -> Callable[[str], str]:
     if lowercase:
         raise InputError("lowercasing and truecasing exclude each other; choose one")
     return Truecaser(truecase)
-
-
-def apply_case(
-    tokenised_text: PathArg,
-    output: PathArg,
-    *,
-    lowercase: bool = False,
-    truecase: PathArg | None = None,
-) -> None:
-    """Lowercase tokenised text, or truecase it with the model `truecase`."""
-    write_lines(output, map(casing(lowercase, truecase), read_lines(tokenised_text, "tokens")))

@@ -5,7 +5,7 @@ import pytest
 
 from moses_base.errors import InputError
 from moses_ext.text.tokenise import tokenise
-from moses_ext.text.truecase import Truecaser, apply_case, capitalise_sentences, train_truecaser
+from moses_ext.text.truecase import Truecaser, capitalise_sentences, train_truecaser
 from support import SAVED_FORMS, read, write
 
 TEXT = ["Heute steht das Haus hier .", "&quot; Das Haus ist das haus . Das Haus , 12"]
@@ -51,6 +51,5 @@ def test_results_equal_those_of_moses(shared, moses_root, tmp_path):
     moses("train-truecaser.perl", "--corpus", text, "--model", theirs)
     train_truecaser([text], ours)
     assert counts(ours) == counts(theirs) != set()
-    apply_case(text, tmp_path / "out", truecase=theirs)
-    assert read(tmp_path / "out") == moses("truecase.perl", "--model", theirs)
+    assert list(map(Truecaser(theirs), lines)) == moses("truecase.perl", "--model", theirs)
     assert [capitalise_sentences(line) for line in lines] == moses("detruecase.perl")
