@@ -3,7 +3,6 @@
 import fcntl
 import os
 import shutil
-import socket
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -21,7 +20,7 @@ def _lock(folder: Path, stack: ExitStack) -> None:
 def scratch_folder() -> Iterator[Path]:
     """A new folder in TMPDIR, locked while in use. Those that dead processes left are removed."""
     # Machines that share a TMPDIR do not see each other's locks on folders.
-    prefix = f"moses-ext-{os.getuid()}-{crc32(socket.gethostname().encode()):08x}-"
+    prefix = f"moses-ext-{os.getuid()}-{crc32(os.uname().nodename.encode()):08x}-"
     for old in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
         with suppress(OSError), ExitStack() as stack:
             _lock(old, stack)
