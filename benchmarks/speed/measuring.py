@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -43,6 +44,13 @@ class Cost(NamedTuple):
     def less(self, loading: "Cost") -> "Cost":
         """Without the time of loading."""
         return Cost(self.seconds - loading.seconds, self.cpu - loading.cpu, self.megabytes)
+
+
+def timed(work: Callable[[], object]) -> Cost:
+    """The cost of work in this process, without its memory."""
+    started, cpu = time.monotonic(), time.process_time()
+    work()
+    return Cost(time.monotonic() - started, time.process_time() - cpu)
 
 
 class Row(NamedTuple):

@@ -1,11 +1,10 @@
 """Our MERT and Moses's `mert` on the same 100-best lists of the tuning set."""
 
-import time
 from collections.abc import Iterator
 
 import numpy as np
 from decoding import CUBE, system
-from measuring import Bench, Cost, Row
+from measuring import Bench, Cost, Row, timed
 
 from moses_base.writer import write_lines
 from tuning.mert import mert as our_mert
@@ -22,7 +21,7 @@ def mert(bench: Bench) -> Iterator[Row]:
     pool = Pool.from_lists(
         list(read_n_best(bench.work / "lists", ini.layout, len(references))), references
     )
-    reached = {}
+    reached: dict[str, float] = {}
 
     def ours() -> Cost:
         task = Task(
@@ -32,9 +31,7 @@ def mert(bench: Bench) -> Iterator[Row]:
             np.random.default_rng(1),
             threads=bench.threads,
         )
-        started, cpu = time.monotonic(), time.process_time()
-        reached["ours"] = task.lists().evaluate(our_mert(task).tolist())
-        return Cost(time.monotonic() - started, time.process_time() - cpu)
+        return timed(lambda: reached.update(ours=task.lists().evaluate(our_mert(task).tolist())))
 
     def peer() -> Cost:
         bench.peer(

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from measuring import Bench, Cost, Row
+from measuring import Bench, Cost, Row, timed
 
 from moses_base.writer import write_lines
 from moses_ext.selection.inputs import make_task, read_inputs
@@ -78,9 +78,7 @@ def select_threads(bench: Bench) -> Iterator[Row]:
     inputs = read_inputs(request, 2)
 
     def scoring(threads: int) -> Cost:
-        started, cpu = time.monotonic(), time.process_time()
-        make_task(request, inputs, threads).rank("moore-lewis")
-        return Cost(time.monotonic() - started, time.process_time() - cpu)
+        return timed(lambda: make_task(request, inputs, threads).rank("moore-lewis"))
 
     two, one = bench.medians([lambda: scoring(2), lambda: scoring(1)])
     yield Row("pool scoring, 2 threads", two, "1 thread", one)
