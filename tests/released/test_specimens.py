@@ -1,0 +1,111 @@
+"""What a release stored still opens whole. See write_specimens.py for how the archive is made."""
+
+import fcntl
+import json
+import runpy
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from moses_ext.cli.main import main
+from moses_ext.corpus.harvest.manifest import Manifest
+from support import read
+
+HERE = Path(__file__).parent
+WRITER = runpy.run_path(HERE / "write_specimens.py")
+LAB, printed, json_keys = WRITER["LAB"], WRITER["printed"], WRITER["json_keys"]
+# The labels of the stored steps that today's code does again, because their revision rose.
+REVISED_STEPS = set()
+
+with tarfile.open(HERE / "version-1.tar.xz") as archive:
+    RECORDED = json.load(archive.extractfile("./recorded.json"))
+
+
+@pytest.fixture(autouse=True)
+def lab(monkeypatch):
+    """Unpack the specimens where they were written, since some of them record their place."""
+    with LAB.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        shutil.rmtree(LAB, ignore_errors=True)
+        with tarfile.open(HERE / "version-1.tar.xz") as archive:
+            archive.extractall(LAB, filter="tar")
+        monkeypatch.chdir(LAB)
+        yield
+        monkeypatch.undo()
+        shutil.rmtree(LAB)
+
+
+def number_or_word(word):
+    try:
+        return float(word)
+    except ValueError:
+        return word
+
+
+@pytest.mark.parametrize("command", RECORDED["output"])
+def test_stored_models_give_the_recorded_output(command):
+    today, recorded = printed(command), RECORDED["output"][command]
+    if command.startswith("decode"):
+        assert today == recorded
+    else:  # These go through BLAS, whose last digit depends on the processor.
+        expected = [number_or_word(word) for word in recorded.split()]
+        found = [number_or_word(word) for word in today.split()]
+        assert found == pytest.approx(expected, rel=1e-4, abs=1e-5)
+
+
+@pytest.mark.parametrize("command", RECORDED["keys"])
+def test_no_json_key_is_lost(command):
+    assert set(RECORDED["keys"][command]) <= json_keys(json.loads(printed(command)))
+
+
+@pytest.mark.parametrize("name", ["config", "sharded"])
+def test_a_work_folder_reruns_only_revised_steps(name):
+    work = Path("work", name)
+    before = json.loads((work / "results.json").read_text())
+    dates = {path: path.stat().st_mtime_ns for path in work.glob("*/step.json")}
+    printed(f"run {name}.yaml")
+    after = json.loads((work / "results.json").read_text())
+    rerun = {
+        step["name"]
+        for step in after["steps"]
+        if dates.get(path := work / step["folder"] / "step.json") != path.stat().st_mtime_ns
+    }
+    assert rerun <= REVISED_STEPS
+    assert json_keys(before) <= json_keys(after)
+    assert [each["bleu"] for each in after["systems"]] == [s["bleu"] for s in before["systems"]]
+
+
+def test_a_work_folder_reports_and_exports_without_a_run():
+    Path("work/config/report.html").unlink()
+    printed("report work/config")
+    assert "reworded" in Path("work/config/report.html").read_text()
+    printed("export work/config --system adapted -o exported")
+    stored = printed("decode -f work/config/systems/adapted/moses.ini -i test.en")
+    assert printed("decode -f exported/moses.ini -i test.en") == stored != ""
+
+
+def test_a_checkpoint_resumes(capsys):
+    assert main(WRITER["TUNE"].split()) == 0
+    assert "Resuming after round" in capsys.readouterr().err
+
+
+def test_a_finished_batch_is_not_decoded_again():
+    date = Path("batch.de").stat().st_mtime_ns
+    printed("decode --batch jobs.yaml")
+    assert Path("batch.de").stat().st_mtime_ns == date
+
+
+def test_an_index_is_still_up_to_date(capsys):
+    table = Path("model/phrase-table.gz")
+    index = Path(f"{table}.index").read_bytes()
+    assert printed("decode -f model/moses.ini -i test.en").splitlines() == read("batch.de")
+    assert "index" not in capsys.readouterr().err
+    assert Path(f"{table}.index").read_bytes() == index
+
+
+def test_a_harvest_manifest_opens():
+    manifest = Manifest(Path("papers"))
+    assert manifest.get("https://example.org/oai", "a").title == ["Ein Titel"]
+    assert manifest.tokens() == {"a listing": "a token"}
