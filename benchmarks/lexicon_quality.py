@@ -14,10 +14,11 @@ from pathlib import Path
 import numpy as np
 
 from moses_base.threads import thread_count
-from phrase_tables.lexicon import read_lexicon
-from phrase_tables.lexicon_filters import is_alphabetic
-from phrase_tables.merge import merge_lexica
-from phrase_tables.pivot import pivot_lexicon
+from phrase_tables.lexica.filters import is_alphabetic
+from phrase_tables.lexica.lexicon import read_lexicon
+from phrase_tables.lexica.merge import merge_lexica
+from phrase_tables.lexica.pivot import pivot_lexicon
+from phrase_tables.lexica.thesaurus import DEBIAN_THESAURUS, measure, read_thesaurus
 from phrase_tables.rae.build import Recipe
 from phrase_tables.rae.lexicon import rae_lexicon
 from phrase_tables.rae.model import load_rae
@@ -25,8 +26,7 @@ from phrase_tables.rae.neighbours import Neighbours, recall
 from phrase_tables.rae.phrases import capped, frequent_phrases, phrase_vectors
 from phrase_tables.rae.settings import SearchSettings
 from phrase_tables.rae.texts import open_texts
-from phrase_tables.thesaurus import DEBIAN_THESAURUS, measure, read_thesaurus
-from phrase_tables.train import PHRASE_TABLE, train
+from phrase_tables.training.train import PHRASE_TABLE, train
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "examples" / "demo"))
 import debian_packages

@@ -26,8 +26,8 @@ from moses_ext.lm.mix import fit_weights
 from moses_ext.lm.query import perplexity, token_scores
 from moses_ext.selection import DEFAULT_METHOD, METHODS
 from moses_ext.selection.select import select
-from phrase_tables.pivot import pivot_lexicon
-from phrase_tables.train import train
+from phrase_tables.lexica.pivot import pivot_lexicon
+from phrase_tables.training.train import train
 
 VOCABULARY = 300_000
 SIZES = (100_000, 250_000, 500_000, 1_000_000)

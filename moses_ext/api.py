@@ -5,15 +5,15 @@ Each function does the job of one command, from files to files.
 
 from moses_base.errors import InputError, MosesExtError
 from moses_base.streams import TextFile
-from moses_ext.decoder.backend import Backend
+from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.decoding import decode
 from moses_ext.decoder.translator import Translator
 from moses_ext.experiment.run import run
 from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.mix import mix_lms
 from moses_ext.lm.query import perplexity
-from moses_ext.paraphrase.decoding import paraphrase_by_decoding
-from moses_ext.paraphrase.replacement import paraphrase_randomly
+from moses_ext.paraphrase.methods.decoding import paraphrase_by_decoding
+from moses_ext.paraphrase.methods.replacement import paraphrase_randomly
 from moses_ext.selection.select import select
 from moses_ext.systems.adapt import add_lm
 from moses_ext.systems.batch import decode_batch
@@ -24,15 +24,15 @@ from moses_ext.systems.score import score
 from moses_ext.systems.train import train_system
 from moses_ext.systems.tune import tune
 from moses_ext.text.prepare import prepare, undo
-from phrase_tables.align import align
-from phrase_tables.check import check_table
-from phrase_tables.combine import combine_tables
-from phrase_tables.export import export_table
-from phrase_tables.filter import filter_table
-from phrase_tables.pivot import pivot_lexicon
-from phrase_tables.prune import prune_table
+from phrase_tables.alignment.align import align
+from phrase_tables.lexica.export import export_table
+from phrase_tables.lexica.pivot import pivot_lexicon
 from phrase_tables.reordering.settings import ReorderingSettings
 from phrase_tables.reordering.train import train_reordering
+from phrase_tables.tools.check import check_table
+from phrase_tables.tools.combine import combine_tables
+from phrase_tables.tools.filter import filter_table
+from phrase_tables.tools.prune import prune_table
 
 __all__ = [
     "Backend",

@@ -3,7 +3,7 @@
 import math
 import random
 
-from moses_ext.decoder.ini import standard_ini
+from moses_ext.decoder.ini.ini import standard_ini
 from support import write
 
 SOURCE, TARGET = "abc", "wxyz"

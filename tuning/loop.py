@@ -38,13 +38,13 @@ class Schedule:
 
 def _optimiser(name: str) -> Callable[[Task], Vector]:
     if name == "pro":
-        from tuning.pro import pro  # SciPy takes long to import.
+        from tuning.optimizers.pro import pro  # SciPy takes long to import.
 
         return pro
     if name not in OPTIMIZERS:
         raise InputError(f"unknown optimizer '{name}'; {suggest(name, OPTIMIZERS)}")
-    from tuning.mert import mert
-    from tuning.mira import mira
+    from tuning.optimizers.mert import mert
+    from tuning.optimizers.mira import mira
 
     return mert if name == "mert" else mira
 

@@ -12,7 +12,7 @@ from training import train_ours
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.decoder.filtering import TableFilter
-from moses_ext.decoder.ini import Feature, Ini, read_ini
+from moses_ext.decoder.ini.ini import Feature, Ini, read_ini
 
 CUBE = "-search-algorithm 1 -cube-pruning-pop-limit 400 -stack 400"
 _TUNING_ROUNDS = 3

@@ -7,8 +7,8 @@ from decoding import CUBE, system
 from measuring import Bench, Cost, Row, timed
 
 from moses_base.writer import write_lines
-from tuning.mert import mert as our_mert
 from tuning.nbest import read_n_best
+from tuning.optimizers.mert import mert as our_mert
 from tuning.pool import Pool, Task
 
 

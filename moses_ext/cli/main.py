@@ -10,8 +10,8 @@ from types import ModuleType
 from typing import Any
 
 import moses_ext
+from moses_base.guard import guarded
 from moses_ext.cli import commands
-from moses_ext.cli.guard import guarded
 
 _GROUPS = {
     "corpus": "Turn PDFs, translation memories and other sources into clean text.",

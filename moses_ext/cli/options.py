@@ -10,7 +10,7 @@ from moses_base.errors import PathArg
 from moses_base.sizes import parse_size
 
 if TYPE_CHECKING:
-    from moses_ext.decoder.backend import Backend
+    from moses_ext.decoder.backends.backend import Backend
 
 Number = TypeVar("Number", int, float)
 
@@ -98,6 +98,6 @@ def add_backend(parser: argparse.ArgumentParser) -> None:
 
 def backend_from(args: argparse.Namespace) -> "Backend":
     """The decoder that the options and the environment ask for."""
-    from moses_ext.decoder.backend import Backend
+    from moses_ext.decoder.backends.backend import Backend
 
     return Backend.choose(args.backend, args.moses_root)

@@ -12,10 +12,10 @@ from moses_base.progress import Progress, log
 from moses_base.reader import read_blocks, read_lines
 from moses_base.threads import MAX_THREADS
 from moses_base.writer import open_output
-from moses_ext.decoder.backend import Backend, Decoder, open_decoder
-from moses_ext.decoder.flags import apply_flags, parse_flags
-from moses_ext.decoder.ini import Ini, read_ini
-from moses_ext.decoder.settings import MAX_N_BEST, number
+from moses_ext.decoder.backends.backend import Backend, Decoder, open_decoder
+from moses_ext.decoder.ini.flags import apply_flags, parse_flags
+from moses_ext.decoder.ini.ini import Ini, read_ini
+from moses_ext.decoder.ini.settings import MAX_N_BEST, number
 from tuning.nbest import format_n_best
 
 # Options that change what is printed, which would spoil a translation's BLEU.

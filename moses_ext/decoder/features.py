@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from moses_base.errors import InputError, blame, suggest
-from moses_ext.decoder.ini import CLASSIFIER, Feature, Ini
-from moses_ext.decoder.ini_paths import TABLE_ENDINGS
-from moses_ext.decoder.settings import ITG, USE_MOSES, number, search_algorithm
+from moses_ext.decoder.ini.ini import CLASSIFIER, Feature, Ini
+from moses_ext.decoder.ini.paths import TABLE_ENDINGS
+from moses_ext.decoder.ini.settings import ITG, USE_MOSES, number, search_algorithm
 from phrase_tables.reordering.settings import FEATURES
 
 MAX_SCORES = 1000

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from moses_base.writer import write_lines
-from moses_ext.decoder.ini import Ini
-from phrase_tables.filter import filter_table
+from moses_ext.decoder.ini.ini import Ini
+from phrase_tables.tools.filter import filter_table
 
 _TAG = re.compile(r"<[^<>]*>")
 _RESERVED = re.compile(r"\||</?s>|<unk>|\[(?=\S)")

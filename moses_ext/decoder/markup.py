@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from moses_base.errors import InputError
 from moses_base.reader import split_words
-from moses_ext.decoder.settings import USE_MOSES
+from moses_ext.decoder.ini.settings import USE_MOSES
 
 MAX_WORDS = 1000
 

@@ -10,7 +10,7 @@ from moses_base.errors import blame
 from moses_base.threads import interruptible, ordered_map
 from moses_ext.decoder import _native
 from moses_ext.decoder.features import CheckedFeature, check_features, decoding_paths
-from moses_ext.decoder.ini import CLASSIFIER, Ini
+from moses_ext.decoder.ini.ini import CLASSIFIER, Ini
 from moses_ext.decoder.table_image import TableFile, index_table, load_table
 from moses_ext.lm.loading import loadable
 

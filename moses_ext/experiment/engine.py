@@ -21,8 +21,8 @@ from moses_base.sizes import parse_size
 from moses_base.writer import write_text
 from moses_ext.experiment.config import Cluster
 from moses_ext.experiment.costs import estimate, threads_of
-from moses_ext.experiment.folder import DONE, FAILED, JOB, LOG, read_json, write_json
 from moses_ext.experiment.graph import Step
+from moses_ext.work_folder import DONE, FAILED, JOB, LOG, read_json, write_json
 
 EXECUTORS = ("local", "slurm")
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from moses_base.errors import InputError, suggest
-from moses_ext.decoder.backend import Backend
+from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.decoding import PRINTING_OPTIONS
 from moses_ext.decoder.features import check_features, decoding_paths
-from moses_ext.decoder.flags import apply_flags, parse_flags
-from moses_ext.decoder.ini import Ini, standard_ini
-from moses_ext.decoder.settings import read_settings
+from moses_ext.decoder.ini.flags import apply_flags, parse_flags
+from moses_ext.decoder.ini.ini import Ini, standard_ini
+from moses_ext.decoder.ini.settings import read_settings
 from moses_ext.documents import Place
 from moses_ext.experiment.config import ROLES, System
 from moses_ext.experiment.graph import File, Graph, Keyed, Step

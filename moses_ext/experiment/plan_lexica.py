@@ -11,7 +11,7 @@ from moses_ext.experiment.config import Lexicon
 from moses_ext.experiment.graph import File
 from moses_ext.experiment.plan_models import TABLE_PER_TEXT, ModelPlanner
 from moses_ext.experiment.rae_settings import grouped
-from phrase_tables.train import PHRASE_TABLE
+from phrase_tables.training.train import PHRASE_TABLE
 
 _DISTANCES = {"min_levenshtein", "min_coverage"}
 _FILTERS = {*_DISTANCES, "min_count", "min_probability"}

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from moses_base.sizes import parse_size
-from moses_ext.decoder.ini import Ini, read_ini
-from moses_ext.decoder.settings import refuse_old_format
+from moses_ext.decoder.ini.ini import Ini, read_ini
+from moses_ext.decoder.ini.settings import refuse_old_format
 from moses_ext.documents import Place
 from moses_ext.experiment.graph import File, Keyed, Step
 from moses_ext.experiment.plan_text import TextPlanner
 from phrase_tables.reordering.settings import ReorderingSettings
-from phrase_tables.train import PHRASE_TABLE, REORDERING_TABLE
+from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE
 
 # A phrase table is this many times as large as the text it was trained on.
 TABLE_PER_TEXT = 20

@@ -11,7 +11,7 @@ from moses_ext.experiment.plan_lexica import LexiconPlanner
 from moses_ext.experiment.plan_models import ModelPlanner
 from moses_ext.selection import SHARDED_METHODS
 from moses_ext.selection.request import check_method
-from phrase_tables.train import PHRASE_TABLE, REORDERING_TABLE
+from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE
 
 _BILINGUAL = "bilingual-moore-lewis"
 # The share of the pool that a selection is taken to have, for estimates.

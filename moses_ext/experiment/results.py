@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import moses_ext
-from moses_ext.decoder.ini import read_ini
+from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.experiment.config import System
-from moses_ext.experiment.folder import finished
 from moses_ext.experiment.graph import File, Step
 from moses_ext.experiment.plan import Plan, SystemPlan
+from moses_ext.work_folder import finished
 
 SYSTEMS = "systems"
 

@@ -8,10 +8,10 @@ from moses_base.progress import log
 from moses_base.threads import thread_count
 from moses_ext.experiment.costs import Cost, estimate
 from moses_ext.experiment.engine import check_executor, run_steps
-from moses_ext.experiment.folder import PLAN, RESULTS, WORK_VERSION, finished, locked, write_json
 from moses_ext.experiment.loading import load_config
 from moses_ext.experiment.plan import Plan, make_plan
 from moses_ext.experiment.results import gather
+from moses_ext.work_folder import PLAN, RESULTS, WORK_VERSION, finished, locked, write_json
 
 
 def run_plan(plan: Plan, executor: str = "local") -> dict[str, Any]:

@@ -13,11 +13,11 @@ from typing import Any
 
 import moses_ext
 from moses_base.errors import MosesExtError
+from moses_base.guard import guarded
 from moses_base.progress import log
-from moses_ext.cli.guard import guarded
 from moses_ext.experiment import actions
-from moses_ext.experiment.folder import DONE, FAILED, JOB, LOG, outputs, read_json, write_json
 from moses_ext.experiment.graph import decoded
+from moses_ext.work_folder import DONE, FAILED, JOB, LOG, outputs, read_json, write_json
 
 
 class _Warnings(logging.Handler):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from moses_base.errors import PathArg
 from moses_base.writer import write_text
-from moses_ext.experiment.folder import read_results
 from moses_ext.report import plots, samples, tables
 from moses_ext.report.tables import Entry, Table, cell_text
+from moses_ext.work_folder import read_results
 
 REPORT = "report.html"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from moses_base.reader import read_lines
 from moses_ext.report.tables import Table
-from phrase_tables.lexicon import read_lexicon
+from phrase_tables.lexica.lexicon import read_lexicon
 
 _SOURCES = 12
 _PARAPHRASES = 6

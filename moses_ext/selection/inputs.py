@@ -16,7 +16,7 @@ from moses_ext.selection.request import Request
 from moses_ext.selection.sweep import PERCENTS, lines_for
 from moses_ext.selection.task import Paraphrases, Side, Task
 from moses_ext.selection.units import in_units
-from phrase_tables.lexicon import read_lexicon
+from phrase_tables.lexica.lexicon import read_lexicon
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # Combines the hashes of a pair's sides.
 _FILTER_SIZE = 1 << 20

@@ -2,8 +2,8 @@
 
 from moses_base.errors import InputError, PathArg
 from moses_base.progress import log
-from moses_ext.decoder.ini import Feature, Ini, read_ini
-from moses_ext.decoder.settings import refuse_old_format
+from moses_ext.decoder.ini.ini import Feature, Ini, read_ini
+from moses_ext.decoder.ini.settings import refuse_old_format
 from moses_ext.lm.mix import mixture_weights
 
 

@@ -14,10 +14,10 @@ from moses_base.reader import count_lines, read_lines, require_equal_lengths
 from moses_base.scratch import scratch_folder
 from moses_base.streams import TextFile
 from moses_base.writer import write_text
-from moses_ext.decoder.backend import Backend, Decoder, open_decoder
+from moses_ext.decoder.backends.backend import Backend, Decoder, open_decoder
 from moses_ext.decoder.decoding import n_best_option, write_translations
-from moses_ext.decoder.flags import apply_flags, parse_flags
-from moses_ext.decoder.ini import Ini, read_ini
+from moses_ext.decoder.ini.flags import apply_flags, parse_flags
+from moses_ext.decoder.ini.ini import Ini, read_ini
 from moses_ext.systems.jobs import FileJob, read_jobs
 
 STAMP_VERSION = 1

@@ -13,8 +13,8 @@ from moses_base.progress import log
 from moses_base.reader import Skipped, read_lines
 from moses_base.scratch import scratch_folder
 from moses_base.writer import write_lines
-from moses_ext.decoder.backend import Backend, open_decoder
-from moses_ext.decoder.ini import Ini, read_ini
+from moses_ext.decoder.backends.backend import Backend, open_decoder
+from moses_ext.decoder.ini.ini import Ini, read_ini
 from moses_ext.lm.query import token_scores
 from moses_ext.systems.adapt import word_lms
 

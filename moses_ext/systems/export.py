@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from moses_base.errors import InputError, PathArg
-from moses_ext.decoder.ini import read_ini
+from moses_ext.decoder.ini.ini import read_ini
 
 
 def export_system(ini: PathArg, output_dir: PathArg, *, extras: Sequence[Path] = ()) -> Path:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from moses_base.errors import PathArg
 from moses_base.reader import read_lines
-from moses_ext.decoder.backend import open_decoder
+from moses_ext.decoder.backends.backend import open_decoder
 from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
 from moses_ext.decoder.features import check_features
-from moses_ext.decoder.ini import CLASSIFIER, Ini, read_ini
-from moses_ext.decoder.ini_paths import absolute
+from moses_ext.decoder.ini.ini import CLASSIFIER, Ini, read_ini
+from moses_ext.decoder.ini.paths import absolute
+from moses_ext.decoder.ini.settings import ITG, read_settings
 from moses_ext.decoder.markup import parse_sentence
 from moses_ext.decoder.segments import Segmented, read_segments
-from moses_ext.decoder.settings import ITG, read_settings
 from phrase_tables.reordering import _native
 from phrase_tables.reordering.model import load_model
 

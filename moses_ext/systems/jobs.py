@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from moses_base.errors import PathArg
-from moses_ext.decoder.backend import Backend
-from moses_ext.decoder.settings import MAX_N_BEST
+from moses_ext.decoder.backends.backend import Backend
+from moses_ext.decoder.ini.settings import MAX_N_BEST
 from moses_ext.documents import Document, Record, Several
 
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz)$")

@@ -11,9 +11,9 @@ from moses_base.reader import read_lines
 from moses_base.scratch import scratch_folder
 from moses_base.threads import thread_count
 from moses_base.writer import write_lines
-from moses_ext.decoder.backend import Backend
+from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.filtering import TableFilter
-from moses_ext.decoder.ini import Ini, read_ini
+from moses_ext.decoder.ini.ini import Ini, read_ini
 from tuning.bleu import bleu, statistics
 from tuning.loop import Schedule
 

@@ -9,14 +9,14 @@ from moses_base.errors import InputError, PathArg, blame
 from moses_base.reader import read_lines, require_equal_lengths
 from moses_base.threads import thread_count
 from moses_base.writer import check_writable, write_lines
-from moses_ext.decoder.ini import CLASSIFIER, parse_weights
+from moses_ext.decoder.ini.ini import CLASSIFIER, parse_weights
 from moses_ext.decoder.segments import read_segments
 from phrase_tables.parallel import require_one_stdin
 from phrase_tables.reordering import _native
 from phrase_tables.reordering.model import load_model
 from phrase_tables.reordering.settings import FEATURES, MAX_SPAN_LIMIT, SPAN_LIMIT
-from tuning.mert import mert
 from tuning.nbest import Entry, Hypothesis, read_entries
+from tuning.optimizers.mert import mert
 from tuning.pool import Pool, Task
 
 _NAME = f"{CLASSIFIER}0"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from moses_base.errors import InputError, PathArg
-from moses_ext.decoder.ini import standard_ini
-from phrase_tables.train import PHRASE_TABLE, REORDERING_TABLE, train
+from moses_ext.decoder.ini.ini import standard_ini
+from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE, train
 
 
 def train_system(

@@ -9,11 +9,11 @@ from typing import Literal
 from moses_base.errors import InputError, PathArg, suggest
 from moses_base.reader import read_parallel
 from moses_base.writer import check_writable
-from moses_ext.decoder.backend import Backend, open_decoder
+from moses_ext.decoder.backends.backend import Backend, open_decoder
 from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
-from moses_ext.decoder.flags import apply_flags, parse_flags
-from moses_ext.decoder.ini import Ini, read_ini
-from moses_ext.decoder.settings import refuse_old_format
+from moses_ext.decoder.ini.flags import apply_flags, parse_flags
+from moses_ext.decoder.ini.ini import Ini, read_ini
+from moses_ext.decoder.ini.settings import refuse_old_format
 from moses_ext.systems.mert_moses import tune_with_script
 from tuning.bleu import bleu, statistics
 from tuning.loop import Schedule, best_round, run_rounds

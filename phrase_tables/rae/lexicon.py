@@ -8,14 +8,14 @@ from moses_base.errors import InputError, PathArg
 from moses_base.progress import log
 from moses_base.threads import thread_count
 from moses_base.writer import check_writable
-from phrase_tables.lexicon import Lexicon, write_lexicon
-from phrase_tables.lexicon_filters import (
+from phrase_tables.lexica.filters import (
     is_alphabetic,
     keep,
     keep_different,
     keep_domain,
     require_both_texts,
 )
+from phrase_tables.lexica.lexicon import Lexicon, write_lexicon
 from phrase_tables.rae.build import Recipe, build_rae
 from phrase_tables.rae.codebook import Vectors
 from phrase_tables.rae.forest import Tree

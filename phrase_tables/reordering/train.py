@@ -11,7 +11,7 @@ from moses_base.progress import log
 from moses_base.streams import rereadable
 from moses_base.threads import ordered_map, thread_count
 from phrase_tables._native import Alignments
-from phrase_tables.align import aligned_blocks
+from phrase_tables.alignment.align import aligned_blocks
 from phrase_tables.archive import check_model_path
 from phrase_tables.parallel import orient_links, parse_links, read_corpus, require_one_stdin
 from phrase_tables.reordering import maxent, neural

@@ -12,7 +12,7 @@ from moses_base.threads import interruptible
 STUCK = """
 import threading
 from moses_base.threads import interruptible, ordered_map
-from moses_ext.cli.guard import guarded
+from moses_base.guard import guarded
 
 def load(_):
     print("loading", flush=True)

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moses_base.errors import InputError
-from moses_ext.decoder.ini import read_ini, standard_ini
+from moses_ext.decoder.ini.ini import read_ini, standard_ini
 from moses_ext.decoder.markup import parse_sentence
 from support import SAVED_FORMS, read, write
 from toy import n_best

@@ -7,8 +7,8 @@ import subprocess
 import numpy as np
 import pytest
 
-from moses_ext.decoder.ini import read_ini
-from phrase_tables.filter import filter_table
+from moses_ext.decoder.ini.ini import read_ini
+from phrase_tables.tools.filter import filter_table
 from support import read, write
 from toy import n_best
 

@@ -13,7 +13,7 @@ import sacrebleu
 
 import toy
 from moses_ext import api
-from moses_ext.decoder.ini import read_ini
+from moses_ext.decoder.ini.ini import read_ini
 from support import read, write
 
 MORE = """\

@@ -8,7 +8,7 @@ import pytest
 
 import toy
 from moses_ext.cli.main import main
-from moses_ext.decoder.ini import read_ini
+from moses_ext.decoder.ini.ini import read_ini
 from phrase_tables.reordering.model import load_model
 from support import read, write
 

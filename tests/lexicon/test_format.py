@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moses_base.errors import InputError
-from phrase_tables.check import check_table
-from phrase_tables.export import SCORE_COUNT, export_table
-from phrase_tables.lexicon import Lexicon, read_lexicon, write_lexicon
+from phrase_tables.lexica.export import SCORE_COUNT, export_table
+from phrase_tables.lexica.lexicon import Lexicon, read_lexicon, write_lexicon
+from phrase_tables.tools.check import check_table
 from support import SAVED_FORMS, read, write
 
 ROWS = [

@@ -1,8 +1,8 @@
 import pytest
 
 from moses_base.errors import InputError
-from phrase_tables.lexicon import read_lexicon
-from phrase_tables.merge import merge_lexica
+from phrase_tables.lexica.lexicon import read_lexicon
+from phrase_tables.lexica.merge import merge_lexica
 from support import read, write
 
 HEADER = "source\ttarget\tprobability\treverse_probability"

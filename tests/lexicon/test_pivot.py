@@ -3,9 +3,9 @@ from collections import defaultdict
 import pytest
 
 from moses_base.errors import InputError
-from phrase_tables.lexicon import read_lexicon
-from phrase_tables.lexicon_filters import coverage_distance
-from phrase_tables.pivot import UnusableTable, pivot_lexicon
+from phrase_tables.lexica.filters import coverage_distance
+from phrase_tables.lexica.lexicon import read_lexicon
+from phrase_tables.lexica.pivot import UnusableTable, pivot_lexicon
 from support import read, write
 
 COUNTS = {

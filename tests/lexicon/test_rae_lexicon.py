@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from moses_base.errors import InputError
-from phrase_tables.lexicon import read_lexicon
+from phrase_tables.lexica.lexicon import read_lexicon
 from phrase_tables.rae.build import Recipe
 from phrase_tables.rae.detection import load_detector, read_pairs
 from phrase_tables.rae.lexicon import rae_lexicon

@@ -3,11 +3,11 @@ from collections import Counter
 import pytest
 
 from moses_base.errors import InputError
-from moses_ext.decoder.backend import Backend
-from moses_ext.decoder.ini import read_ini
+from moses_ext.decoder.backends.backend import Backend
+from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.lm.estimate import train_lm
-from moses_ext.paraphrase.decoding import paraphrase_by_decoding
-from moses_ext.paraphrase.replacement import paraphrase_randomly
+from moses_ext.paraphrase.methods.decoding import paraphrase_by_decoding
+from moses_ext.paraphrase.methods.replacement import paraphrase_randomly
 from support import read, write
 
 TEXT = ["zum beispiel ein auto", "", "ein beispiel", "zum beispiel ein auto"]

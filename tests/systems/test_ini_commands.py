@@ -3,7 +3,7 @@ import json
 import pytest
 
 import toy
-from moses_ext.decoder.ini import read_ini
+from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.lm.mix import mixture_weights
 from support import read, write
 

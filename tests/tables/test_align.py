@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moses_base.errors import InputError, MosesExtError
-from phrase_tables.align import align, symmetrize
+from phrase_tables.alignment.align import align, symmetrize
 from support import SAVED_FORMS, read, write
 
 SOURCE = ["the house", "the small house", "a book", "the book", "a small book"]

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moses_base.errors import InputError
-from moses_ext.decoder.ini import standard_ini
-from phrase_tables.check import check_table
-from phrase_tables.combine import combine_tables
-from phrase_tables.filter import filter_table
-from phrase_tables.prune import prune_table
+from moses_ext.decoder.ini.ini import standard_ini
 from phrase_tables.table import UnusableTable
+from phrase_tables.tools.check import check_table
+from phrase_tables.tools.combine import combine_tables
+from phrase_tables.tools.filter import filter_table
+from phrase_tables.tools.prune import prune_table
 from support import SAVED_FORMS, read, write
 
 TABLE = [

@@ -8,8 +8,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from moses_base.errors import InputError
-from phrase_tables.check import check_table
-from phrase_tables.train import PHRASE_TABLE, REORDERING_TABLE, train
+from phrase_tables.tools.check import check_table
+from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE, train
 from support import read, write
 
 FILES = (PHRASE_TABLE, REORDERING_TABLE, "lex.e2f", "lex.f2e")

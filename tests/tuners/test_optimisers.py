@@ -13,11 +13,11 @@ from support import write
 from tuning.bleu import bleu, statistics
 from tuning.checkpoint import Round
 from tuning.loop import best_round
-from tuning.mert import mert
-from tuning.mira import mira
 from tuning.nbest import Hypothesis, format_n_best, read_n_best
+from tuning.optimizers.mert import mert
+from tuning.optimizers.mira import mira
+from tuning.optimizers.pro import pro
 from tuning.pool import Pool, Task
-from tuning.pro import pro
 
 SENTENCE = st.lists(st.sampled_from("abcd"), max_size=9).map(" ".join)
 

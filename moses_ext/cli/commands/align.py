@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.align import align, symmetrize
+    from phrase_tables.alignment.align import align, symmetrize
 
     source, target, forward, reverse = (
         None if path is None else options.text_file(args, path)

@@ -29,8 +29,8 @@ from moses_base.progress import log
 from moses_ext.cli import options
 
 if TYPE_CHECKING:
-    from moses_ext.decoder.backend import Backend
-    from moses_ext.decoder.flags import Flags
+    from moses_ext.decoder.backends.backend import Backend
+    from moses_ext.decoder.ini.flags import Flags
 
 NAME = "decode"
 EXAMPLE = "moses-ext decode -f moses.ini -n-best-list best.txt 100 distinct < test.en > test.de"
@@ -49,7 +49,7 @@ def _run_batch(args: argparse.Namespace, flags: "Flags", backend: "Backend | Non
 
     from moses_ext.cli.tables import print_table
     from moses_ext.decoder.decoding import threads_option
-    from moses_ext.decoder.ini import Ini
+    from moses_ext.decoder.ini.ini import Ini
     from moses_ext.systems.batch import decode_batch
 
     if others := [name for name in flags if name != "threads"]:
@@ -67,9 +67,9 @@ def _run_batch(args: argparse.Namespace, flags: "Flags", backend: "Backend | Non
 def run(args: argparse.Namespace) -> int:
     from moses_ext.decoder import decoding
     from moses_ext.decoder.features import check_features
-    from moses_ext.decoder.flags import apply_flags, parse_flags
-    from moses_ext.decoder.ini import read_ini
-    from moses_ext.decoder.settings import read_settings
+    from moses_ext.decoder.ini.flags import apply_flags, parse_flags
+    from moses_ext.decoder.ini.ini import read_ini
+    from moses_ext.decoder.ini.settings import read_settings
 
     flags = parse_flags(args.other_flags)
     backend = options.backend_from(args) if args.backend or args.moses_root else None

@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _files(work: Path, name: str | None) -> dict[str, Path]:
     from moses_base.progress import log
-    from moses_ext.experiment.folder import read_results
+    from moses_ext.work_folder import read_results
 
     systems = {system["name"]: system for system in read_results(work)["systems"]}
     if name is None:

@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from moses_base.threads import thread_count
-    from moses_ext.decoder.ini import read_ini
+    from moses_ext.decoder.ini.ini import read_ini
     from moses_ext.decoder.models import index_system
 
     print(*index_system(read_ini(args.config), thread_count(args.threads)), sep="\n")

@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.thesaurus import DEBIAN_THESAURUS, evaluate_lexicon
+    from phrase_tables.lexica.thesaurus import DEBIAN_THESAURUS, evaluate_lexicon
 
     if args.thesaurus is None and not Path(DEBIAN_THESAURUS).is_file():
         raise InputError("name a thesaurus with --thesaurus, or install openthesaurus-de-text")

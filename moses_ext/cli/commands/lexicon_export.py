@@ -18,6 +18,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.export import export_table
+    from phrase_tables.lexica.export import export_table
 
     export_table(options.text_file(args, args.lexicon), args.output)

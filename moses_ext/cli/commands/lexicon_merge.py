@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.merge import merge_lexica
+    from phrase_tables.lexica.merge import merge_lexica
 
     merge_lexica(
         options.text_file(args, args.pivot),

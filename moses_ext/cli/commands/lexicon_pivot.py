@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.pivot import pivot_lexicon
+    from phrase_tables.lexica.pivot import pivot_lexicon
 
     pivot_lexicon(
         [options.text_file(args, table) for table in args.table],

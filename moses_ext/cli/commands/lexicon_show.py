@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from moses_base.writer import write_lines
-    from phrase_tables.lexicon import lexicon_lines, read_lexicon
+    from phrase_tables.lexica.lexicon import lexicon_lines, read_lexicon
 
     path = options.text_file(args, args.lexicon)
     with blame(path):

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from moses_ext.paraphrase.decoding import paraphrase_system
+    from moses_ext.paraphrase.methods.decoding import paraphrase_system
 
     if args.output == "-":
         raise InputError("a system has several files; name a folder with -o")

@@ -62,13 +62,13 @@ def run(args: argparse.Namespace) -> None:
                 )
     files = options.text_file(args, args.lexicon), options.text_file(args, args.text), args.output
     if args.method == "random":
-        from moses_ext.paraphrase.replacement import paraphrase_randomly
+        from moses_ext.paraphrase.methods.replacement import paraphrase_randomly
 
         paraphrase_randomly(*files, seed=args.seed, **given)
         return
 
-    from moses_ext.decoder.ini import read_ini
-    from moses_ext.paraphrase.decoding import paraphrase_by_decoding
+    from moses_ext.decoder.ini.ini import read_ini
+    from moses_ext.paraphrase.methods.decoding import paraphrase_by_decoding
 
     if args.weights is not None:
         given["weights"] = read_ini(args.weights).weights

@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from moses_ext.decoder.ini import read_ini
+    from moses_ext.decoder.ini.ini import read_ini
     from moses_ext.systems.itg import draw_tree, merge_trees
 
     source = options.text_file(args, args.input)

@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from moses_ext.cli.tables import print_table
-    from moses_ext.experiment.folder import JOB, LOG, states
+    from moses_ext.work_folder import JOB, LOG, states
 
     work = Path(args.work)
     steps = [

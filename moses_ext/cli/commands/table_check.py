@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.check import check_table
+    from phrase_tables.tools.check import check_table
 
     table = options.text_file(args, args.table)
     report = check_table(table, scores=args.scores, max_faults=args.max_faults)

@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.combine import combine_tables
+    from phrase_tables.tools.combine import combine_tables
 
     entries = combine_tables(
         [options.text_file(args, table) for table in args.tables],

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.filter import filter_table
+    from phrase_tables.tools.filter import filter_table
 
     inputs = [options.text_file(args, path) for path in args.input]
     table = options.text_file(args, args.table)

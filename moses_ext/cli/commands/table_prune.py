@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.prune import prune_table
+    from phrase_tables.tools.prune import prune_table
 
     kept = prune_table(
         options.text_file(args, args.table),

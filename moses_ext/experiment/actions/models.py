@@ -14,7 +14,7 @@ def align(
     job: Job, source: Path, target: Path, directions: list[Path], fast_align: str | None
 ) -> None:
     """Align a corpus, or symmetrise its two ready directions."""
-    from phrase_tables import align as aligning
+    from phrase_tables.alignment import align as aligning
 
     output, threads = job / "alignment", job.threads
     if directions:
@@ -39,7 +39,7 @@ def align_with(
 
 def train(job: Job, source: Path, target: Path, alignment: Path, **options: Any) -> dict[str, int]:
     """Train a phrase table and a reordering table."""
-    from phrase_tables.train import train as train_tables
+    from phrase_tables.training.train import train as train_tables
 
     entries = train_tables(source, target, alignment, job.folder, threads=job.threads, **options)
     return {"entries": entries}
@@ -69,7 +69,7 @@ def reordering(
 
 def pivot(job: Job, tables: list[Path], **options: Any) -> dict[str, int]:
     """Build a lexicon by pivoting."""
-    from phrase_tables.pivot import pivot_lexicon
+    from phrase_tables.lexica.pivot import pivot_lexicon
 
     return {"entries": pivot_lexicon(tables, job / "lexicon.tsv", threads=job.threads, **options)}
 
@@ -102,7 +102,7 @@ def rae(
 
 def merged(job: Job, pivot: Path, rae: Path, **options: Any) -> dict[str, int]:
     """Merge a pivot lexicon with an RAE lexicon."""
-    from phrase_tables.merge import merge_lexica
+    from phrase_tables.lexica.merge import merge_lexica
 
     return {
         "entries": merge_lexica(pivot, rae, job / "lexicon.tsv", threads=job.threads, **options)

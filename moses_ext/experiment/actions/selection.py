@@ -16,7 +16,7 @@ def hold_out(job: Job, text: Path, seed: int) -> None:
 
 def replace(job: Job, text: Path, lexicon: Path, **options: Any) -> dict[str, int]:
     """Paraphrase by random replacement."""
-    from moses_ext.paraphrase.replacement import paraphrase_randomly
+    from moses_ext.paraphrase.methods.replacement import paraphrase_randomly
 
     return {"lines": paraphrase_randomly(lexicon, text, job / "text", **options)}
 
@@ -31,9 +31,9 @@ def reword(
     backend: list[str],
 ) -> dict[str, int]:
     """Paraphrase by decoding, with the base system's language model as in the thesis."""
-    from moses_ext.decoder.backend import Backend
-    from moses_ext.decoder.ini import read_ini
-    from moses_ext.paraphrase.decoding import paraphrase_by_decoding
+    from moses_ext.decoder.backends.backend import Backend
+    from moses_ext.decoder.ini.ini import read_ini
+    from moses_ext.paraphrase.methods.decoding import paraphrase_by_decoding
     from moses_ext.systems.adapt import word_lms
 
     models = (lm.arguments["path"] for lm in word_lms(read_ini(base)) if lm.kind == "KENLM")

@@ -8,10 +8,10 @@ from moses_base.errors import InputError
 from moses_base.reader import read_lines
 from moses_base.streams import TextFile
 from moses_base.writer import write_lines
-from moses_ext.decoder.backend import Backend, open_decoder
+from moses_ext.decoder.backends.backend import Backend, open_decoder
 from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
-from moses_ext.decoder.flags import apply_flags, parse_flags
-from moses_ext.decoder.ini import Ini, read_ini, standard_ini
+from moses_ext.decoder.ini.flags import apply_flags, parse_flags
+from moses_ext.decoder.ini.ini import Ini, read_ini, standard_ini
 from moses_ext.decoder.models import index_system
 from moses_ext.experiment.actions import Job
 
@@ -69,7 +69,7 @@ def _with_tables(
     phrase_table: Path,
     reordering_table: Path,
 ) -> Ini:
-    from phrase_tables.combine import combine_tables
+    from phrase_tables.tools.combine import combine_tables
 
     first = next(feature for feature in ini.features if feature.is_phrase_table)
     weights, old = ini.weights[first.name], first.text_file()

@@ -9,11 +9,11 @@ from moses_base.progress import log
 from moses_base.reader import read_lines, squeeze
 from moses_base.scratch import scratch_folder
 from moses_base.writer import write_lines
-from moses_ext.decoder.backend import Decoder, Result
+from moses_ext.decoder.backends.backend import Decoder, Result
 from moses_ext.decoder.filtering import TableFilter
-from moses_ext.decoder.ini import Ini
+from moses_ext.decoder.ini.ini import Ini
+from moses_ext.decoder.ini.settings import refuse_itg
 from moses_ext.decoder.markup import MAX_WORDS
-from moses_ext.decoder.settings import refuse_itg
 from tuning.nbest import Hypothesis, read_n_best
 
 # We set these ourselves.

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from moses_base.errors import InputError, PathArg, suggest
 from moses_base.threads import thread_count
-from moses_ext.decoder.ini import Ini, Weights
+from moses_ext.decoder.ini.ini import Ini, Weights
 from tuning.nbest import Hypothesis
 
 BACKENDS = ("embedded", "moses", "moses2")
@@ -108,9 +108,9 @@ def open_decoder(
     """A decoder for `lines`, or for any input if they are not known yet. Use it in a `with`."""
     backend = backend or Backend()
     if backend.name == "embedded":
-        from moses_ext.decoder.embedded import EmbeddedDecoder
+        from moses_ext.decoder.backends.embedded import EmbeddedDecoder
 
         return EmbeddedDecoder(ini, lines, thread_count(threads))
-    from moses_ext.decoder.moses import MosesDecoder
+    from moses_ext.decoder.backends.moses import MosesDecoder
 
     return MosesDecoder(ini, lines, thread_count(threads), backend.program(backend.name))

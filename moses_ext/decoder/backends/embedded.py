@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from moses_base.errors import InputError
 from moses_base.threads import ordered_map
 from moses_ext.decoder import _native
-from moses_ext.decoder.backend import Decoder, Result
-from moses_ext.decoder.ini import Ini
+from moses_ext.decoder.backends.backend import Decoder, Result
+from moses_ext.decoder.ini.ini import Ini
+from moses_ext.decoder.ini.settings import ITG, MAX_N_BEST, Settings, read_settings
 from moses_ext.decoder.markup import Sentence, parse_sentence
 from moses_ext.decoder.models import ModelStore
-from moses_ext.decoder.settings import ITG, MAX_N_BEST, Settings, read_settings
 from tuning.nbest import Hypothesis
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from moses_base.errors import InputError
-from moses_ext.decoder.ini import Ini, parse_arguments, parse_weights
+from moses_ext.decoder.ini.ini import Ini, parse_arguments, parse_weights
 
 Flags = dict[str, list[str]]
 

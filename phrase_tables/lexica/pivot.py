@@ -14,13 +14,13 @@ from moses_base.reader import Block
 from moses_base.threads import ordered_map, thread_count
 from moses_base.writer import check_writable
 from phrase_tables._native import frequent_pairs
-from phrase_tables.lexicon import Lexicon, write_lexicon
-from phrase_tables.lexicon_filters import (
+from phrase_tables.lexica.filters import (
     is_alphabetic,
     keep_different,
     keep_domain,
     require_both_texts,
 )
+from phrase_tables.lexica.lexicon import Lexicon, write_lexicon
 from phrase_tables.parallel import require_one_stdin
 from phrase_tables.table import UnusableTable, table_blocks
 

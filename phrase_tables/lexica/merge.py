@@ -15,9 +15,9 @@ from scipy.special import expit
 from moses_base.errors import InputError, PathArg
 from moses_base.threads import thread_count
 from moses_base.writer import check_writable
-from phrase_tables.contexts import context_vectors, row_products
-from phrase_tables.lexicon import Column, Lexicon, read_lexicon, write_lexicon
-from phrase_tables.lexicon_filters import keep, keep_domain, require_both_texts
+from phrase_tables.lexica.contexts import context_vectors, row_products
+from phrase_tables.lexica.filters import keep, keep_domain, require_both_texts
+from phrase_tables.lexica.lexicon import Column, Lexicon, read_lexicon, write_lexicon
 from phrase_tables.parallel import require_one_stdin
 from phrase_tables.rae.phrases import frequent_phrases
 from phrase_tables.rae.texts import Texts, open_texts

@@ -11,7 +11,7 @@ from pathlib import Path
 from moses_base.errors import InputError, PathArg, blame, suggest
 from moses_base.reader import read_lines
 from moses_base.writer import write_text
-from moses_ext.decoder.ini_paths import UNWRITABLE, absolute, locate, relative_for_moses
+from moses_ext.decoder.ini.paths import UNWRITABLE, absolute, locate, relative_for_moses
 from moses_ext.lm.loading import model_order
 
 Weights = Mapping[str, Sequence[float]]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from moses_base.errors import InputError, PathArg
 from moses_base.progress import Progress
 from moses_ext.paraphrase.output import Reworded, read_text, write_joined
-from phrase_tables.lexicon import Lexicon, read_lexicon
+from phrase_tables.lexica.lexicon import Lexicon, read_lexicon
 from phrase_tables.parallel import require_one_stdin
 
 # Where a source phrase starts, the position after its end and its target.

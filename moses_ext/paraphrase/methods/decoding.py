@@ -7,13 +7,13 @@ from moses_base.errors import InputError, PathArg, blame
 from moses_base.progress import Progress
 from moses_base.scratch import scratch_folder
 from moses_base.writer import check_writable, write_lines
-from moses_ext.decoder.backend import Backend, open_decoder
-from moses_ext.decoder.ini import Weights, read_ini, standard_ini
+from moses_ext.decoder.backends.backend import Backend, open_decoder
+from moses_ext.decoder.ini.ini import Weights, read_ini, standard_ini
 from moses_ext.lm.estimate import train_lm
 from moses_ext.paraphrase.output import Reworded, read_text, write_joined
-from phrase_tables.export import SCORE_COUNT, export_table
+from phrase_tables.lexica.export import SCORE_COUNT, export_table
 from phrase_tables.parallel import require_one_stdin
-from phrase_tables.train import PHRASE_TABLE
+from phrase_tables.training.train import PHRASE_TABLE
 
 # Moses's bonus for each phrase would count against every entry with a source of several words.
 _WEIGHTS = {"PhrasePenalty0": [0.0]}

@@ -11,7 +11,7 @@ from moses_base.progress import Progress, log
 from moses_base.threads import ordered_map, thread_count
 from moses_base.writer import open_output
 from phrase_tables._native import Alignments, Trainer
-from phrase_tables.align import aligned_blocks
+from phrase_tables.alignment.align import aligned_blocks
 from phrase_tables.parallel import Corpus, orient_links, parse_links, read_corpus, require_one_stdin
 
 PHRASE_TABLE = "phrase-table.gz"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from moses_base.errors import suggest
-from moses_ext.decoder.flags import SHORT_FORMS
-from moses_ext.decoder.ini import Ini
+from moses_ext.decoder.ini.flags import SHORT_FORMS
+from moses_ext.decoder.ini.ini import Ini
 from phrase_tables.reordering.settings import MAX_SPAN_LIMIT, SPAN_LIMIT
 
 USE_MOSES = "the embedded decoder does not support it; use the moses backend (--backend moses)"

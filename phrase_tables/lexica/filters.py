@@ -14,7 +14,7 @@ from moses_base.progress import Progress, log
 from moses_base.reader import Skipped, read_blocks
 from moses_base.threads import ordered_map
 from phrase_tables._native import PhraseFinder
-from phrase_tables.lexicon import Lexicon
+from phrase_tables.lexica.lexicon import Lexicon
 
 _LITTLE = 0.01  # A filter that leaves less than this share gets a warning.
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from moses_base.progress import Progress
 from moses_base.threads import ordered_map
 from phrase_tables._native import PhraseFinder
-from phrase_tables.lexicon import Column
+from phrase_tables.lexica.lexicon import Column
 from phrase_tables.rae.codebook import Indices
 from phrase_tables.rae.texts import Texts
 

@@ -2,7 +2,7 @@
 
 from moses_base.errors import PathArg
 from moses_base.writer import write_lines
-from phrase_tables.lexicon import read_lexicon
+from phrase_tables.lexica.lexicon import read_lexicon
 
 SCORE_COUNT = 2
 

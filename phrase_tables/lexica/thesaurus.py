@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from moses_base.errors import InputError, PathArg
 from moses_base.reader import read_lines, squeeze
-from phrase_tables.lexicon import Lexicon, read_lexicon
+from phrase_tables.lexica.lexicon import Lexicon, read_lexicon
 
 # Where Debian's openthesaurus-de-text puts it.
 DEBIAN_THESAURUS = "/usr/share/openthesaurus-de/openthesaurus.txt"

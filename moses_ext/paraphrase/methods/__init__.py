@@ -1,0 +1,1 @@
+"""Each module holds one way to paraphrase a text."""

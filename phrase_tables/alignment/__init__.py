@@ -1,0 +1,1 @@
+"""Word alignment links the words of a parallel text."""

@@ -1,0 +1,1 @@
+"""Synonym lexica are built, filtered, merged and exported here."""

@@ -1,0 +1,1 @@
+"""These tools check, combine, filter and prune phrase tables."""

@@ -1,0 +1,1 @@
+"""Training turns aligned text into phrase and reordering tables."""

@@ -1,0 +1,1 @@
+"""Each optimiser finds better weights for a pool of n-best lists."""
