@@ -24,7 +24,7 @@ from moses_ext.experiment.run import run
 from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.mix import fit_weights
 from moses_ext.lm.query import perplexity, token_scores
-from moses_ext.selection import DEFAULT_METHOD, METHODS
+from moses_ext.selection.methods import DEFAULT_METHOD, METHODS
 from moses_ext.selection.select import select
 from phrase_tables.lexica.pivot import pivot_lexicon
 from phrase_tables.training.train import train

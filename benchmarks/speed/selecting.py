@@ -11,7 +11,7 @@ from measuring import Bench, Cost, Row, timed
 
 from moses_base.writer import write_lines
 from moses_ext.selection.inputs import make_task, read_inputs
-from moses_ext.selection.request import Request
+from moses_ext.selection.settings import SelectSettings
 from moses_ext.selection.sweep import PERCENTS, lines_for
 
 _LMPLZ = "lmplz -o 4 -S 1G -T . --discount_fallback"
@@ -74,7 +74,7 @@ def select(bench: Bench) -> Iterator[Row]:
 def select_threads(bench: Bench) -> Iterator[Row]:
     """The scoring of a pool that has been read, and then the whole command."""
     domain, pool = bench.text("in-domain.de"), bench.text("pool.de")
-    request = Request(bench.work / domain, bench.work / pool, words=250_000)
+    request = SelectSettings(bench.work / domain, bench.work / pool, "-", words=250_000)
     inputs = read_inputs(request, 2)
 
     def scoring(threads: int) -> Cost:

@@ -52,12 +52,14 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     """`--json`; see `print_json`."""
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--json", action="store_true", help="Print one JSON object.")
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
     """`--encoding`; see `text_file`."""
-    parser.add_argument("--encoding", metavar="NAME", help="of the input text; default: UTF-8")
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="The encoding of the input text. Default: UTF-8."
+    )
 
 
 def text_file(args: argparse.Namespace, path: str) -> PathArg:

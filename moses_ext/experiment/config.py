@@ -9,7 +9,8 @@ from moses_base.sizes import parse_size
 from moses_base.threads import MAX_THREADS
 from moses_ext.corpus.source import Source
 from moses_ext.documents import Record, Several
-from moses_ext.selection import DEFAULT_METHOD, METHODS, UNITS
+from moses_ext.selection.methods import DEFAULT_METHOD, METHODS
+from moses_ext.selection.settings import UNITS
 from moses_ext.systems.jobs import Flags
 
 ROLES = ("train", "in_domain", "dev", "pool", "tune", "test")

@@ -9,8 +9,8 @@ from moses_ext.experiment.config import Paraphrase, Select, System
 from moses_ext.experiment.graph import File, Keyed, Step
 from moses_ext.experiment.plan_lexica import LexiconPlanner
 from moses_ext.experiment.plan_models import ModelPlanner
-from moses_ext.selection import SHARDED_METHODS
-from moses_ext.selection.request import check_method
+from moses_ext.selection.methods import METHODS
+from moses_ext.selection.settings import SelectSettings
 from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE
 
 _BILINGUAL = "bilingual-moore-lewis"
@@ -127,14 +127,7 @@ class SelectionPlanner:
     def _selection(self, settings: Select, backend: Keyed) -> Step:
         arguments = self._select_arguments(settings, backend)
         with self.texts.at(*map(str, self.place), "select"):
-            paired = "in_domain_source" in arguments
-            check_method(
-                settings.method,
-                settings.units,
-                bool(settings.lexicon),
-                bool(settings.embedding_model),
-                paired,
-            )
+            SelectSettings(output="-", **arguments)
         if self.models.existing:
             texts = [
                 [self.roles["in_domain"], self._domain[0]],
@@ -144,7 +137,7 @@ class SelectionPlanner:
                 "check-text", "systems.check", base=self.base, texts=texts
             )
         shards = self.config.cluster.shards
-        if shards > 1 and settings.method in SHARDED_METHODS:
+        if shards > 1 and METHODS[settings.method].shardable:
             parts = [
                 self.graph.add(
                     f"score-pool-{self.name}", "selection.score", shard=[n, shards], **arguments

@@ -12,7 +12,8 @@ from moses_ext.lm._native import NumberedBlock, Words
 from moses_ext.lm.tokens import UNKNOWN
 from moses_ext.selection.corpus import Corpus, Flags, Hashes, Integers, read_corpus
 from moses_ext.selection.holdout import held_lines
-from moses_ext.selection.request import Request
+from moses_ext.selection.settings import SelectSettings
+from moses_ext.selection.size import lines_asked_for
 from moses_ext.selection.sweep import PERCENTS, lines_for
 from moses_ext.selection.task import Paraphrases, Side, Task
 from moses_ext.selection.units import in_units
@@ -35,63 +36,64 @@ class Inputs:
     dev_overlap: int  # Dev lines left out because the in-domain text has them.
 
 
-def read_inputs(request: Request, threads: int) -> Inputs:
+def read_inputs(settings: SelectSettings, threads: int) -> Inputs:
     """Read the small texts first, so that their faults show before the long work."""
     words, source_words = Words(), Words()
-    inside, inside_source = _read_text(request.in_domain, words), None
-    if request.in_domain_source is not None:
-        inside_source = _read_text(request.in_domain_source, source_words)
+    inside, inside_source = _read_text(settings.in_domain, words), None
+    if settings.in_domain_source is not None:
+        inside_source = _read_text(settings.in_domain_source, source_words)
     held, overlap = None, 0
     banned: list[tuple[str, Corpus]] = []
-    if request.dev is not None:
-        whole = _read_text(request.dev, words)
-        banned.append((display_name(request.dev), whole))
-        held = _without_overlap(whole, inside, request.dev)
+    if settings.dev is not None:
+        whole = _read_text(settings.dev, words)
+        banned.append((display_name(settings.dev), whole))
+        held = _without_overlap(whole, inside, settings.dev)
         overlap = len(whole) - len(held)
-    elif not request.size.given:
-        with blame(request.in_domain):
-            marked = held_lines(inside.hashes().tolist(), request.seed)
+    elif not settings.has_size:
+        with blame(settings.in_domain):
+            marked = held_lines(inside.hashes().tolist(), settings.seed)
         if inside_source is not None and len(inside_source) == len(inside):
             inside_source = inside_source.where(~marked)  # Translations would give them away.
         inside, held = inside.where(~marked), inside.where(marked)
         banned.append(("the held-out in-domain text", held))
     # Excluded texts are only matched, so they must not enlarge the vocabulary.
-    excluded = [(display_name(path), list(read_lines(path, "words"))) for path in request.exclude]
+    excluded = [(display_name(path), list(read_lines(path, "words"))) for path in settings.exclude]
 
-    pool = _read_pool(request.pool, words, request.skip_bad_encoding, threads)
+    pool = _read_pool(settings.pool, words, settings.skip_bad_encoding, threads)
     banned += [(name, _known(text, words)) for name, text in excluded]
     hashes, readable = pool.hashes(threads), pool.lengths > 0
     source, pair_hashes = None, hashes
-    if request.pool_source is not None:
-        other = _read_pool(request.pool_source, source_words, request.skip_bad_encoding, threads)
-        require_equal_lengths((request.pool_source, len(other)), (request.pool, len(pool)))
+    if settings.pool_source is not None:
+        other = _read_pool(settings.pool_source, source_words, settings.skip_bad_encoding, threads)
+        require_equal_lengths((settings.pool_source, len(other)), (settings.pool, len(pool)))
         readable &= other.lengths > 0
         pair_hashes = hashes * _ODD + other.hashes(threads)
         if inside_source is not None:
             source = Side(source_words, inside_source, other)
-    usable = _usable(request.pool, hashes, readable, banned)
+    usable = _usable(settings.pool, hashes, readable, banned)
     skipped, removed = int((~readable).sum()), int(readable.sum()) - len(usable)
     target = Side(words, inside, pool, held)
     return Inputs(target, source, usable, pair_hashes, skipped, removed, overlap)
 
 
-def make_task(request: Request, inputs: Inputs, threads: int) -> Task:
+def make_task(settings: SelectSettings, inputs: Inputs, threads: int) -> Task:
     """What the method gets to see."""
-    side, lexicon = inputs.target, request.lexicon
+    side, lexicon = inputs.target, settings.lexicon
     swept_lines = 0 if side.dev is None else lines_for(PERCENTS[-1], len(side.pool))
     return Task(
-        target=in_units(side, request.units),
-        source=None if inputs.source is None else in_units(inputs.source, request.units),
+        target=in_units(side, settings.units),
+        source=None if inputs.source is None else in_units(inputs.source, settings.units),
         usable=inputs.usable,
         hashes=inputs.hashes,
         paraphrases=None if lexicon is None else read_paraphrases(lexicon, side.words),
         word_counts=side.pool.lengths,
-        needed_lines=max(request.size.line_count(side.pool), swept_lines),
-        needed_words=request.words or 0,
-        seed=request.seed,
+        needed_lines=max(lines_asked_for(settings, side.pool), swept_lines),
+        needed_words=settings.words or 0,
+        seed=settings.seed,
         threads=threads,
         scored=range(len(side.pool)),
-        embedding_model=request.embedding_model,
+        embedding_model=settings.embedding_model,
+        settings=settings.method_settings(),
     )
 
 

@@ -1,21 +1,21 @@
-"""Ranking a pool against in-domain text, choosing a size, and writing the best lines."""
+"""A selection ranks a pool against in-domain text, chooses a size, and writes the best lines."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from moses_base.errors import InputError, PathArg
 from moses_base.progress import log
+from moses_base.settings import public_function
 from moses_base.streams import rereadable
 from moses_base.threads import thread_count
-from moses_ext.selection import DEFAULT_METHOD
 from moses_ext.selection.corpus import Floats, Integers
 from moses_ext.selection.inputs import Inputs, make_task, read_inputs
+from moses_ext.selection.methods import METHODS
 from moses_ext.selection.outputs import copy_lines, write_scores
-from moses_ext.selection.request import Request
+from moses_ext.selection.settings import SelectSettings
 from moses_ext.selection.shards import join_shards
+from moses_ext.selection.size import cut_to_size
 from moses_ext.selection.sweep import SweepPoint, sweep
 from moses_ext.selection.task import Ranking, Side
 
@@ -51,29 +51,7 @@ class Selection:
     worst: list[ScoredLine]  # The very worst first.
 
 
-def select(
-    in_domain: PathArg,
-    pool: PathArg,
-    output: PathArg,
-    *,
-    method: str | None = None,
-    dev: PathArg | None = None,
-    lexicon: PathArg | None = None,
-    words: int | None = None,
-    lines: int | None = None,
-    percent: float | None = None,
-    scores: PathArg | None = None,
-    exclude: Sequence[PathArg] = (),
-    skip_bad_encoding: bool = False,
-    units: str = "words",
-    embedding_model: PathArg | None = None,
-    seed: int = 1,
-    threads: int | None = None,
-    in_domain_source: PathArg | None = None,
-    pool_source: PathArg | None = None,
-    output_source: PathArg | None = None,
-    shard_scores: Sequence[PathArg] = (),
-) -> Selection:
+def run_selection(settings: SelectSettings) -> Selection:
     """Write the pool lines that best suit the in-domain text, unchanged and best first.
 
     With no size given, `dev` picks it, or else a part held out from the in-domain text. Pool lines
@@ -81,70 +59,51 @@ def select(
     other side of a parallel pool, which is kept in step. `shard_scores` are files from
     `shards.score_shard`, used in place of scoring the pool here.
     """
-    request = Request(
-        in_domain=in_domain,
-        pool=pool,
-        method=method,
-        dev=dev,
-        lexicon=lexicon,
-        words=words,
-        lines=lines,
-        percent=percent,
-        exclude=exclude,
-        skip_bad_encoding=skip_bad_encoding,
-        units=units,
-        embedding_model=embedding_model,
-        seed=seed,
-        threads=threads,
-        in_domain_source=in_domain_source,
-        pool_source=pool_source,
-    )
-    request.check([output, output_source, scores])
-    if output_source is not None and pool_source is None:
-        raise InputError("a source side needs the pool's source text too; give --pool-source")
-    threads = thread_count(threads)
+    name = settings.method_name
+    if settings.in_domain_source is not None and not METHODS[name].needs_source:
+        log.warning("%s scores the target side alone; the in-domain source is unused", name)
+    threads = thread_count(settings.threads)
     with ExitStack() as stack:
-        pool = stack.enter_context(rereadable(pool))
-        if pool_source is not None:
-            pool_source = stack.enter_context(rereadable(pool_source))
-        inputs = read_inputs(replace(request, pool=pool, pool_source=pool_source), threads)
-        ranking = _rank(request, inputs, shard_scores, threads)
-        chosen, selection = _choose(request, inputs, ranking, threads)
-        copy_lines(pool, selection.pool_lines, chosen, output)
-        if pool_source is not None and output_source is not None:
-            copy_lines(pool_source, selection.pool_lines, chosen, output_source)
-    if scores is not None:
-        write_scores(scores, ranking.scores, chosen)
+        pool = stack.enter_context(rereadable(settings.pool))
+        pool_source = settings.pool_source and stack.enter_context(rereadable(settings.pool_source))
+        inputs = read_inputs(replace(settings, pool=pool, pool_source=pool_source), threads)
+        ranking = _rank(settings, inputs, threads)
+        chosen, selection = _choose(settings, inputs, ranking, threads)
+        copy_lines(pool, selection.pool_lines, chosen, settings.output)
+        if pool_source is not None and settings.output_source is not None:
+            copy_lines(pool_source, selection.pool_lines, chosen, settings.output_source)
+    if settings.scores is not None:
+        write_scores(settings.scores, ranking.scores, chosen)
     return selection
 
 
-def _rank(
-    request: Request, inputs: Inputs, shard_scores: Sequence[PathArg], threads: int
-) -> Ranking:
-    if shard_scores:
-        ranking = Ranking(join_shards(shard_scores, request, inputs))
+select = public_function("select", SelectSettings, run_selection)
+
+
+def _rank(settings: SelectSettings, inputs: Inputs, threads: int) -> Ranking:
+    if settings.shard_scores:
+        ranking = Ranking(join_shards(settings, inputs))
     else:
-        ranking = make_task(request, inputs, threads).rank(request.method_name)
+        ranking = make_task(settings, inputs, threads).rank(settings.method_name)
     scores = np.full(len(ranking.scores), np.inf)
     scores[inputs.usable] = ranking.scores[inputs.usable]
     return ranking._replace(scores=scores)
 
 
 def _choose(
-    request: Request, inputs: Inputs, ranking: Ranking, threads: int
+    settings: SelectSettings, inputs: Inputs, ranking: Ranking, threads: int
 ) -> tuple[Integers, Selection]:
     side, order = inputs.target, _best_first(ranking.scores)
     points = [] if side.dev is None else sweep(side.pool, order, side.dev, len(side.words), threads)
     picked_by, at_edge = None, False
-    if request.size.given:
-        chosen = request.size.cut(side.pool, order)
+    if settings.has_size:
+        chosen = cut_to_size(settings, side.pool, order)
     else:
-        # The thesis picks by the intersected vocabulary. The default is built for the open one.
-        picked_by = "open" if request.method_name == DEFAULT_METHOD else "intersected"
+        picked_by = METHODS[settings.method_name].picked_by
         point, at_edge = _pick(points, picked_by)
         chosen = order[: point.lines]
     return chosen, Selection(
-        method=request.method_name,
+        method=settings.method_name,
         lines=len(chosen),
         words=int(side.pool.lengths[chosen].sum()),
         pool_lines=len(side.pool),

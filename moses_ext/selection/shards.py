@@ -1,24 +1,22 @@
-"""Scoring a pool in several processes, with the result of one.
+"""Several processes can each score a shard of the pool, with the same result as one process.
 
 Each process reads the whole pool, since the general sample is drawn from all of it.
 """
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import replace
 from struct import Struct
-from typing import Any
 
 import numpy as np
 
-from moses_base.errors import InputError, PathArg
+from moses_base.errors import InputError
 from moses_base.streams import open_bytes
 from moses_base.threads import thread_count
 from moses_base.writer import open_output
-from moses_ext.selection import SHARDED_METHODS
 from moses_ext.selection.corpus import Floats
 from moses_ext.selection.inputs import Inputs, make_task, read_inputs
-from moses_ext.selection.request import Request
+from moses_ext.selection.methods import METHODS
+from moses_ext.selection.settings import SelectSettings
 from moses_ext.selection.task import SHARD_GRAIN
 
 _MARKER = b"moses-ext scores"
@@ -27,33 +25,31 @@ _HEADER = Struct("<16sQ32sQQ")  # Marker, version, fingerprint, shard, shards. T
 _SCORE = np.dtype("<f8")
 
 
-def score_shard(
-    in_domain: PathArg, pool: PathArg, output: PathArg, *, shard: tuple[int, int], **options: Any
-) -> None:
-    """Write the scores of part `i` of `n`, counted from 0, for `select`'s `shard_scores`.
+def score_shard(settings: SelectSettings, shard: tuple[int, int]) -> None:
+    """Write the scores of part `i` of `n`, counted from 0, to the output of the settings.
 
-    `options` are those that `select` will get, without its outputs.
+    A selection with the same texts and options takes such files as its `shard_scores`.
     """
-    request = Request(in_domain, pool, **options)
-    request.check([output])
-    if request.method_name not in SHARDED_METHODS:
+    if not METHODS[settings.method_name].shardable:
+        able = [name for name, method in METHODS.working().items() if method.shardable]
         raise InputError(
-            f"{request.method_name} cannot be split into shards; {', '.join(SHARDED_METHODS)} can"
+            f"{settings.method_name} cannot be split into shards; {', '.join(able)} can"
         )
     if not 0 <= shard[0] < shard[1]:
         raise InputError(f"there is no shard {shard[0]} of {shard[1]}; they count from 0")
-    threads = thread_count(request.threads)
-    inputs = read_inputs(request, threads)
-    task = replace(make_task(request, inputs, threads), scored=_lines(inputs, *shard))
-    scores = task.rank(request.method_name).scores if task.scored else np.zeros(0)
-    with open_output(output) as file:
-        file.write(_HEADER.pack(_MARKER, _VERSION, _fingerprint(request, inputs), *shard))
+    threads = thread_count(settings.threads)
+    inputs = read_inputs(settings, threads)
+    task = replace(make_task(settings, inputs, threads), scored=_lines(inputs, *shard))
+    scores = task.rank(settings.method_name).scores if task.scored else np.zeros(0)
+    with open_output(settings.output) as file:
+        file.write(_HEADER.pack(_MARKER, _VERSION, _fingerprint(settings, inputs), *shard))
         file.write(scores.astype(_SCORE).tobytes())
 
 
-def join_shards(paths: Sequence[PathArg], request: Request, inputs: Inputs) -> Floats:
-    """The scores of the whole pool, from all its shards in order."""
-    fingerprint, parts = _fingerprint(request, inputs), []
+def join_shards(settings: SelectSettings, inputs: Inputs) -> Floats:
+    """Return the scores of the whole pool, read from all its shards in order."""
+    paths = settings.shard_scores
+    fingerprint, parts = _fingerprint(settings, inputs), []
     for number, path in enumerate(paths):
         with open_bytes(path) as file:
             header, data = file.read(_HEADER.size), file.read()
@@ -76,8 +72,10 @@ def _lines(inputs: Inputs, shard: int, shards: int) -> range:
     return range(*(min(grains * n // shards * SHARD_GRAIN, lines) for n in (shard, shard + 1)))
 
 
-def _fingerprint(request: Request, inputs: Inputs) -> bytes:
-    digest = hashlib.sha256(repr((request.method_name, request.units, request.seed)).encode())
+def _fingerprint(settings: SelectSettings, inputs: Inputs) -> bytes:
+    digest = hashlib.sha256(repr((settings.method_name, settings.units, settings.seed)).encode())
+    if settings.settings:
+        digest.update(repr(settings.method_settings()).encode())
     sides = [side for side in (inputs.target, inputs.source) if side is not None]
     for data in (inputs.hashes.data, inputs.usable.data, *(s.in_domain.tokens.data for s in sides)):
         digest.update(data)

@@ -1,15 +1,16 @@
 """What a selection method is given, and what it answers."""
 
-import importlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from moses_base.errors import PathArg
+from moses_base.settings import NoSettings, Settings
 from moses_ext.lm._native import Words
-from moses_ext.selection import methods
 from moses_ext.selection.corpus import Corpus, Floats, Hashes, Integers
+from moses_ext.selection.methods import METHODS
 
 SHARD_GRAIN = 2000  # `Task.scored` starts at a multiple of this.
 
@@ -34,7 +35,7 @@ class Paraphrases(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """One selection. A method is a module in `methods` with `rank(task) -> Ranking`."""
+    """A task holds all that a method gets to see of one selection."""
 
     target: Side
     source: Side | None  # For a parallel pool with in-domain source text.
@@ -49,12 +50,11 @@ class Task:
     threads: int
     scored: range  # The pool lines to return scores for: all, unless the method is sharded.
     embedding_model: PathArg | None = None
+    settings: Settings = NoSettings()  # The method's own, in the record that it declares.
 
     def rank(self, method: str) -> "Ranking":
         """Run the method of that name."""
-        module = importlib.import_module(f"{methods.__name__}.{method.replace('-', '_')}")
-        ranking: Ranking = module.rank(self)
-        return ranking
+        return METHODS[method].rank(self)
 
     def shuffled(self) -> Integers:
         """The usable lines in a random order that depends on the seed alone."""
@@ -77,6 +77,20 @@ class Ranking(NamedTuple):
 
     scores: Floats
     lexicon_weight: float | None = None
+
+
+@dataclass(frozen=True)
+class SelectionMethod:
+    """A selection method ranks the pool, and declares what it needs for that."""
+
+    rank: Callable[[Task], Ranking]
+    settings: type[Settings] = NoSettings
+    revision: int = 0  # Raise it when the same task gives another ranking.
+    uses_lexicon: bool = False  # Whether it reads `Task.paraphrases`.
+    needs_source: bool = False  # Whether it scores both sides of a parallel pool.
+    needs_encoder: bool = False  # Whether it reads `Task.embedding_model`.
+    shardable: bool = False  # Whether it scores each line on its own, and obeys `Task.scored`.
+    picked_by: str = "intersected"  # The vocabulary whose perplexity picks the size, or "open".
 
 
 def by_place(order: Integers, lines: int) -> Floats:

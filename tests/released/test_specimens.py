@@ -37,9 +37,9 @@ def lab(monkeypatch):
         shutil.rmtree(LAB)
 
 
-def number_or_word(word):
+def number_or_word(word, tolerance=None):
     try:
-        return float(word)
+        return pytest.approx(float(word), rel=tolerance, abs=1e-5) if tolerance else float(word)
     except ValueError:
         return word
 
@@ -50,9 +50,9 @@ def test_stored_models_give_the_recorded_output(command):
     if command.startswith("decode"):
         assert today == recorded
     else:  # These go through BLAS, whose last digit depends on the processor.
-        expected = [number_or_word(word) for word in recorded.split()]
+        expected = [number_or_word(word, 1e-4) for word in recorded.split()]
         found = [number_or_word(word) for word in today.split()]
-        assert found == pytest.approx(expected, rel=1e-4, abs=1e-5)
+        assert found == expected
 
 
 @pytest.mark.parametrize("command", RECORDED["keys"])

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from moses_base.errors import InputError
 from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.query import perplexity
-from moses_ext.selection import DEFAULT_METHOD, METHODS, UNITS
 from moses_ext.selection.holdout import hold_out
+from moses_ext.selection.methods import DEFAULT_METHOD, METHODS
 from moses_ext.selection.select import select
+from moses_ext.selection.settings import UNITS
 from support import SAVED_FORMS, read, write
 
 PLAIN_METHODS = [name for name in METHODS if name not in ("bilingual-moore-lewis", "embedding")]

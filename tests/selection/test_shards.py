@@ -1,8 +1,8 @@
 import pytest
 
 from moses_base.errors import InputError
-from moses_ext.selection import SHARDED_METHODS
 from moses_ext.selection.select import select
+from moses_ext.selection.settings import SelectSettings
 from moses_ext.selection.shards import score_shard
 from support import write
 
@@ -10,11 +10,11 @@ from support import write
 def scored(folder, texts, count, **options):
     files = [folder / f"shard{number}" for number in range(count)]
     for number, file in enumerate(files):
-        score_shard(texts.in_domain, texts.pool, file, shard=(number, count), **options)
+        score_shard(SelectSettings(texts.in_domain, texts.pool, file, **options), (number, count))
     return files
 
 
-@pytest.mark.parametrize("method", [name for name in SHARDED_METHODS if name != "embedding"])
+@pytest.mark.parametrize("method", ["moore-lewis", "bilingual-moore-lewis", "cross-entropy"])
 def test_shards_give_the_result_of_one_process(texts, tmp_path, method):
     options = {"method": method, "seed": 7, "in_domain_source": texts.dev}
     options["pool_source"] = write(tmp_path / "source", texts.pool_lines[::-1])

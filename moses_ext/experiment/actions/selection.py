@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from moses_ext.experiment.actions import Job
+from moses_ext.selection.settings import SelectSettings
 
 
 def hold_out(job: Job, text: Path, seed: int) -> None:
@@ -55,9 +56,8 @@ def score(job: Job, in_domain: Path, pool: Path, shard: list[int], **options: An
     from moses_ext.selection.shards import score_shard
 
     number, count = shard
-    score_shard(
-        in_domain, pool, job / "scores", shard=(number, count), threads=job.threads, **options
-    )
+    settings = SelectSettings(in_domain, pool, job / "scores", threads=job.threads, **options)
+    score_shard(settings, (number, count))
 
 
 def select(job: Job, in_domain: Path, pool: Path, **options: Any) -> dict[str, Any]:

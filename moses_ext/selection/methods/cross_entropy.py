@@ -3,7 +3,7 @@
 import numpy as np
 
 from moses_ext.selection.scoring_lm import cross_entropies
-from moses_ext.selection.task import Ranking, Task
+from moses_ext.selection.task import Ranking, SelectionMethod, Task
 
 
 def rank(task: Task) -> Ranking:
@@ -13,3 +13,6 @@ def rank(task: Task) -> Ranking:
     every_word = np.arange(len(side.words), dtype=np.uint32)
     text = side.pool.part(task.scored)
     return Ranking(cross_entropies(side.in_domain, text, every_word, task.threads))
+
+
+METHOD = SelectionMethod(rank, shardable=True)

@@ -6,7 +6,7 @@ Axelrod searches only the lines that hold the most wanted word. This finds the b
 import numpy as np
 
 from moses_ext.selection import _native
-from moses_ext.selection.task import Ranking, Task, by_place
+from moses_ext.selection.task import Ranking, SelectionMethod, Task, by_place
 
 _SMOOTHING = 0.01  # Added to each count.
 
@@ -26,3 +26,6 @@ def rank(task: Task) -> Ranking:
     )
     rest = np.setdiff1d(task.usable, order, assume_unique=True)
     return Ranking(by_place(np.concatenate([order, rest]), len(side.pool)))
+
+
+METHOD = SelectionMethod(rank)

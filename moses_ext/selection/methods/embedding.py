@@ -13,7 +13,7 @@ from moses_base.progress import Progress
 from moses_base.threads import ordered_map
 from moses_ext.selection.centroid import centred_cosines, unit
 from moses_ext.selection.corpus import Corpus, Floats
-from moses_ext.selection.task import SHARD_GRAIN, Ranking, Task
+from moses_ext.selection.task import SHARD_GRAIN, Ranking, SelectionMethod, Task
 
 _SAMPLE_LINES = 2000
 _BATCH_LINES = 32
@@ -82,3 +82,6 @@ def rank(task: Task) -> Ranking:
     inside, general = task.samples(_SAMPLE_LINES)
     parts = side.pool.part(task.scored).parts(SHARD_GRAIN)  # Equal batches give equal roundings.
     return Ranking(-centred_cosines(embed, inside, general, parts, 1))
+
+
+METHOD = SelectionMethod(rank, needs_encoder=True, shardable=True)

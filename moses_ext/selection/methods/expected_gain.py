@@ -19,7 +19,7 @@ from moses_ext.selection.gain.evidence import Evidence, Ngrams
 from moses_ext.selection.gain.folds import Fold, make_folds
 from moses_ext.selection.gain.regression import sigmoid
 from moses_ext.selection.gain.relevance import Relevance
-from moses_ext.selection.task import Ranking, Task, by_place
+from moses_ext.selection.task import Ranking, SelectionMethod, Task, by_place
 
 _CANDIDATE_WORDS = (4_000_000, 7_000_000)  # The upper limit bounds time and memory.
 _CHOICE = 2  # Candidates for each word picked, unless the whole pool is a candidate.
@@ -130,3 +130,6 @@ def _common_phrases(task: Task, folds: Sequence[Fold]) -> Corpus | None:
     filtered = not side.in_domain.counts(len(side.words))[single_words].any()
     holds_in_domain = any((fold.held & folds[0].kept).any() for fold in folds)
     return None if filtered and holds_in_domain else targets
+
+
+METHOD = SelectionMethod(rank, uses_lexicon=True, picked_by="open")

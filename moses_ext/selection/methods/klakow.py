@@ -1,7 +1,7 @@
 """What the in-domain text's unigram likelihood loses when a line leaves the pool (Klakow 2000)."""
 
 from moses_ext.selection import _native
-from moses_ext.selection.task import Ranking, Task
+from moses_ext.selection.task import Ranking, SelectionMethod, Task
 
 _SMOOTHING = 0.5  # Added to each count, so that a word's last line is not infinitely valuable.
 
@@ -12,3 +12,6 @@ def rank(task: Task) -> Ranking:
     target = side.in_domain.counts(len(side.words)) / len(side.in_domain.tokens)
     counts = side.pool.counts(len(side.words)).astype(float) + _SMOOTHING
     return Ranking(_native.removal_changes(side.pool, target, counts, task.threads))
+
+
+METHOD = SelectionMethod(rank)

@@ -6,7 +6,7 @@ from scipy import sparse
 from moses_ext.lm.tokens import END
 from moses_ext.selection.centroid import centred_cosines, unit
 from moses_ext.selection.corpus import Corpus, Floats, Integers
-from moses_ext.selection.task import Ranking, Task
+from moses_ext.selection.task import Ranking, SelectionMethod, Task
 
 _DIMENSIONS = 100
 _SAMPLE_LINES = 20_000
@@ -55,3 +55,6 @@ def _word_vectors(text: Corpus, words: int, random: np.random.Generator) -> tupl
     for _ in range(_POWER_ITERATIONS + 1):
         basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
     return rows, basis * idf[:, None]
+
+
+METHOD = SelectionMethod(rank)

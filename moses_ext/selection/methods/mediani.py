@@ -10,7 +10,7 @@ from moses_ext.lm.tokens import UNKNOWN, Ids
 from moses_ext.selection.corpus import Integers
 from moses_ext.selection.methods import cross_entropy
 from moses_ext.selection.scoring_lm import entropy_differences, general_samples, limited_to
-from moses_ext.selection.task import Paraphrases, Ranking, Task
+from moses_ext.selection.task import Paraphrases, Ranking, SelectionMethod, Task
 
 _FREQUENT = 3  # A word that only one text has must occur this often there.
 
@@ -52,3 +52,6 @@ def _extend(classes: Ids, paraphrases: Paraphrases, frequencies: Integers) -> No
     strongest_first = fitting[np.argsort(-strength, kind="stable")]
     words, first = np.unique(new[strongest_first], return_index=True)
     classes[words] = known[strongest_first[first]]
+
+
+METHOD = SelectionMethod(rank, uses_lexicon=True)

@@ -2,7 +2,7 @@
 
 from moses_ext.selection.corpus import Floats
 from moses_ext.selection.scoring_lm import entropy_differences, general_samples, limited_to
-from moses_ext.selection.task import Ranking, Side, Task
+from moses_ext.selection.task import Ranking, SelectionMethod, Side, Task
 
 
 def rank(task: Task) -> Ranking:
@@ -14,3 +14,6 @@ def score_side(task: Task, side: Side) -> Floats:
     """Both models know only the words that the in-domain text has at least twice."""
     classes = limited_to(side.in_domain.counts(len(side.words)) >= 2)
     return entropy_differences(task, side, general_samples(side, task.shuffled()), classes)
+
+
+METHOD = SelectionMethod(rank, shardable=True)

@@ -1,8 +1,11 @@
 """A random order: the baseline that every other method has to beat."""
 
-from moses_ext.selection.task import Ranking, Task, by_place
+from moses_ext.selection.task import Ranking, SelectionMethod, Task, by_place
 
 
 def rank(task: Task) -> Ranking:
     """The score is the line's place."""
     return Ranking(by_place(task.shuffled(), len(task.target.pool)))
+
+
+METHOD = SelectionMethod(rank)
