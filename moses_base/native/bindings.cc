@@ -8,9 +8,8 @@ NB_MODULE(_native, m) {
   base::InitModule();
   m.def("clean", [](nb::bytes raw, bool tokens, bool reserved, size_t max_line_bytes) {
     std::string_view text = base::View(raw);
-    base::CleanBlock block = base::WithoutGil([&] {
-      return base::Clean(text, {tokens, reserved, max_line_bytes});
-    });
+    base::CleanBlock block =
+        base::WithoutGil([&] { return base::Clean(text, {tokens, reserved, max_line_bytes}); });
     nb::list faults;
     for (const base::Fault& fault : block.faults) {
       faults.append(nb::make_tuple(fault.line, fault.reason, base::Bytes(fault.detail)));

@@ -50,9 +50,8 @@ void BindTables(nb::module_& m) {
       [](nb::bytes block, size_t first_line, size_t scores, bool has_target,
          const PhraseFilter* filter) {
         std::string_view text = base::View(block);
-        return base::WithoutGil([&] {
-          return EncodeBlock(text, first_line, {scores, has_target}, filter);
-        });
+        return base::WithoutGil(
+            [&] { return EncodeBlock(text, first_line, {scores, has_target}, filter); });
       },
       "block"_a, "first_line"_a, "scores"_a, "has_target"_a, "phrases"_a.none());
   nb::class_<ImageIndex>(m, "ImageIndex")
@@ -73,19 +72,15 @@ void BindModel(nb::module_& m) {
       .def(nb::init<>())
       .def("add_table",
            [](Model& model, std::shared_ptr<TableImage> image, int offset, size_t limit,
-              size_t backoff) {
-             model.tables.push_back({image, offset, limit, backoff});
-           })
+              size_t backoff) { model.tables.push_back({image, offset, limit, backoff}); })
       .def("add_reordering",
            [](Model& model, std::shared_ptr<TableImage> image, int offset, bool hierarchical,
               bool backward, bool forward, bool by_target, std::array<int, 4> column) {
              model.reorderings.push_back(
                  {image, offset, hierarchical, backward, forward, by_target, column});
            })
-      .def("add_lm",
-           [](Model& model, std::shared_ptr<LanguageModel> lm, int offset) {
-             model.lms.push_back({lm, offset});
-           })
+      .def("add_lm", [](Model& model, std::shared_ptr<LanguageModel> lm,
+                        int offset) { model.lms.push_back({lm, offset}); })
       .def("set_classifier",
            [](Model& model, std::shared_ptr<reordering::Classifier> classifier, int offset) {
              model.classifier = classifier, model.classifier_offset = offset;

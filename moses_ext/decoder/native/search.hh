@@ -90,9 +90,8 @@ inline bool Search::Prepare(const Hypothesis& from, const Edge& edge, Step& step
   if (hierarchical_) {
     step.hier_backward = OrientHierBackward(from.blocks, next);
     Gaps gaps{edge.from->gaps.data(), edge.from->gaps.data() + edge.from->gaps.size()};
-    Orientation forward = OrientHierForward(from.range, next, [&](int at) {
-      return gaps.OpenIn({at, at + 1});
-    });
+    Orientation forward =
+        OrientHierForward(from.range, next, [&](int at) { return gaps.OpenIn({at, at + 1}); });
     if (from.option) step.score += from.option->reordering[kHierForward][forward];
   }
   return true;

@@ -135,9 +135,8 @@ void BindParaphrases(nb::module_& m) {
   m.def("count_paraphrased", [=](const NgramIndex& index, nb::handle corpus, nb::handle sources,
                                  nb::handle targets, Array<const double> probability) {
     Text text(corpus), from(sources), to(targets);
-    return listed(base::WithoutGil([&] {
-      return CountParaphrased(index, text, {from, to, probability.data()});
-    }));
+    return listed(base::WithoutGil(
+        [&] { return CountParaphrased(index, text, {from, to, probability.data()}); }));
   });
   m.def("count_in_phrases", [=](const NgramIndex& index, nb::handle corpus) {
     Text phrases(corpus);

@@ -78,7 +78,7 @@ float GainModel::Gain(size_t line) const {
     }
     Lanes lower = Lanes{} + uniform_;
     for (int n = 1; n <= kOrder; ++n) {
-      auto of = [](const Node* const* node, float Node::*field) {
+      auto of = [](const Node* const* node, float Node::* field) {
         return Lanes{node[0]->*field, node[1]->*field, node[2]->*field, node[3]->*field};
       };
       const Node *const *ngrams = &nodes[n][1], *const *contexts = &nodes[n - 1][0];

@@ -16,7 +16,7 @@ RAE_WIDE void Project(const float* in, const float* matrix, size_t inputs, size_
   size_t column = 0;
   for (; column + 2 * rae::kLanes <= outputs; column += 2 * rae::kLanes) {
     Lanes sums[4] = {};
-    auto add = [&](size_t row, Lanes * pair) __attribute__((always_inline)) {
+    auto add = [&](size_t row, Lanes* pair) __attribute__((always_inline)) {
       const Lanes* weights = reinterpret_cast<const Lanes*>(matrix + row * outputs + column);
       pair[0] += in[row] * weights[0];
       pair[1] += in[row] * weights[1];
