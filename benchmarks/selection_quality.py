@@ -20,7 +20,7 @@ from moses_base.progress import log
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.cli.tables import print_scores, print_table
-from moses_ext.experiment.run import run
+from moses_ext.experiment.running.run import run
 from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.mix import fit_weights
 from moses_ext.lm.query import perplexity, token_scores

@@ -8,7 +8,7 @@ from moses_base.streams import TextFile
 from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.decoding import decode
 from moses_ext.decoder.translator import Translator
-from moses_ext.experiment.run import run
+from moses_ext.experiment.running.run import run
 from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.mix import mix_lms
 from moses_ext.lm.query import perplexity

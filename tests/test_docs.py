@@ -13,7 +13,7 @@ import pytest
 import toy
 from moses_ext import api
 from moses_ext.cli.main import build_parser, command_modules
-from moses_ext.experiment.loading import load_config
+from moses_ext.experiment.config.loading import load_config
 from support import read, write
 
 ROOT = Path(__file__).parents[1]

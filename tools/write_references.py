@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 
 from moses_ext.cli.main import build_parser
-from moses_ext.experiment import config
+from moses_ext.experiment.config import keys as config
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 KEYS_HEADING = "## Every key\n"

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from moses_base.errors import InputError, PathArg
 from moses_base.progress import log
 from moses_ext.documents import Document
-from moses_ext.experiment.loading import load_document
-from moses_ext.experiment.plan import make_plan
+from moses_ext.experiment.config.loading import load_document
+from moses_ext.experiment.planning.plan import make_plan
 from moses_ext.experiment.results import versions
-from moses_ext.experiment.run import run_plan
+from moses_ext.experiment.running.run import run_plan
 from moses_ext.work_folder import read_json
 
 _TOLERANCE = 1e-6

@@ -9,9 +9,9 @@ from typing import Any
 
 import moses_ext
 from moses_ext.decoder.ini.ini import read_ini
-from moses_ext.experiment.config import System
+from moses_ext.experiment.config.keys import System
 from moses_ext.experiment.graph import File, Step
-from moses_ext.experiment.plan import Plan, SystemPlan
+from moses_ext.experiment.planning.plan import Plan, SystemPlan
 from moses_ext.work_folder import finished
 
 SYSTEMS = "systems"

@@ -8,10 +8,10 @@ from corpus.typeset import german_paragraphs, typeset
 
 from moses_base.errors import InputError
 from moses_ext.experiment.actions import Job
+from moses_ext.experiment.config.loading import load_config
 from moses_ext.experiment.graph import Graph, decoded
 from moses_ext.experiment.inputs import Inputs
-from moses_ext.experiment.loading import load_config
-from moses_ext.experiment.plan_text import TextPlanner
+from moses_ext.experiment.planning.text import TextPlanner
 from support import read, write
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from moses_ext import api
 from moses_ext.cli.main import build_parser
-from moses_ext.experiment.config import Config
+from moses_ext.experiment.config.keys import Config
 from moses_ext.systems import jobs
 
 RECORD = Path(__file__).with_name("surface.txt")

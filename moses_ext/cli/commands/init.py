@@ -22,6 +22,8 @@ def run(args: argparse.Namespace) -> None:
     path = Path(args.folder, "config.yaml")
     if path.exists():
         raise InputError("exists already; name another folder, or delete it first", path)
-    write_text(path, files("moses_ext.experiment").joinpath("template.yaml").read_text("utf-8"))
+    write_text(
+        path, files("moses_ext.experiment.config").joinpath("template.yaml").read_text("utf-8")
+    )
     print(path)
     log.info("Name your corpora in it, then check it with `moses-ext run --dry-run`.")

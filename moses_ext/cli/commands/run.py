@@ -12,7 +12,7 @@ from moses_base.sizes import format_size
 from moses_ext.cli import options
 
 if TYPE_CHECKING:
-    from moses_ext.experiment.plan import Plan
+    from moses_ext.experiment.planning.plan import Plan
 
 NAME = "run"
 EXAMPLE = "moses-ext run config.yaml --set tuning.seeds=[1,2,3]"
@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _estimate(plan: "Plan", as_json: bool) -> None:
     from moses_ext.cli.tables import print_table
     from moses_ext.experiment.costs import Cost
-    from moses_ext.experiment.run import dry_run
+    from moses_ext.experiment.running.run import dry_run
 
     steps = dry_run(plan)
     if as_json:
@@ -61,9 +61,9 @@ def _estimate(plan: "Plan", as_json: bool) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from moses_ext.cli.tables import print_scores
-    from moses_ext.experiment.loading import load_config
-    from moses_ext.experiment.plan import make_plan
-    from moses_ext.experiment.run import run_plan
+    from moses_ext.experiment.config.loading import load_config
+    from moses_ext.experiment.planning.plan import make_plan
+    from moses_ext.experiment.running.run import run_plan
 
     flags = [
         f"{key}={value}" for key in ("threads", "seed") if (value := vars(args)[key]) is not None

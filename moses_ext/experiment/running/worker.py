@@ -1,4 +1,4 @@
-"""Runs one step for the workflow engine: `python -m moses_ext.experiment.worker FOLDER`."""
+"""Runs one step for the workflow engine: `python -m moses_ext.experiment.running.worker FOLDER`."""
 
 import importlib
 import logging

@@ -14,13 +14,13 @@ from moses_ext.decoder.ini.flags import apply_flags, parse_flags
 from moses_ext.decoder.ini.ini import Ini, standard_ini
 from moses_ext.decoder.ini.settings import read_settings
 from moses_ext.documents import Place
-from moses_ext.experiment.config import ROLES, System
+from moses_ext.experiment.config.keys import ROLES, System
+from moses_ext.experiment.config.loading import Experiment
 from moses_ext.experiment.graph import File, Graph, Keyed, Step
 from moses_ext.experiment.inputs import Inputs
-from moses_ext.experiment.loading import Experiment
-from moses_ext.experiment.plan_models import CLASSIFIER_FILE, ModelPlanner
-from moses_ext.experiment.plan_selection import SelectionPlanner
-from moses_ext.experiment.plan_text import TextPlanner
+from moses_ext.experiment.planning.models import CLASSIFIER_FILE, ModelPlanner
+from moses_ext.experiment.planning.selection import SelectionPlanner
+from moses_ext.experiment.planning.text import TextPlanner
 from moses_ext.experiment.rae_settings import of_classifier
 
 

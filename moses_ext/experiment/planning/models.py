@@ -8,7 +8,7 @@ from moses_ext.decoder.ini.ini import Ini, read_ini
 from moses_ext.decoder.ini.settings import refuse_old_format
 from moses_ext.documents import Place
 from moses_ext.experiment.graph import File, Keyed, Step
-from moses_ext.experiment.plan_text import TextPlanner
+from moses_ext.experiment.planning.text import TextPlanner
 from phrase_tables.reordering.settings import ReorderingSettings
 from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from moses_ext.documents import Place
-from moses_ext.experiment.config import Paraphrase, Select, System
+from moses_ext.experiment.config.keys import Paraphrase, Select, System
 from moses_ext.experiment.graph import File, Keyed, Step
-from moses_ext.experiment.plan_lexica import LexiconPlanner
-from moses_ext.experiment.plan_models import ModelPlanner
+from moses_ext.experiment.planning.lexica import LexiconPlanner
+from moses_ext.experiment.planning.models import ModelPlanner
 from moses_ext.selection.methods import METHODS
 from moses_ext.selection.settings import SelectSettings
 from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE

@@ -7,9 +7,9 @@ from typing import Any
 from moses_base.errors import PathArg, suggest
 from moses_base.reader import read_lines
 from moses_ext.documents import Place
-from moses_ext.experiment.config import Lexicon
+from moses_ext.experiment.config.keys import Lexicon
 from moses_ext.experiment.graph import File
-from moses_ext.experiment.plan_models import TABLE_PER_TEXT, ModelPlanner
+from moses_ext.experiment.planning.models import TABLE_PER_TEXT, ModelPlanner
 from moses_ext.experiment.rae_settings import grouped
 from phrase_tables.training.train import PHRASE_TABLE
 

@@ -6,11 +6,11 @@ from typing import Any
 from moses_base.errors import PathArg
 from moses_base.progress import log
 from moses_base.threads import thread_count
+from moses_ext.experiment.config.loading import load_config
 from moses_ext.experiment.costs import Cost, estimate
-from moses_ext.experiment.engine import check_executor, run_steps
-from moses_ext.experiment.loading import load_config
-from moses_ext.experiment.plan import Plan, make_plan
+from moses_ext.experiment.planning.plan import Plan, make_plan
 from moses_ext.experiment.results import gather
+from moses_ext.experiment.running.engine import check_executor, run_steps
 from moses_ext.work_folder import PLAN, RESULTS, WORK_VERSION, finished, locked, write_json
 
 

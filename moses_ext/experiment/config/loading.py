@@ -13,7 +13,7 @@ from typing import Any
 
 from moses_base.errors import InputError, PathArg
 from moses_ext.documents import Document, assign
-from moses_ext.experiment.config import Config, Corpus, Decoding, System
+from moses_ext.experiment.config.keys import Config, Corpus, Decoding, System
 
 MAX_SYSTEMS = 1000
 

@@ -10,9 +10,9 @@ from moses_base.errors import InputError, suggest
 from moses_base.programs import find_program
 from moses_ext.corpus.source import Source
 from moses_ext.documents import Place
-from moses_ext.experiment.config import Corpus
+from moses_ext.experiment.config.keys import Corpus
+from moses_ext.experiment.config.loading import Experiment
 from moses_ext.experiment.graph import File, Graph, Keyed, Step
-from moses_ext.experiment.loading import Experiment
 from moses_ext.text.language import primary_language
 
 _PLACES = {"path", "prefix", "paths"}

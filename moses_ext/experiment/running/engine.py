@@ -19,7 +19,7 @@ from moses_base.programs import process_group
 from moses_base.progress import log
 from moses_base.sizes import parse_size
 from moses_base.writer import write_text
-from moses_ext.experiment.config import Cluster
+from moses_ext.experiment.config.keys import Cluster
 from moses_ext.experiment.costs import estimate, threads_of
 from moses_ext.experiment.graph import Step
 from moses_ext.work_folder import DONE, FAILED, JOB, LOG, read_json, write_json

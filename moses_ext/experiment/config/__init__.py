@@ -1,0 +1,1 @@
+"""These modules define what a config can say, and read one."""

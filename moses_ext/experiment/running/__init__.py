@@ -1,0 +1,1 @@
+"""These modules run the steps of a plan, on this machine or on a cluster."""
