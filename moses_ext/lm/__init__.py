@@ -1,1 +1,1 @@
-"""Language models: estimating, loading, measuring and mixing them."""
+"""This package estimates, loads, measures, mixes and binarises language models."""

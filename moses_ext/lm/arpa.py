@@ -1,4 +1,4 @@
-"""The frame of an ARPA file."""
+"""This module writes the frame of an ARPA file around its entries."""
 
 from collections.abc import Callable, Iterable, Sequence
 

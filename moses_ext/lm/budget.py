@@ -1,4 +1,4 @@
-"""Sharing a memory limit between the stages of estimation."""
+"""These functions share a memory limit between the stages of estimation."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ _MAX_PASSES = 64  # Over the tokens. Keeps the time linear when the default is e
 
 
 class Plan(NamedTuple):
-    """How to work within the limit."""
+    """A plan says how to work within the limit."""
 
     threads: int
     batch_room: int  # Bytes of rows sorted at a time.
@@ -25,12 +25,12 @@ class Plan(NamedTuple):
 
 
 def token_room(memory: int | None) -> int:
-    """The bytes of text, as ids, that are kept in memory."""
+    """Return how many bytes of word ids are kept in memory."""
     return int((DEFAULT_MEMORY if memory is None else memory) * _TOKEN_SHARE)
 
 
 def reading_threads(memory: int | None, threads: int) -> int:
-    """As many of the threads as fit before the size of the text is known."""
+    """Return how many of the threads fit, before the size of the text is known."""
     return threads if memory is None else max(1, min(threads, memory // (8 * _THREAD_BYTES)))
 
 

@@ -1,6 +1,5 @@
-"""From text to sorted chunks of n-gram rows, within a memory budget. See native/rows.hh."""
+"""These functions turn text into sorted chunks of n-gram rows. See native/rows.hh."""
 
-import os
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -19,9 +18,7 @@ _CHUNK_ROWS = 1 << 15
 
 
 def training_blocks(texts: Sequence[PathArg]) -> Iterator[bytes]:
-    """The checked lines of all the texts. At least one must have a word."""
-    if [os.fspath(text) for text in texts].count("-") > 1:
-        raise InputError("only one input can be standard input; name a file for the others")
+    """Yield the checked lines of all the texts. At least one must have a word."""
     progress = Progress("reading the text", "lines")
     empty = True
     for text in texts:
@@ -48,7 +45,7 @@ def read_tokens(
 
 
 def row_bytes(order: int) -> int:
-    """The size of one row."""
+    """Return the size of one row."""
     return (order + 1) * np.uint32().nbytes
 
 

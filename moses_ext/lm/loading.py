@@ -12,8 +12,7 @@ from moses_base.errors import InputError, PathArg
 from moses_base.reader import read_blocks
 from moses_base.scratch import scratch_folder
 from moses_base.streams import CHUNK_BYTES, open_bytes, rereadable
-
-MAX_ORDER = 6  # KENLM_MAX_ORDER in cmake/kenlm.cmake.
+from moses_ext.lm.settings import MAX_ORDER
 
 _BINARY_MAGIC = b"mmap lm http://kheafield.com/code"
 _BINARY_ORDER_OFFSET = 88  # The size of KenLM's `Sanity` header.

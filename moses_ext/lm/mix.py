@@ -1,4 +1,4 @@
-"""Linear mixtures of language models, with weights fitted on dev text."""
+"""These functions mix language models linearly, with weights fitted on dev text."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from moses_base.errors import InputError, PathArg, blame
 from moses_base.reader import read_blocks
+from moses_base.settings import public_function
 from moses_base.streams import CHUNK_BYTES
 from moses_base.threads import interruptible, ordered_map, thread_count
-from moses_base.writer import check_writable
 from moses_ext.lm import _native
 from moses_ext.lm.arpa import ENTRIES_PER_PIECE, write_arpa
 from moses_ext.lm.loading import is_binary, loadable
+from moses_ext.lm.settings import MixSettings
 
 _MAX_ROUNDS = 2000
 _TOLERANCE = 1e-8
@@ -35,19 +36,17 @@ class BinaryModelError(InputError):
 
 
 def mixture_weights(models: Sequence[PathArg], dev: PathArg) -> list[float]:
-    """The weights, summing to 1, that make `dev` most likely. Models may be ARPA or binary."""
-    with ExitStack() as stack:
-        return _fit(models, dev, stack)[2]
+    """Return the weights that make `dev` most likely. Models may be ARPA or binary."""
+    return mix_lms(models, dev)
 
 
-def mix_lms(
-    models: Sequence[PathArg], dev: PathArg, output: PathArg, *, threads: int | None = None
-) -> list[float]:
-    """Write the mixture of ARPA models as one ARPA model, and return its weights."""
-    check_writable(output)
-    workers = thread_count(threads)
+def run_mixing(settings: MixSettings) -> list[float]:
+    """Fit the models' weights, which sum to 1, and write ARPA models' mixture as one model."""
+    models, workers = settings.models, thread_count(settings.threads)
     with ExitStack() as stack:
-        files, mixture, weights = _fit(models, dev, stack)
+        files, mixture, weights = _fit(models, settings.dev, stack)
+        if settings.output is None:
+            return weights
         for model, file in zip(models, files, strict=True):
             if is_binary(file):
                 raise BinaryModelError(model, weights)
@@ -65,12 +64,15 @@ def mix_lms(
             lambda at: mixture.format(order, at, at + ENTRIES_PER_PIECE), starts, workers
         )
 
-    write_arpa(output, sizes, section)
+    write_arpa(settings.output, sizes, section)
     return weights
 
 
+mix_lms = public_function("mix_lms", MixSettings, run_mixing)
+
+
 def fit_weights(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Expectation maximisation (Jelinek and Mercer 1980), from a row of tokens for each model."""
+    """Fit by expectation maximisation (Jelinek and Mercer 1980). Each model has a row of tokens."""
     weights = np.full(len(probabilities), 1 / len(probabilities))
     for _ in range(_MAX_ROUNDS):
         joint = probabilities * weights[:, None]
@@ -83,10 +85,6 @@ def fit_weights(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
 def _fit(
     models: Sequence[PathArg], dev: PathArg, stack: ExitStack
 ) -> tuple[list[Path], _native.Mixture, list[float]]:
-    if not models:
-        raise InputError("name at least one language model to mix")
-    if [os.fspath(path) for path in (*models, dev)].count("-") > 1:
-        raise InputError("only one input can be standard input; name a file for the others")
     text = b"".join(block.data for block in read_blocks(dev, "tokens"))
     if not text.strip():
         raise InputError("has no words; the weights are fitted on this text", dev)

@@ -1,4 +1,4 @@
-"""A list of arrays that moves to disk when it outgrows its share of memory."""
+"""A shelf is a list of arrays that moves to disk when it outgrows its share of memory."""
 
 import os
 import tempfile
@@ -7,11 +7,12 @@ from typing import IO
 
 import numpy as np
 
+from moses_base.scratch import temporary_root
 from moses_ext.lm.tokens import Ids
 
 
 class Shelf:
-    """Keeps arrays of ids in order: in memory up to `room` bytes, and then in a temporary file."""
+    """A shelf keeps its arrays in order: in memory up to `room` bytes, and then in a file."""
 
     def __init__(self, room: int) -> None:
         self._room = room
@@ -26,7 +27,7 @@ class Shelf:
             self._held.append(array.copy())
             return
         if self._file is None:
-            self._file = tempfile.TemporaryFile(prefix="moses-ext-lm-")  # noqa: SIM115
+            self._file = tempfile.TemporaryFile(dir=temporary_root())  # noqa: SIM115
         self._file.seek(0, os.SEEK_END)
         self._file.write(array.data)
         self._shapes.append(array.shape)

@@ -1,4 +1,4 @@
-"""Text as word ids: the words of each line, then </s>. See native/tokens.hh."""
+"""This module turns text into word ids, with </s> after each line. See native/tokens.hh."""
 
 from collections.abc import Iterable, Iterator
 
@@ -14,5 +14,5 @@ UNKNOWN, BEGIN, END = range(3)
 
 
 def number_blocks(blocks: Iterable[bytes], words: Words, threads: int) -> Iterator[Ids]:
-    """The ids of each block. New words are added to `words` in order of appearance."""
+    """Return the ids of each block. New words are added to `words` in order of appearance."""
     return map(words.renumber, ordered_map(NumberedBlock, blocks, threads))

@@ -8,23 +8,22 @@ import argparse
 import dataclasses
 
 from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.lm.settings import PerplexitySettings
 
 NAME = "lm perplexity"
 EXAMPLE = "moses-ext lm perplexity corpus.arpa test.de --json"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="an ARPA file or a KenLM binary")
-    parser.add_argument("text", metavar="TEXT", help="the text to score")
-    options.add_threads(parser)
-    options.add_encoding(parser)
+    add_options(parser, PerplexitySettings)
     options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from moses_ext.lm.query import perplexity
+    from moses_ext.lm.query import run_perplexity
 
-    result = perplexity(args.model, options.text_file(args, args.text), threads=args.threads)
+    result = run_perplexity(settings_from(args, PerplexitySettings))
     if args.json:
         options.print_json(dataclasses.asdict(result))
     else:
