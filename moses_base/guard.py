@@ -1,15 +1,20 @@
-"""Turning logs and errors into lines on standard error, and into an exit code."""
+"""The guard runs a command, and turns its logs and errors into plain lines and an exit code."""
 
+import io
 import logging
 import os
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from types import FrameType
+from typing import Any, NoReturn
 
-from moses_base.errors import MosesExtError
+from moses_base.errors import InputError, MosesExtError, describe_os_error
+from moses_base.job_files import one_job
 from moses_base.progress import log
+
+_KILLED_BY_SIGNAL = 128  # A shell adds the signal's number to this.
 
 
 class _Formatter(logging.Formatter):
@@ -19,7 +24,7 @@ class _Formatter(logging.Formatter):
 
 
 class _Once(logging.Filter):
-    """Drops repeated warnings, which arise when a file is read in several passes."""
+    """This filter drops repeated warnings, which arise when a file is read in several passes."""
 
     def __init__(self) -> None:
         self._seen: set[str] = set()
@@ -32,42 +37,117 @@ class _Once(logging.Filter):
         return new
 
 
-def _terminate(number: int, _frame: FrameType | None) -> None:
-    raise SystemExit(128 + number)  # Unwinds, so temporary files and child processes go too.
-
-
-def guarded(work: Callable[[], int | None], *, own_process: bool = True) -> int:
-    """Run `work` as a program does, and return the exit code."""
+@contextmanager
+def _logging_to_standard_error() -> Iterator[None]:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Formatter())
     handler.addFilter(_Once())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
-    before = signal.signal(signal.SIGTERM, _terminate)
     try:
-        return work() or 0
-    except MosesExtError as error:
-        log.error("%s", error)
-        return error.exit_code
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Keep Python's last flush quiet.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
-    except OSError as error:
-        log.error("%s", error)
-        return 1
-    except MemoryError:
-        log.error("out of memory; use a smaller input or a larger machine")
-        return 1
-    except KeyboardInterrupt:
-        log.error("interrupted")
-        if own_process:  # Python would wait for threads that are still loading a model.
-            with suppress(OSError):
-                sys.stdout.flush()
-            os._exit(128 + signal.SIGINT)
-        return 128 + signal.SIGINT
+        yield
     finally:
-        signal.signal(signal.SIGTERM, before)
         log.removeHandler(handler)
         log.propagate = True
+
+
+class _ClosedStream(io.RawIOBase):
+    """This stands in for a closed standard stream, and keeps other files off its descriptor."""
+
+    def __init__(self) -> None:
+        self._descriptor = os.open(os.devnull, os.O_RDWR)
+        os.set_inheritable(self._descriptor, True)
+
+    def fileno(self) -> int:
+        return self._descriptor
+
+    def readable(self) -> bool:
+        return True
+
+    def writable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> NoReturn:
+        raise InputError("standard input is closed; name a file to read")
+
+    def write(self, data: Any) -> NoReturn:
+        raise InputError("standard output is closed; send it to a file")
+
+
+def _prepare_standard_streams() -> None:
+    """Replace closed streams, and let standard output print any name in any locale."""
+    if sys.stdin is None:
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(_ClosedStream()))
+    if sys.stdout is None:
+        sys.stdout = io.TextIOWrapper(_ClosedStream(), write_through=True)
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(_ClosedStream().fileno(), "w", errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """Turn signals into exceptions, so that temporary files and child processes are removed."""
+    interrupted = False
+
+    def unwind(number: int, _frame: FrameType | None) -> NoReturn:
+        nonlocal interrupted
+        interrupted = number == signal.SIGINT
+        raise KeyboardInterrupt if interrupted else SystemExit(_KILLED_BY_SIGNAL + number)
+
+    before = {
+        number: signal.signal(number, unwind)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) != signal.SIG_IGN  # As under `nohup`.
+    }
+    try:
+        yield
+    except Exception:
+        if interrupted:  # A library that is interrupted while it loads raises some other error.
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _flush_or_drop_output() -> None:
+    """Keep Python's own last flush from printing a second error."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def guarded(work: Callable[[], int | None], *, own_process: bool = True) -> int:
+    """Run `work` as a program does, and return the exit code."""
+    if own_process:
+        _prepare_standard_streams()
+    with _logging_to_standard_error():
+        try:
+            with _unwinding_on_signals(), one_job():
+                exit_code = work() or 0
+                sys.stdout.flush()
+            return exit_code
+        except MosesExtError as error:
+            log.error("%s", error)
+            return error.exit_code
+        except BrokenPipeError:  # The reader has left, as `head` does.
+            return _KILLED_BY_SIGNAL + signal.SIGPIPE
+        except OSError as error:
+            log.error("%s", describe_os_error(error))
+            return 1
+        except MemoryError:
+            log.error("out of memory; use a smaller input or a larger machine")
+            return 1
+        except KeyboardInterrupt:
+            log.error("interrupted")
+            if own_process:  # Python would wait for threads that are still loading a model.
+                with suppress(OSError):
+                    sys.stdout.flush()
+                os._exit(_KILLED_BY_SIGNAL + signal.SIGINT)
+            return _KILLED_BY_SIGNAL + signal.SIGINT
+        finally:
+            _flush_or_drop_output()

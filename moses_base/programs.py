@@ -1,4 +1,4 @@
-"""Running the lab's own programs: argument lists, never a shell, and their message on failure."""
+"""These functions run the lab's own programs without a shell, and quote them when they fail."""
 
 import os
 import shutil
@@ -17,7 +17,7 @@ _MESSAGE_BYTES = 1 << 16
 
 
 def find_program(program: PathArg) -> Path:
-    """The absolute path of an executable, given by path or by its name on PATH."""
+    """Return the absolute path of an executable, given by path or by its name on PATH."""
     found = shutil.which(program)
     if found is None:
         raise InputError("is not an executable program; check the path", program)
@@ -26,7 +26,7 @@ def find_program(program: PathArg) -> Path:
 
 @contextmanager
 def process_group(grace: int = 0, holding: Sequence[int] = ()) -> Iterator[int]:
-    """A group for child processes that ends with this block, or with this process however it dies.
+    """Give a group for child processes, which ends with this block or when this process dies.
 
     Its members get SIGINT and `grace` seconds before SIGKILL. The file descriptors of `holding`,
     such as a lock, stay open until then.
@@ -57,7 +57,7 @@ def run_program(
     cwd: PathArg | None = None,
     env: Mapping[str, str] | None = None,
 ) -> str:
-    """Run to the end, and return the last of its messages.
+    """Run a program to its end, and return the last of its messages.
 
     `stdin` is a plain file and `stdout` an open one; `env` adds variables.
     """

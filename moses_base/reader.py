@@ -1,4 +1,4 @@
-"""The one line reader. Only LF ends a line, and no line is ever added, dropped or shifted.
+"""This is the shared line reader. Only LF ends a line, and no line is added, dropped or shifted.
 
 Python code takes `read_lines`; C++ code is fed the blocks of `read_blocks`.
 """
@@ -32,7 +32,7 @@ _SKIP_LABELS = {
 
 
 class Block(NamedTuple):
-    """Whole lines of valid UTF-8, each ended by LF."""
+    """A block holds whole lines of valid UTF-8, each ended by LF."""
 
     data: bytes
     first_line: int
@@ -41,7 +41,7 @@ class Block(NamedTuple):
 
 @dataclass
 class Skipped:
-    """Lets a reader of a pool pass over bad lines. They arrive empty, and are counted here."""
+    """This lets a reader pass over bad lines. They arrive empty, and are counted here."""
 
     bad_encoding: bool = False  # Also pass over lines that are not valid text.
     counts: Counter[str] = field(default_factory=Counter)
@@ -54,7 +54,7 @@ class Skipped:
 
 
 def squeeze(line: str) -> str:
-    """The line with one space between its words and none around them."""
+    """Return the line with one space between its words and none around them."""
     return _native.squeeze(line)
 
 
@@ -65,7 +65,7 @@ def split_words(line: str) -> list[str]:
 
 
 def _lf_chunks(path: PathArg) -> Iterator[bytes]:
-    """The text, with CRs turned into LFs if it has no LF."""
+    """Yield the text, with CRs turned into LFs if it has no LF."""
     chunks = utf8_chunks(path)
     head = bytearray()
     for chunk in chunks:
@@ -158,12 +158,12 @@ def read_lines(
 
 
 def count_lines(path: PathArg) -> int:
-    """The number of lines, whatever they hold."""
+    """Return the number of lines, whatever they hold."""
     return sum(raw.count(b"\n") for raw in _whole_lines(path, MAX_LINE_BYTES))
 
 
 def require_equal_lengths(*counted: tuple[PathArg, int]) -> int:
-    """The common number of lines of files that belong together line by line."""
+    """Return the common number of lines of files that belong together line by line."""
     first, expected = counted[0]
     for path, count in counted[1:]:
         if count != expected:

@@ -1,4 +1,4 @@
-"""Temporary folders that do not pile up, even when their process is killed."""
+"""These temporary folders do not pile up, even when their process is killed."""
 
 import fcntl
 import os
@@ -9,6 +9,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
 
+from moses_base.progress import log
+
+
+def temporary_root() -> Path:
+    """Return the folder for temporary files. Python passes over a bad TMPDIR, so warn of that."""
+    root, wanted = Path(tempfile.gettempdir()), os.environ.get("TMPDIR")
+    if wanted and not (Path(wanted).is_dir() and os.access(wanted, os.W_OK)):
+        log.warning("TMPDIR (%s) is not a folder that can be written to; using %s", wanted, root)
+    return root
+
 
 def _lock(folder: Path, stack: ExitStack) -> None:
     handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
@@ -18,10 +28,10 @@ def _lock(folder: Path, stack: ExitStack) -> None:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """A new folder in TMPDIR, locked while in use. Those that dead processes left are removed."""
+    """Give a new folder in TMPDIR, locked while in use. Remove those that dead processes left."""
     # Machines that share a TMPDIR do not see each other's locks on folders.
     prefix = f"moses-ext-{os.getuid()}-{crc32(os.uname().nodename.encode()):08x}-"
-    for old in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
+    for old in temporary_root().glob(f"{prefix}*"):
         with suppress(OSError), ExitStack() as stack:
             _lock(old, stack)
             shutil.rmtree(old)

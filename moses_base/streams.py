@@ -1,4 +1,4 @@
-"""Opening inputs as byte streams: standard input, compression and encodings."""
+"""These functions open inputs as bytes, and handle standard input, compression and encodings."""
 
 import bz2
 import codecs
@@ -17,6 +17,7 @@ from typing import Any, BinaryIO, cast
 from isal import igzip, isal_zlib
 
 from moses_base.errors import InputError, PathArg, display_name
+from moses_base.job_files import note_input
 from moses_base.scratch import scratch_folder
 
 CHUNK_BYTES = 1 << 20
@@ -40,7 +41,7 @@ _BOMS = [
 
 @dataclass(frozen=True)
 class TextFile:
-    """A path with its encoding. It can stand wherever a text file is read."""
+    """This is a path with its encoding. It can stand wherever a text file is read."""
 
     path: PathArg
     encoding: str | None = None
@@ -51,7 +52,7 @@ class TextFile:
 
 
 class _Rewound(io.RawIOBase):
-    """A stream with its first bytes read ahead. It never waits for more than one line."""
+    """This stream has read its first bytes ahead. It never waits for more than one line."""
 
     def __init__(self, stream: Any) -> None:
         self._stream = stream
@@ -73,6 +74,7 @@ class _Rewound(io.RawIOBase):
 
 
 def _open_raw(path: PathArg, stack: ExitStack) -> BinaryIO:
+    note_input(path)
     if os.fspath(path) == "-":
         return sys.stdin.buffer
     try:
@@ -100,7 +102,7 @@ def open_bytes(path: PathArg) -> Iterator[io.BufferedReader]:
 
 
 class _Unpacking(io.RawIOBase):
-    """Turns a decompressor's errors into ours, and no errors of the code that reads it."""
+    """This stream turns a decompressor's errors into ours, and leaves its reader's errors alone."""
 
     def __init__(self, stream: Any, path: PathArg) -> None:
         self._stream = stream
@@ -120,7 +122,7 @@ class _Unpacking(io.RawIOBase):
 
 
 def _decoder(path: PathArg, head: bytes) -> codecs.IncrementalDecoder | None:
-    """None for UTF-8. A BOM outranks the stated encoding."""
+    """Return the file's decoder, or None for UTF-8. A BOM outranks the stated encoding."""
     stated = getattr(path, "encoding", None) or "utf-8"
     name = next((name for bom, name in _BOMS if head.startswith(bom)), stated)
     try:
@@ -137,7 +139,7 @@ codecs.register_error("moses-ext-nul", lambda error: ("\0", cast(UnicodeDecodeEr
 
 
 def utf8_chunks(path: PathArg) -> Iterator[bytes]:
-    """The file's text in pieces of any size, each as soon as it is there. Not yet validated."""
+    """Yield the text in pieces of any size, as soon as they arrive. They are not yet validated."""
     with open_bytes(path) as stream:
         chunk = stream.read1(CHUNK_BYTES)
         decoder = _decoder(path, chunk)
@@ -153,7 +155,7 @@ def utf8_chunks(path: PathArg) -> Iterator[bytes]:
 
 @contextmanager
 def rereadable(path: PathArg) -> Iterator[PathArg]:
-    """A path that can be read many times. Standard input and pipes go to a temporary file."""
+    """Give a path that can be read many times. Standard input and pipes are copied to a file."""
     if os.fspath(path) != "-" and Path(path).is_file():
         yield path
         return

@@ -1,10 +1,11 @@
-"""How many threads to use, and ordered work on them."""
+"""These functions choose a number of threads, and run ordered work on them."""
 
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 from moses_base.errors import InputError
@@ -16,7 +17,7 @@ Result = TypeVar("Result")
 
 
 def thread_count(threads: int | None = None) -> int:
-    """`threads` if given, or else all the cores that this process may use."""
+    """Return `threads` if it is given, or else all the cores that this process may use."""
     if threads is None:
         if hasattr(os, "sched_getaffinity"):
             return len(os.sched_getaffinity(0))
@@ -36,14 +37,14 @@ def interruptible(work: Callable[[], Result]) -> Result:
         except BaseException as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
     return outcome.result()
 
 
 def ordered_map(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int = 2
 ) -> Iterator[Result]:
-    """`map` on threads, reading `ahead` items for each. For work that releases the GIL."""
+    """Map on threads, and read `ahead` items for each. The work should release the GIL."""
     if threads == 1:
         yield from map(work, items)
         return
@@ -51,7 +52,7 @@ def ordered_map(
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
-            pending.append(pool.submit(work, item))
+            pending.append(pool.submit(copy_context().run, work, item))
             if len(pending) > ahead * threads:
                 yield pending.popleft().result()
         while pending:

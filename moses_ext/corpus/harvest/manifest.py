@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from moses_base.errors import InputError
+from moses_base.job_files import note_own
 from moses_base.reader import Skipped, read_lines
 from moses_base.writer import write_lines, write_text
 
@@ -47,6 +48,7 @@ class Manifest:
         self._path = folder / "manifest.jsonl"
         self._resume = folder / "resume.json"
         self._entries: dict[tuple[str, str], Entry] = {}
+        note_own(self._path)
         if self._path.exists():
             self._load()
         self.compact()
