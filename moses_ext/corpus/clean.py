@@ -12,10 +12,10 @@ from moses_ext.corpus.duplicates import NearDuplicates, digest, is_new, letters_
 from moses_ext.corpus.identify import identify, is_foreign
 from moses_ext.corpus.paths import expand
 from moses_ext.corpus.reading import Corpus, Row
-from moses_ext.corpus.sentences import split_sentences
 from moses_ext.corpus.source import SPLITTING_PAIRS, Cleaning, Source
 from moses_ext.text.language import primary_language
 from moses_ext.text.normalise import normalise
+from moses_ext.text.sentences import split_sentences
 from moses_ext.text.workers import batches, process_map
 
 # The thesis's filter for lines from PDFs (Koch 2015), with spaces left out of the count.

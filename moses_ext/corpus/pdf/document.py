@@ -16,7 +16,7 @@ from moses_ext.corpus.pdf.noise import mark_noise
 from moses_ext.corpus.pdf.order import reading_order
 from moses_ext.corpus.pdf.pdfium_boxes import read_pdf
 from moses_ext.corpus.pdf.poppler_boxes import read_pdftohtml
-from moses_ext.corpus.sentences import split_sentences
+from moses_ext.text.sentences import split_sentences
 
 # Enough to choose the rules for a whole document, without loading a model in every worker.
 _COMMON_WORDS = {
