@@ -56,6 +56,11 @@ def _is_stream(path: PathArg) -> bool:
     return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
 
 
+def is_plain_file(path: PathArg) -> bool:
+    """Return whether `open_output` would write a regular file, without compression."""
+    return not _is_stream(path) and Path(path).suffix not in (".gz", ".bz2", ".xz")
+
+
 def check_writable(path: PathArg) -> None:
     """Raise now what writing `path` would raise only after long work."""
     note_output(path)

@@ -31,6 +31,7 @@ def run_training(settings: TrainLmSettings) -> TrainedLm:
     """Write an ARPA model of one tokenised text, or of several joined.
 
     `vocab_pad` spreads the probability of unknown words as if the vocabulary had that size.
+    `prune` leaves out n-grams that occur at most so often, with a limit for each order.
     `memory` is a limit in bytes, kept by spilling to disk. `lmplz` names a program to hand over to.
     """
     texts = each_value(settings.text)
@@ -57,7 +58,7 @@ def _estimate(texts: Sequence[PathArg], settings: TrainLmSettings) -> tuple[list
     with closing(Shelf(budget.token_room(memory))) as tokens:
         frequencies = read_tokens(texts, words, tokens, budget.reading_threads(memory, threads))
         threads, batch_room, chunk_room = budget.plan(memory, frequencies, order, threads)
-        estimator = _native.Estimator(words, frequencies, order)
+        estimator = _native.Estimator(words, frequencies, order, list(settings.prune))
         with closing(Shelf(chunk_room)) as chunks:
             if order > 1:
                 chunks.extend(

@@ -27,6 +27,7 @@ def run_lmplz(
         with text.open("wb") as file:
             file.writelines(training_blocks(texts))
         model = ["-o", str(settings.order), "--vocab_pad", str(settings.vocab_pad)]
+        model += ["--prune", *map(str, settings.prune)] if settings.prune else []
         limits = ["-S", f"{settings.memory or DEFAULT_MEMORY}b", "-T", f"{folder}/"]
         options = [*model, "--discount_fallback", *limits, "--arpa"]
         messages = run_program([program, *options, arpa], stdin=text)

@@ -1,102 +1,73 @@
-"""Getting a language model, however it was saved, into a file that KenLM can load."""
+"""These functions get a language model, however it was saved, into a file that KenLM can load."""
 
+import os
 import re
 import shutil
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-
-from moses_base.errors import InputError, PathArg
-from moses_base.reader import read_blocks
+from moses_base.errors import InputError, PathArg, blame, display_name
+from moses_base.progress import log
+from moses_base.reader import Skipped, read_blocks
 from moses_base.scratch import scratch_folder
-from moses_base.streams import CHUNK_BYTES, open_bytes, rereadable
+from moses_base.streams import TextFile, open_bytes, rereadable
+from moses_base.threads import interruptible
+from moses_ext.lm import _native
 from moses_ext.lm.settings import MAX_ORDER
+from moses_ext.lm.tidying import COUNT, Tidier, blocks_of, is_tidy
 
 _BINARY_MAGIC = b"mmap lm http://kheafield.com/code"
 _BINARY_ORDER_OFFSET = 88  # The size of KenLM's `Sanity` header.
 _HEADER_BYTES = 1 << 16
 _SHORTEST_ENTRY = len(b"0\ta\n")
+_UNKNOWN_WORD = re.compile(rb"\t<(unk|UNK)>[\t\n]")
+# The remedy for each format of another toolkit, by the bytes that it starts with.
+_OTHER_FORMATS = {
+    (b"iARPA", b"qARPA", b"blmt", b"Qblmt"): "IRSTLM's `compile-lm --text=yes`",
+    (b"SRILM_BINARY",): "SRILM's `ngram -lm MODEL -write-lm MODEL.arpa`",
+}
 
-_COUNT = re.compile(rb"ngram\s+(\d)\s*=\s*(\d{1,18})")
-_SECTION = re.compile(rb"\\(\d)-grams:")
-_TIDY_START = re.compile(
-    rb"(#[^\n]*\n|\n)*\\data\\\n(ngram \d=\d+\n)+\n+\\1-grams:\n\S+\t\S+(\t\S+)?\n"
-)
+
+def _start_of(path: PathArg) -> bytes:
+    with open_bytes(path) as stream:
+        return stream.read(_BINARY_ORDER_OFFSET + 1)
 
 
 def is_binary(path: PathArg) -> bool:
-    """Whether the model is in one of KenLM's binary formats, rather than ARPA text."""
-    with open_bytes(path) as stream:
-        return stream.read(len(_BINARY_MAGIC)) == _BINARY_MAGIC
+    """Return whether the model is in one of KenLM's binary formats, rather than ARPA text."""
+    return _start_of(path).startswith(_BINARY_MAGIC)
 
 
 def model_order(path: PathArg) -> int:
-    """The length of the model's longest n-grams, from its header."""
+    """Return the length of the model's longest n-grams, from its header."""
     if not is_binary(path):
         return len(arpa_counts(path))
-    with open_bytes(path) as stream:
-        order = stream.read(_BINARY_ORDER_OFFSET + 1)[_BINARY_ORDER_OFFSET:]
+    order = _start_of(path)[_BINARY_ORDER_OFFSET:]
     if not order:
         raise InputError("the binary language model is cut off; build it again", path)
     return order[0]
 
 
-@contextmanager
-def loadable(path: PathArg) -> Iterator[Path]:
-    """The model itself if KenLM can load it, or else a temporary copy that it can.
-
-    A copy keeps the line numbers, so load it under `blame(path)`.
-    """
-    with rereadable(path) as source:
-        binary = is_binary(source)
-        counts = [] if binary else arpa_counts(source)
-        if not 2 <= (order := model_order(source)) <= MAX_ORDER:
-            raise InputError(f"has order {order}; KenLM loads orders 2 to {MAX_ORDER}", source)
-        with _tidy_file(source, binary) as tidy:
-            # KenLM allocates what the header asks for before it reads a single entry.
-            if sum(counts) * _SHORTEST_ENTRY > tidy.stat().st_size:
-                raise InputError(
-                    f"the header promises {sum(counts):,} n-grams, but the file is too short for "
-                    "them; it may be cut off",
-                    source,
-                )
-            yield tidy
-
-
-@contextmanager
-def _tidy_file(source: PathArg, binary: bool) -> Iterator[Path]:
-    if _is_tidy(Path(source)):
-        yield Path(source)
-        return
-    with scratch_folder() as folder, (folder / "model").open("wb") as copy:
-        if binary:
-            with open_bytes(source) as stream:
-                shutil.copyfileobj(stream, copy)
-        else:
-            copy.writelines(_tidy_arpa(source))
-        copy.flush()
-        yield Path(copy.name)
-
-
 def arpa_counts(path: PathArg) -> list[int]:
-    """The number of n-grams of each order, as the header states them."""
+    """Return the number of n-grams of each order, as the header states them."""
+    for marks, program in _OTHER_FORMATS.items():
+        if _start_of(path).startswith(marks):
+            raise InputError(f"is in another toolkit's format; make it ARPA with {program}", path)
     head = b""
-    with closing(_raw_blocks(path)) as blocks:
-        for block in blocks:
-            head += block
-            if len(head) > _HEADER_BYTES:
-                break
+    for block in read_blocks(path, skipped=Skipped(bad_encoding=True)):
+        head += block.data
+        if len(head) > _HEADER_BYTES:
+            break
     lines = [line.strip() for line in head[:_HEADER_BYTES].split(b"\n")]
-    if b"\\data\\" not in lines or lines[0] == b"iARPA":
+    if b"\\data\\" not in lines:
         raise InputError(
             "is neither an ARPA file nor a KenLM binary; make one with `moses-ext lm train`", path
         )
     counts: list[int] = []
     start = lines.index(b"\\data\\") + 1
     for number, line in enumerate(lines[start:], start + 1):
-        found = _COUNT.fullmatch(line)
+        found = COUNT.fullmatch(line)
         if found and int(found[1]) == len(counts) + 1:
             counts.append(int(found[2]))
         elif counts and not line.startswith(b"ngram"):
@@ -106,59 +77,113 @@ def arpa_counts(path: PathArg) -> list[int]:
     return counts
 
 
-def _raw_blocks(path: PathArg) -> Generator[bytes, None, None]:
-    return (block.data for block in read_blocks(path))
+def in_encoding_of(text: PathArg, model: PathArg) -> PathArg:
+    """Return the model with the text's encoding, which counts if the model is not UTF-8."""
+    encoding = getattr(text, "encoding", None)
+    return model if encoding is None or isinstance(model, TextFile) else TextFile(model, encoding)
 
 
-def _is_tidy(path: Path) -> bool:
-    """Whether the file is a binary, or starts as KenLM's do and ends all its lines cleanly."""
-    with path.open("rb") as file:
-        block = file.read(CHUNK_BYTES) + file.readline()
-        if block.startswith(_BINARY_MAGIC):
-            return True
-        if not _TIDY_START.match(block):
-            return False
-        while block:
-            if b"\r" in block or _has_loose_ends(block):
-                return False
-            block = file.read(CHUNK_BYTES) + file.readline()
+@contextmanager
+def loadable(path: PathArg) -> Iterator[Path]:
+    """Give the model itself if KenLM can load it, or else a temporary copy that it can.
+
+    Load the file under `blame(path)`, so that an error names the user's file and line.
+    """
+    with rereadable(path) as source:
+        if not 2 <= (order := model_order(source)) <= MAX_ORDER:
+            raise InputError(f"has order {order}; KenLM loads orders 2 to {MAX_ORDER}", source)
+        if is_binary(source):
+            with _unpacked(source) as file:
+                yield file
+            return
+        with _tidy_arpa(source, order, blamed=path) as file:
+            # KenLM allocates what the header asks for before it reads a single entry.
+            if (promised := sum(arpa_counts(source))) * _SHORTEST_ENTRY > file.stat().st_size:
+                raise InputError(
+                    f"the header promises {promised:,} n-grams, but the file is too short for "
+                    "them; it may be cut off",
+                    source,
+                )
+            _check_vocabulary(file, display_name(source))
+            yield file
+
+
+def load_model(file: Path, *, list_words: bool = False) -> _native.Model:
+    """Load a file that `loadable` gave."""
+    return interruptible(lambda: _native.Model(os.fsencode(file), list_words))
+
+
+def check_model(path: PathArg) -> None:
+    """Refuse a model that is cut off, or is none. The entries of an ARPA file are not parsed."""
+    with loadable(path) as file, blame(path):
+        if is_binary(file):
+            load_model(file)
+
+
+@contextmanager
+def _unpacked(binary: PathArg) -> Iterator[Path]:
+    with Path(binary).open("rb") as file:
+        is_plain = file.read(len(_BINARY_MAGIC)) == _BINARY_MAGIC
+    if is_plain:
+        yield Path(binary)
+        return
+    with scratch_folder() as folder:
+        with open_bytes(binary) as stream, (folder / "model").open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        yield folder / "model"
+
+
+@contextmanager
+def _tidy_arpa(source: PathArg, order: int, blamed: PathArg) -> Iterator[Path]:
+    if getattr(source, "encoding", None) and _is_utf8(source):
+        source = TextFile(source, None, display_name(source))
+    if not getattr(source, "encoding", None) and is_tidy(Path(source)):
+        yield Path(source)
+        return
+    tidier = Tidier(order)
+    with scratch_folder() as folder:
+        with (folder / "model").open("wb") as copy:
+            copy.writelines(tidier.rewrite(source))
+        try:
+            yield folder / "model"
+        except InputError as error:
+            if error.line and error.path == blamed:
+                error.line -= tidier.added_lines
+            raise
+
+
+def _is_valid(block: bytes) -> bool:
+    try:
+        block.decode()
+    except UnicodeDecodeError:
+        return False
     return True
 
 
-def _has_loose_ends(block: bytes) -> bool:
-    """Whether a line ends in white space, or the last one has no end."""
-    data = np.frombuffer(block, np.uint8)
-    before_ends = data[:-1][data[1:] == ord("\n")]
-    return not block.endswith(b"\n") or bool(np.isin(before_ends, list(b" \t")).any())
+def _is_utf8(path: PathArg) -> bool:
+    with open_bytes(path) as stream:
+        return all(map(_is_valid, blocks_of(stream)))
 
 
-def _tidy_arpa(path: PathArg) -> Iterator[bytes]:
-    """The text with tabs between its fields, and any preamble turned into comments."""
-    order: int | None = None  # None before the header, 0 outside the lists of n-grams.
-    for data in _raw_blocks(path):
-        if order and _is_tabbed(data):
-            yield data
-            continue
-        lines = []
-        for line in data.split(b"\n")[:-1]:
-            fields = line.split()
-            text = b" ".join(fields)
-            if order is None and text != b"\\data\\":
-                text = b"#"
-            elif text.startswith(b"\\"):
-                section = _SECTION.fullmatch(text)
-                order = int(section[1]) if section else 0
-            elif order and len(fields) > order:
-                words = b" ".join(fields[1 : order + 1])
-                text = b"\t".join([fields[0], words, *fields[order + 1 :]])
-            elif count := _COUNT.fullmatch(text):
-                text = b"ngram %b=%b" % count.groups()
-            lines.append(text)
-        yield b"\n".join([*lines, b""])
-
-
-def _is_tabbed(data: bytes) -> bool:
-    """Whether a block holds entries alone, in the form that KenLM writes them."""
-    return data.count(b"\t") >= data.count(b"\n") and not (
-        b"\n\\" in data or data.startswith(b"\\") or _has_loose_ends(data)
-    )
+def _check_vocabulary(arpa: Path, name: str) -> None:
+    """Warn of unigrams that would spoil every score without an error."""
+    has_unknown, is_utf8 = False, True
+    with arpa.open("rb") as file:
+        for block in blocks_of(file):
+            unigrams, bigram_heading, _ = block.partition(b"\\2-grams:\n")
+            has_unknown = has_unknown or bool(_UNKNOWN_WORD.search(unigrams))
+            is_utf8 = is_utf8 and _is_valid(unigrams)
+            if bigram_heading:
+                break
+    if not has_unknown:
+        log.warning(
+            "%s has no <unk>, so each unknown word gets a log probability of -100; "
+            "build it with an open vocabulary (SRILM's -unk)",
+            name,
+        )
+    if not is_utf8:
+        log.warning(
+            "%s has words that are not UTF-8 and will match no text; "
+            "name its encoding with --encoding, or convert it with iconv",
+            name,
+        )

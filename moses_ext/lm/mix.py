@@ -1,6 +1,5 @@
 """These functions mix language models linearly, with weights fitted on dev text."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,12 +10,12 @@ from numpy.typing import NDArray
 from moses_base.errors import InputError, PathArg, blame
 from moses_base.reader import read_blocks
 from moses_base.settings import public_function
-from moses_base.streams import CHUNK_BYTES
-from moses_base.threads import interruptible, ordered_map, thread_count
+from moses_base.threads import ordered_map, thread_count
 from moses_ext.lm import _native
 from moses_ext.lm.arpa import ENTRIES_PER_PIECE, write_arpa
-from moses_ext.lm.loading import is_binary, loadable
+from moses_ext.lm.loading import in_encoding_of, is_binary, load_model, loadable
 from moses_ext.lm.settings import MixSettings
+from moses_ext.lm.tidying import blocks_of
 
 _MAX_ROUNDS = 2000
 _TOLERANCE = 1e-8
@@ -53,7 +52,7 @@ def run_mixing(settings: MixSettings) -> list[float]:
         for file in files:
             # KenLM has accepted these bytes, which need not be UTF-8.
             with file.open("rb") as arpa:
-                while block := arpa.read(CHUNK_BYTES) + arpa.readline():
+                for block in blocks_of(arpa):
                     mixture.add_ngrams(block)
     mixture.estimate(weights, workers)
     sizes = mixture.sizes()
@@ -89,10 +88,10 @@ def _fit(
     if not text.strip():
         raise InputError("has no words; the weights are fitted on this text", dev)
     files, loaded = [], []
-    for model in models:
+    for model in (in_encoding_of(dev, model) for model in models):
         files.append(stack.enter_context(loadable(model)))
         with blame(model):
-            loaded.append(interruptible(lambda: _native.Model(os.fsencode(files[-1]), True)))
+            loaded.append(load_model(files[-1], list_words=True))
     mixture = _native.Mixture(loaded)
     scores = [model.score(text) for model in loaded]
     log10 = np.array([values for values, _ in scores], np.float64)

@@ -1,7 +1,6 @@
 """These functions score text with a language model."""
 
 import math
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,9 +11,8 @@ from moses_base.errors import InputError, PathArg, blame
 from moses_base.progress import Progress
 from moses_base.reader import read_blocks
 from moses_base.settings import public_function
-from moses_base.threads import interruptible, ordered_map, thread_count
-from moses_ext.lm import _native
-from moses_ext.lm.loading import loadable
+from moses_base.threads import ordered_map, thread_count
+from moses_ext.lm.loading import in_encoding_of, load_model, loadable
 from moses_ext.lm.settings import PerplexitySettings
 
 _LARGEST_EXPONENT = 300  # Keeps a perplexity within a float, and so within JSON.
@@ -50,8 +48,9 @@ def token_scores(
 ) -> Iterator[tuple[NDArray[np.float32], NDArray[np.uint8]]]:
     """Yield, block by block, the tokens' log10 probabilities and whether each is unknown."""
     workers = thread_count(threads)
+    model = in_encoding_of(text, model)
     with loadable(model) as file, blame(model):
-        loaded = interruptible(lambda: _native.Model(os.fsencode(file), False))
+        loaded = load_model(file)
     progress = Progress("scoring the text", "tokens")
     blocks = (block.data for block in read_blocks(text, "tokens"))
     for scores in ordered_map(loaded.score, blocks, workers):

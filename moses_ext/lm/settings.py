@@ -32,6 +32,12 @@ class TrainLmSettings(Settings):
         low=0,
         in_config=True,
     )
+    prune: Sequence[int] = setting(
+        (),
+        "Leave out n-grams that occur at most this often, by order, as in `0 0 1`. "
+        "The last limit also holds for longer n-grams.",
+        low=0,
+    )
     threads: int | None = threads_setting()
     memory: int | None = setting(
         None,
@@ -40,6 +46,16 @@ class TrainLmSettings(Settings):
         metavar="SIZE",
     )
     lmplz: PathArg | None = setting(None, "Let this lmplz do the work.", metavar="PROGRAM")
+
+    def __post_init__(self) -> None:
+        """Refuse limits for pruning that would leave an n-gram without its shorter parts."""
+        super().__post_init__()
+        limits = list(self.prune)
+        if limits and (limits[0] != 0 or limits != sorted(limits) or len(limits) > self.order):
+            raise InputError(
+                "prune needs at most one limit for each order; they start at 0 and never fall, "
+                f"as in 0 0 1, unlike {' '.join(map(str, limits))}"
+            )
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lm_support import backed_off, entries, zipf_lines
 from moses_base.errors import InputError
 from moses_ext.lm.estimate import train_lm
-from moses_ext.lm.loading import is_binary, loadable, model_order
+from moses_ext.lm.loading import check_model, is_binary, loadable, model_order
 from moses_ext.lm.query import perplexity
 from support import SAVED_FORMS, write
 
@@ -21,6 +21,9 @@ ARPA_FORMS = SAVED_FORMS | {
     "preamble": lambda text: f"Made by another toolkit.\n\n{text}".encode(),
     "padded-counts": lambda text: text.replace("=", "=   ").replace("ngram", "ngram ").encode(),
     "one-trailing-space": lambda text: text.replace("\n\n\\3-", " \n\n\\3-").encode(),
+    "no-blank-lines": lambda text: text.replace("\n\n", "\n").encode(),
+    "text-after-the-end": lambda text: f"{text}\nMade on Monday.\n".encode(),
+    "backoffs-at-the-top": lambda text: re.sub(r"(\t\S+ \S+ \S+)\n", r"\1\t-0.5\n", text).encode(),
 }
 
 
@@ -107,6 +110,10 @@ def test_a_bad_entry_is_named_by_line(cli, model, text, tmp_path, form):
         (lambda arpa: "", "neither an ARPA file"),
         (lambda arpa: "just some text\n", "neither an ARPA file"),
         (lambda arpa: arpa[: arpa.index("\\3-grams")], "ends too early"),
+        (lambda arpa: arpa + arpa + "more", "a second model starts here"),
+        (lambda arpa: "iARPA\n" + arpa, "compile-lm"),
+        (lambda arpa: re.sub(r"\S+\t<unk>", "0.5\t<unk>", arpa), "line 7: .*0.5 is above 0"),
+        (lambda arpa: re.sub(r"\n\n(.*\n)\S+", r"\n\1x", arpa, count=1), "line 6: .*not parse"),
         (lambda arpa: arpa.replace("ngram 2=", "ngram 2=99999999"), "too short"),
         (lambda arpa: arpa.replace("ngram 2=", "ngram 5="), "line 3: expected 'ngram 2=COUNT'"),
         (lambda arpa: re.sub(r"\S+\t<unk>", "NaN\t<unk>", arpa), "line 7: .*Could not parse"),
@@ -130,6 +137,54 @@ def test_damage_gives_a_number_or_a_message(model, text, tmp_path, place, cut, j
     except InputError as error:
         assert error.path == tmp_path / "bad"
         assert " threw " not in error.message
+
+
+@given(share=st.floats(0.01, 0.999))
+def test_a_cut_off_model_is_refused_without_loading_it(model, tmp_path, share):
+    arpa = model.read_bytes()
+    (tmp_path / "cut").write_bytes(arpa[: int(share * len(arpa))])
+    with pytest.raises(InputError, match="ends too early"):
+        check_model(tmp_path / "cut")
+
+
+def test_a_probability_rounded_above_one_counts_as_one(model, text, tmp_path):
+    for name, value in {"zero": "0", "rounded": "2.1e-07"}.items():
+        (tmp_path / name).write_text(re.sub(r"\S+\tw0\t", f"{value}\tw0\t", model.read_text()))
+    assert perplexity(tmp_path / "rounded", text) == perplexity(tmp_path / "zero", text)
+
+
+def without(arpa, order, is_dropped):
+    """The model without some entries of one order."""
+    sections = arpa.split("\n\n")
+    heading, *rows = sections[order].split("\n")
+    rows = [row for row in rows if not is_dropped(row.split("\t")[1])]
+    sections[order] = "\n".join([heading, *rows])
+    return re.sub(rf"ngram {order}=\d+", f"ngram {order}={len(rows)}", "\n\n".join(sections))
+
+
+def test_a_closed_vocabulary_is_named(cli, model, text, tmp_path):
+    (tmp_path / "closed").write_text(without(model.read_text(), 1, "<unk>".__eq__))
+    assert "has no <unk>" in cli("lm", "perplexity", tmp_path / "closed", text).err
+
+
+def test_a_model_pruned_as_srilm_does_it_loads(model, text, tmp_path):
+    arpa = without(model.read_text(), 3, lambda words: not words.startswith("<s>"))
+    (tmp_path / "lm").write_text(without(arpa, 2, lambda words: not words.startswith("<s>")))
+    table = entries(tmp_path / "lm")
+    line = next(key for key in table if len(key) == 3 and key[2] != "</s>")
+    words = (*line, "</s>")
+    expected = math.prod(backed_off(table, words[max(end - 3, 0) : end]) for end in (2, 3, 4))
+    measured = perplexity(tmp_path / "lm", write(tmp_path / "line", [" ".join(line[1:])]))
+    assert measured.perplexity == pytest.approx(expected ** (-1 / 3), rel=1e-5)
+
+
+def test_the_encoding_also_counts_for_a_model_that_is_not_utf_8(cli, model, text, tmp_path):
+    expected = cli("lm", "perplexity", model, text).out
+    (tmp_path / "old").write_text(text.read_text().replace("w", "ü"), "latin-1")
+    for encoding in ("latin-1", "utf-8"):
+        (tmp_path / "lm").write_text(model.read_text().replace("w", "ü"), encoding)
+        arguments = tmp_path / "lm", tmp_path / "old", "--encoding", "latin-1"
+        assert cli("lm", "perplexity", *arguments).out == expected
 
 
 def test_an_empty_text_is_refused(model, tmp_path):

@@ -3,7 +3,11 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <cerrno>
+#include <system_error>
+
 #include "moses_base/native/python.hh"
+#include "moses_ext/lm/native/binary.hh"
 #include "moses_ext/lm/native/estimator.hh"
 #include "moses_ext/lm/native/mixture.hh"
 
@@ -81,8 +85,9 @@ void BindEstimation(nb::module_& m) {
   nb::class_<Estimator>(m, "Estimator")
       .def(
           "__init__",
-          [](Estimator* self, const Words& words, Array<const int64_t> frequencies, int order) {
-            new (self) Estimator(words.ids, frequencies.data(), order);
+          [](Estimator* self, const Words& words, Array<const int64_t> frequencies, int order,
+             const std::vector<uint64_t>& prune) {
+            new (self) Estimator(words.ids, frequencies.data(), order, prune);
           },
           nb::keep_alive<1, 2>())
       .def(
@@ -109,6 +114,18 @@ void BindEstimation(nb::module_& m) {
 }
 
 void BindModels(nb::module_& m) {
+  m.def("write_binary", [](nb::bytes arpa, nb::bytes output, nb::bytes scratch_prefix, bool trie,
+                           int quantize_bits, bool compress_pointers) {
+    const std::string from(base::View(arpa)), to(base::View(output)),
+        prefix(base::View(scratch_prefix));
+    try {
+      WithoutGil([&] { WriteBinary(from, to, prefix, {trie, quantize_bits, compress_pointers}); });
+    } catch (const std::system_error& error) {
+      errno = error.code().value();
+      PyErr_SetFromErrno(PyExc_OSError);
+      throw nb::python_error();
+    }
+  });
   nb::class_<Model>(m, "Model")
       .def("__init__",
            [](Model* self, nb::bytes path, bool list_words) {

@@ -1,4 +1,4 @@
-// Walking the tree of contexts in sorted rows (see rows.hh), with Kneser-Ney's adjusted counts.
+// This walks the tree of contexts in sorted rows (see rows.hh), with Kneser-Ney's adjusted counts.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,8 @@ namespace lmx {
 
 struct Follower {
   WordId word;
-  uint32_t count;  // Heafield et al. (2013), equation 1.
+  uint32_t count;        // Heafield et al. (2013), equation 1.
+  uint32_t occurrences;  // The plain count, which pruning goes by.
 };
 
 // One thread's scratch space.
@@ -40,10 +41,10 @@ class ContextWalk {
       followers_.clear();
       if (leaf) {
         for (size_t row = from; row < to; ++row) {
-          followers_.push_back({rows.Word(row), rows.Count(row)});
+          followers_.push_back({rows.Word(row), rows.Count(row), rows.Count(row)});
         }
       } else if (to - from == 1) {
-        followers_.push_back({rows.Word(from), 1});
+        followers_.push_back({rows.Word(from), 1, rows.Count(from)});
       } else {
         CountExtensions(rows, from, to, length);
       }
@@ -59,9 +60,10 @@ class ContextWalk {
       Seen& seen = seen_[word];
       if (seen.place >= followers_.size() || followers_[seen.place].word != word) {
         seen.place = followers_.size();
-        followers_.push_back({word, 1});
+        followers_.push_back({word, 1, rows.Count(row)});
       } else {
         followers_[seen.place].count += seen.extension != extension;
+        followers_[seen.place].occurrences += rows.Count(row);
       }
       seen.extension = extension;
     }

@@ -10,11 +10,12 @@ namespace {
 struct Context {
   double total = 0, backoff = 0;
 
-  // Heafield et al. (2013), section 3.3.
-  Context(const std::vector<Follower>& followers, const Discounts& discount) {
+  // Heafield et al. (2013), section 3.3. A pruned n-gram gives up its whole count.
+  Context(const std::vector<Follower>& followers, const Discounts& discount, uint64_t prune_limit) {
     for (const Follower& follower : followers) {
       total += follower.count;
-      backoff += discount(follower.count);
+      const bool pruned = follower.occurrences <= prune_limit;
+      backoff += pruned ? follower.count : discount(follower.count);
     }
     backoff /= total;
   }
@@ -22,10 +23,14 @@ struct Context {
 
 }  // namespace
 
-Estimator::Estimator(const base::Vocabulary& words, const int64_t* frequencies, int order)
+Estimator::Estimator(const base::Vocabulary& words, const int64_t* frequencies, int order,
+                     const std::vector<uint64_t>& prune)
     : words_(words), order_(order), unigram_counts_(words.size()) {
   if (order == 1) unigram_counts_.assign(frequencies, frequencies + words.size());
   for (int n = 1; n < order; ++n) cursors_[n].resize(words.size());
+  for (size_t n = 1; n < prune_limits_.size() && !prune.empty(); ++n) {
+    prune_limits_[n] = prune[std::min(n, prune.size()) - 1];
+  }
 }
 
 std::unique_ptr<Estimator::Scratch> Estimator::Borrow() {
@@ -43,12 +48,14 @@ void Estimator::Return(std::unique_ptr<Scratch> scratch) {
 
 void Estimator::Count(const Rows& rows) {
   ByOrder<CountsOfCounts> counts;
+  ByOrder<int64_t> pruned{};
   std::vector<WordId> bigram_ends;
   std::unique_ptr<Scratch> scratch = Borrow();
   scratch->walk.Run(rows, order_ - 1, [&](int length, size_t row, const auto& followers) {
     ++cursors_[length][rows[row][0]];  // No other chunk has this pivot.
     for (const Follower& follower : followers) {
       counts[length + 1].Add(follower.count);
+      pruned[length + 1] += follower.occurrences <= prune_limits_[length + 1];
       if (length == 1) bigram_ends.push_back(follower.word);
     }
   });
@@ -57,6 +64,7 @@ void Estimator::Count(const Rows& rows) {
   std::lock_guard lock(mutex_);
   for (int n = 2; n <= order_; ++n) {
     for (size_t k = 0; k < counts[n].n.size(); ++k) counts_[n].n[k] += counts[n].n[k];
+    pruned_[n] += pruned[n];
   }
   for (WordId word : bigram_ends) ++unigram_counts_[word];
   for (size_t row = 0; row < rows.size; ++row) {
@@ -109,7 +117,7 @@ void Estimator::StoreBackoffs(const Rows& rows) {
   for (int n = 1; n < order_; ++n) next[n] = backoffs_[n].data() + cursors_[n][rows[0][0]];
   std::unique_ptr<Scratch> scratch = Borrow();
   scratch->walk.Run(rows, order_ - 1, [&](int length, size_t, const auto& followers) {
-    *next[length]++ = Context(followers, discounts_[length + 1]).backoff;
+    *next[length]++ = Context(followers, discounts_[length + 1], prune_limits_[length + 1]).backoff;
   });
   Return(std::move(scratch));
 }
@@ -122,14 +130,15 @@ Entries Estimator::Probabilities(const Rows& rows, int order) {
   scratch->walk.Run(rows, order - 1, [&](int length, size_t row, const auto& followers) {
     const Discounts& discount = discounts_[length + 1];
     const std::vector<float>& lower = length == 1 ? unigrams_ : known[length];
-    Context context(followers, discount);
-    for (auto [word, count] : followers) {
+    Context context(followers, discount, prune_limits_[length + 1]);
+    for (auto [word, count, occurrences] : followers) {
       // Heafield et al. (2013), equation 2.
       float probability = (static_cast<double>(count) - discount(count)) / context.total +
                           context.backoff * lower[word];
       if (length + 1 < order) {
         known[length + 1][word] = probability;
       } else {
+        if (occurrences <= prune_limits_[order]) probability = Entries::kPruned;
         entries.list.push_back({static_cast<uint32_t>(row), word, probability, 1});
       }
     }
@@ -152,6 +161,7 @@ ArpaText Estimator::Format(const Rows& rows, const Entries& entries, size_t from
   WordId ngram[kMaxOrder];
   for (size_t i = from; i < std::min(to, entries.list.size()); ++i) {
     const Entries::Entry& entry = entries.list[i];
+    if (entry.probability == Entries::kPruned) continue;
     std::reverse_copy(rows[entry.row], rows[entry.row] + n - 1, ngram);
     ngram[n - 1] = entry.word;
     text.Add(ngram, n, entry.probability, n < order_ ? &entry.backoff : nullptr);

@@ -20,10 +20,11 @@ namespace lmx {
 
 // The n-grams of one order in one chunk.
 struct Entries {
+  static constexpr float kPruned = -1;
   struct Entry {
     uint32_t row;
     WordId word;
-    float probability, backoff;
+    float probability, backoff;  // A pruned n-gram has the probability kPruned.
   };
   int order;
   std::vector<Entry> list;
@@ -32,7 +33,10 @@ struct Entries {
 class Estimator {
  public:
   // `frequencies` are the words' counts in the text. `words` must outlive the estimator.
-  Estimator(const base::Vocabulary& words, const int64_t* frequencies, int order);
+  // An n-gram is left out if it occurs at most prune[n - 1] times. The limits must start at 0 and
+  // never fall; the last one also holds for longer n-grams.
+  Estimator(const base::Vocabulary& words, const int64_t* frequencies, int order,
+            const std::vector<uint64_t>& prune);
 
   void Count(const Rows& rows);
   void Discount(uint64_t vocab_pad);
@@ -42,7 +46,7 @@ class Estimator {
   ArpaText Format(const Rows& rows, const Entries& entries, size_t from, size_t to) const;
   ArpaText FormatUnigrams(WordId from, WordId to) const;
 
-  int64_t size(int order) const { return counts_.at(order).Total(); }
+  int64_t size(int order) const { return counts_.at(order).Total() - pruned_.at(order); }
   const Discounts& discounts(int order) const { return discounts_.at(order); }
 
  private:
@@ -63,6 +67,8 @@ class Estimator {
   std::vector<std::unique_ptr<Scratch>> idle_;
 
   ByOrder<CountsOfCounts> counts_;
+  ByOrder<uint64_t> prune_limits_{};
+  ByOrder<int64_t> pruned_{};
   ByOrder<Discounts> discounts_;
   std::vector<uint64_t> unigram_counts_;
   std::vector<float> unigrams_;

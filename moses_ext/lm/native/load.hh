@@ -1,18 +1,21 @@
-// Loading a KenLM model quietly, with errors that a user can act on.
+// This loads a KenLM model quietly, with errors that a user can act on.
 #pragma once
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
 #include <fstream>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 #include "lm/enumerate_vocab.hh"
 #include "lm/model.hh"
 #include "moses_base/native/errors.hh"
 #include "moses_base/native/numbers.hh"
 #include "util/exception.hh"
+#include "util/probing_hash_table.hh"
 #include "util/scoped.hh"
 
 namespace lmx {
@@ -53,25 +56,49 @@ inline base::InputError Explain(std::string_view what, const std::string& path) 
 
 }  // namespace detail
 
+// Calls work(config), which reads the model at `path`, and turns KenLM's errors into ours.
+template <class Work>
+auto RunKenLm(const std::string& path, lm::ngram::Config config, Work&& work) {
+  constexpr float kLargestProbingMultiplier = 50;
+  config.show_progress = false;
+  config.messages = nullptr;
+  while (true) {
+    try {
+      return work(config);
+    } catch (const util::MallocException&) {
+      throw std::bad_alloc();
+    } catch (const util::ProbingSizeException& error) {
+      // SRILM prunes n-grams whose extensions it keeps. KenLM puts them back, and needs room.
+      config.probing_multiplier *= 2;
+      if (config.probing_multiplier > kLargestProbingMultiplier) {
+        throw detail::Explain(error.what(), path);
+      }
+    } catch (const util::ErrnoException& error) {
+      const int code = error.Error();
+      if (code == ENOMEM) throw std::bad_alloc();
+      if (code != ENOSPC && code != EDQUOT && code != EFBIG) {
+        throw detail::Explain(error.what(), path);
+      }
+      throw std::system_error(code, std::generic_category());
+    } catch (const util::Exception& error) {
+      throw detail::Explain(error.what(), path);
+    }
+  }
+}
+
 // `path` comes from moses_ext.lm.loading.loadable. ARPA text gives an lm::ngram::ProbingModel.
-// `words`, if given, is told each word with its index.
+// `words`, if given, is told each word with its index, perhaps more than once.
 inline std::unique_ptr<lm::base::Model> LoadKenLm(const std::string& path,
                                                   lm::EnumerateVocab* words = nullptr) {
   lm::ngram::Config config;
-  config.show_progress = false;
-  config.messages = nullptr;
   config.enumerate_vocab = words;
   // A copy lies in huge pages, where probes are quicker. A large binary is mapped, and so shared.
   constexpr uintmax_t kLargestCopy = 1 << 30;
   std::error_code unknown;
   if (std::filesystem::file_size(path, unknown) <= kLargestCopy) config.load_method = util::READ;
-  try {
-    return std::unique_ptr<lm::base::Model>(lm::ngram::LoadVirtual(path.c_str(), config));
-  } catch (const util::MallocException&) {
-    throw std::bad_alloc();
-  } catch (const util::Exception& error) {
-    throw detail::Explain(error.what(), path);
-  }
+  return RunKenLm(path, config, [&](const lm::ngram::Config& chosen) {
+    return std::unique_ptr<lm::base::Model>(lm::ngram::LoadVirtual(path.c_str(), chosen));
+  });
 }
 
 }  // namespace lmx
