@@ -1,15 +1,15 @@
-"""The one interface to both decoders. Nothing above it knows which one runs."""
+"""`Decoder` is the one interface to both backends. Nothing above it knows which one runs."""
 
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from moses_base.errors import InputError, PathArg, suggest
-from moses_base.threads import thread_count
 from moses_ext.decoder.ini.ini import Ini, Weights
 from tuning.nbest import Hypothesis
 
@@ -18,14 +18,14 @@ BACKENDS = ("embedded", "moses", "moses2")
 
 @dataclass(frozen=True)
 class Backend:
-    """Which decoder runs: ours, or `moses` or `moses2` from the Moses build at `root`."""
+    """A backend names the decoder that runs: ours, or one from the Moses build at `root`."""
 
     name: str = "embedded"
     root: Path | None = None
 
     @classmethod
     def choose(cls, name: str | None = None, root: PathArg | None = None) -> Self:
-        """`root` defaults to $MOSES_ROOT, and `name` to moses if there is a root."""
+        """Return a backend. `root` defaults to $MOSES_ROOT, and `name` to moses if there is one."""
         root = root or os.environ.get("MOSES_ROOT")
         name = name or ("moses" if root else "embedded")
         if name not in BACKENDS:
@@ -41,7 +41,7 @@ class Backend:
         return chosen
 
     def program(self, name: str) -> Path:
-        """A program of the Moses build."""
+        """Return a program of the Moses build."""
         assert self.root is not None
         for path in (self.root / "bin" / name, self.root / name):
             if path.is_file() and os.access(path, os.X_OK):
@@ -54,14 +54,15 @@ class Backend:
 
 
 class Result(NamedTuple):
-    """What a decoder gives for one line."""
+    """A result is what a decoder gives for one line."""
 
     line: str  # As Moses prints it: a space after each word, and any marks that options ask for.
     n_best: list[Hypothesis]
+    search_graph: str = ""  # Its lines of -output-search-graph, if our decoder made them.
 
 
 class Decoder(ABC):
-    """A loaded system. It may have kept only what is needed for the lines it was opened with."""
+    """A decoder holds a loaded system, perhaps only as far as its opening lines need it."""
 
     def __init__(self, ini: Ini, lines: Sequence[str] | None, threads: int) -> None:
         self.ini = ini
@@ -79,21 +80,23 @@ class Decoder(ABC):
     def decode(
         self, lines: Sequence[str], ini: Ini, n_best: int = 0, distinct: bool = False
     ) -> Iterator[Result]:
-        """One result a line, in order. `ini` may differ from the opened one in any way; only
-        models that it has not used yet are loaded."""
+        """Return one result for each line, in order.
+
+        `ini` may differ from the opened one in any way. Only models that are new get loaded.
+        """
 
     def keep_only(self, systems: Sequence[Ini]) -> None:  # noqa: B027
         """Allow the decoder to free the models that none of these systems uses."""
 
     def translate(self, weights: Weights | None = None) -> Iterator[str]:
-        """The translation of each opened line."""
+        """Return the translation of each opened line."""
         results = self.decode(self.lines or (), self.ini.with_weights(weights or {}))
         return (result.line.strip() for result in results)
 
     def n_best(
         self, size: int, distinct: bool = False, weights: Weights | None = None
     ) -> Iterator[list[Hypothesis]]:
-        """The n-best list of each opened line, with features in the order of `ini.layout`."""
+        """Return the n-best list of each opened line, with values in the order of `ini.layout`."""
         ini = self.ini.with_weights(weights or {})
         return (result.n_best for result in self.decode(self.lines or (), ini, size, distinct))
 
@@ -105,12 +108,7 @@ def open_decoder(
     backend: Backend | None = None,
     threads: int | None = None,
 ) -> Decoder:
-    """A decoder for `lines`, or for any input if they are not known yet. Use it in a `with`."""
-    backend = backend or Backend()
-    if backend.name == "embedded":
-        from moses_ext.decoder.backends.embedded import EmbeddedDecoder
-
-        return EmbeddedDecoder(ini, lines, thread_count(threads))
-    from moses_ext.decoder.backends.moses import MosesDecoder
-
-    return MosesDecoder(ini, lines, thread_count(threads), backend.program(backend.name))
+    """Call `open_decoder` of the module `opening`, where that function lives."""
+    opening = import_module("moses_ext.decoder.backends.opening")
+    decoder: Decoder = opening.open_decoder(ini, lines, backend=backend, threads=threads)
+    return decoder

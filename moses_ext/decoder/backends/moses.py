@@ -1,4 +1,4 @@
-"""The lab's `moses` or `moses2`, run on files in a temporary folder."""
+"""This backend runs the lab's `moses` or `moses2` on files in a temporary folder."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,16 +12,52 @@ from moses_base.writer import write_lines
 from moses_ext.decoder.backends.backend import Decoder, Result
 from moses_ext.decoder.filtering import TableFilter
 from moses_ext.decoder.ini.ini import Ini
+from moses_ext.decoder.ini.parameters import MOSES_OPTIONS, OUTPUT_FILES, typo_hint
+from moses_ext.decoder.ini.paths import absolute
 from moses_ext.decoder.ini.settings import refuse_itg
 from moses_ext.decoder.markup import MAX_WORDS
 from tuning.nbest import Hypothesis, read_n_best
 
-# We set these ourselves.
+# The backend sets these options itself.
 _OWN_OPTIONS = ("config", "input-file", "n-best-list", "threads")
+# With one of these, Moses numbers the input lines in its output.
+_NUMBERING_OPTIONS = OUTPUT_FILES | {"print-id", "output-search-graph-hypergraph"}
+_TEXT, _CONFUSION_NETWORKS = "0", "1"  # These are values of -inputtype.
+
+
+def check_for_moses(ini: Ini) -> None:
+    """Refuse what only our decoder has, and slips in the names of options.
+
+    Any other unknown option is passed on, because a lab's own Moses may have it.
+    """
+    refuse_itg(ini)
+    for name in (name for name in ini.options if name not in MOSES_OPTIONS):
+        if name.startswith("itg-"):
+            raise ini.error(f"Moses has no -{name}; use the embedded backend", f"[{name}]")
+        if hint := typo_hint(name):
+            raise ini.error(f"Moses has no option -{name}; {hint}", f"[{name}]")
+    for path in ini.option_paths():
+        if not Path(path).is_file():
+            raise InputError("no such file; check the path in the ini or in its flags", path)
+
+
+def _output_flags(ini: Ini) -> list[str]:
+    """Return the flags that name further outputs, with paths that hold in any folder."""
+    flags = []
+    for name in sorted(OUTPUT_FILES.intersection(ini.options)):
+        if not ini.options[name]:
+            raise InputError(f"-{name} needs a file")
+        file, *others = ini.options[name]
+        flags += [f"-{name}", file if file == "-" else absolute(file), *others]
+    return flags
+
+
+def _input_type(ini: Ini) -> str:
+    return " ".join(ini.options.get("inputtype", (_TEXT,)))
 
 
 class MosesDecoder(Decoder):
-    """Starts Moses for each call, on text tables filtered once to the opened lines."""
+    """This decoder starts Moses for each call, on text tables filtered once to the opened lines."""
 
     def __init__(self, ini: Ini, lines: Sequence[str] | None, threads: int, program: Path) -> None:
         super().__init__(ini, lines, threads)
@@ -32,16 +68,19 @@ class MosesDecoder(Decoder):
 
     def _runnable(self, ini: Ini) -> Path:
         ini = self._filter.apply(ini) if self._filter else ini
-        ini.with_options(dict.fromkeys(_OWN_OPTIONS)).write(self._folder / "moses.ini")
+        on_command_line = dict.fromkeys([*_OWN_OPTIONS, *OUTPUT_FILES])
+        ini.with_options(on_command_line).write(self._folder / "moses.ini")
         return self._folder / "moses.ini"
 
     def _run(
         self, lines: list[str], ini: Ini, n_best: int, distinct: bool
     ) -> tuple[list[str], Iterator[list[Hypothesis]]]:
         source, output, lists = (self._folder / name for name in ("input", "output", "n-best"))
-        write_lines(source, lines)
+        # A confusion network has a line for each column, and ends with an empty line.
+        end = "\n" if _input_type(ini) == _CONFUSION_NETWORKS else ""
+        write_lines(source, (line + end for line in lines))
         command = [str(self._program), "-f", str(self._runnable(ini)), "-i", str(source)]
-        command += ["-threads", str(self.threads)]
+        command += ["-threads", str(self.threads), *_output_flags(ini)]
         if n_best:
             command += ["-n-best-list", str(lists), str(n_best), *["distinct"] * distinct]
         with output.open("wb") as file:
@@ -52,22 +91,25 @@ class MosesDecoder(Decoder):
                 f"{self._program} gave {len(translations)} lines for {len(lines)}; "
                 "remove options that print more than the translation"
             )
-        empty: Iterator[list[Hypothesis]] = ([] for _ in lines)
+        empty: Iterator[list[Hypothesis]] = ([] for _ in translations)
         return translations, read_n_best(lists, ini.layout, len(lines)) if n_best else empty
 
     def decode(
         self, lines: Sequence[str], ini: Ini, n_best: int = 0, distinct: bool = False
     ) -> Iterator[Result]:
-        refuse_itg(ini)
-        lines = [squeeze(line) for line in lines]
+        check_for_moses(ini)
+        lines = ["\n".join(map(squeeze, line.split("\n"))) for line in lines]
         for number, line in enumerate(lines, 1):
-            if line.count(" ") >= MAX_WORDS:
+            if _input_type(ini) == _TEXT and line.count(" ") >= MAX_WORDS:
                 raise InputError(f"has more than {MAX_WORDS:,} words; split it", line=number)
-        nothing = Hypothesis("", (0.0,) * sum(ini.layout.values()), 0.0)
-        # moses2 cannot take empty lines.
-        filled = [line for line in lines if line]
-        translations, lists = self._run(filled, ini, n_best, distinct) if filled else ([], iter([]))
-        results = zip(translations, lists, strict=True)
-        for line in lines:
-            translation, listed = next(results) if line else ("", [])
-            yield Result(translation, listed or [nothing] * bool(n_best))
+        nothing = [Hypothesis("", (0.0,) * sum(ini.layout.values()), 0.0)] if n_best else []
+        # moses2 cannot take empty lines, so they are held back unless they count.
+        needs_all = not _NUMBERING_OPTIONS.isdisjoint(ini.options)
+        sent = lines if needs_all else [line for line in lines if line]
+        translations, lists = self._run(sent, ini, n_best, distinct) if sent else ([], iter([]))
+        pairs = zip(translations, lists, strict=True)
+        results = (Result(translation, listed or nothing) for translation, listed in pairs)
+        if needs_all:
+            yield from results
+        else:
+            yield from (next(results) if line else Result("", nothing) for line in lines)

@@ -1,87 +1,72 @@
-"""A moses.ini in memory. It holds any feature and option; each backend says what it can run."""
+"""An `Ini` is a moses.ini in memory. It holds any feature; each backend says what it can run."""
 
-import glob
-import math
 import os
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from moses_base.errors import InputError, PathArg, blame, suggest
-from moses_base.reader import read_lines
+from moses_base.job_files import note_input, note_own
 from moses_base.writer import write_text
+from moses_ext.decoder.ini.feature import (
+    CLASSIFIER,
+    STATEFUL_KINDS,
+    Feature,
+    free_name,
+    parse_feature,
+)
+from moses_ext.decoder.ini.old_format import convert_old_format
+from moses_ext.decoder.ini.parameters import (
+    FALSE_WORDS,
+    INPUT_FILES,
+    MOSES_OPTIONS,
+    ON_IF_PRESENT,
+    SWITCHES,
+)
 from moses_ext.decoder.ini.paths import UNWRITABLE, absolute, locate, relative_for_moses
+from moses_ext.decoder.ini.sections import BESIDE_MARK, Sections, read_sections
+from moses_ext.decoder.ini.weights import (
+    MAX_WEIGHT,
+    parse_sparse_weight,
+    parse_weights,
+    read_weight_file,
+    weight_line,
+    write_weight_file,
+)
 from moses_ext.lm.loading import model_order
+
+__all__ = ["CLASSIFIER", "MAX_WEIGHT", "Feature", "Ini", "Weights", "read_ini", "standard_ini"]
 
 Weights = Mapping[str, Sequence[float]]
 
-MAX_WEIGHT = 1e12
-CLASSIFIER = "ItgReordering"  # Our own feature: a model of `reordering train`.
-
-# Moses lists the features that depend on earlier phrases first.
-_STATEFUL = ("LexicalReordering", "Distortion", "KENLM")
+_WEIGHT_FILE_WORD = "weight-file="  # It names a file in [alternate-weight-setting].
 
 
-@dataclass(frozen=True)
-class Feature:
-    """One line of [feature]. `arguments` has no `name`, and its `path` is absolute."""
+class Step(NamedTuple):
+    """A step is one line of [mapping]."""
 
-    kind: str
-    name: str
-    arguments: Mapping[str, str] = field(default_factory=dict)
-    line: int | None = field(default=None, compare=False)
-
-    @property
-    def tuneable(self) -> bool:
-        """Whether n-best lists show it and tuning may change its weights."""
-        default = "false" if self.kind == "UnknownWordPenalty" else "true"
-        return self.arguments.get("tuneable", default).lower() not in ("false", "no", "n", "0")
-
-    @property
-    def is_phrase_table(self) -> bool:
-        """Whether it is a translation table, in any format."""
-        return self.kind.startswith(("PhraseDictionary", "ProbingPT", "Mmsapt"))
-
-    @property
-    def is_language_model(self) -> bool:
-        """Whether it is an n-gram model, of any toolkit."""
-        return self.kind in ("KENLM", "SRILM", "IRSTLM")
-
-    def text_file(self) -> Path | None:
-        """The text file of a phrase or reordering table; None if it is binarised or absent."""
-        if self.kind not in ("PhraseDictionaryMemory", "LexicalReordering"):
-            return None
-        named = (Path(self.arguments.get("path", "") + ending) for ending in ("", ".gz"))
-        return next((path for path in named if os.path.isfile(path)), None)  # noqa: PTH113
-
-    def files(self) -> list[Path]:
-        """Every file of its model. A binarised one may be a folder, or several files."""
-        if text := self.text_file():
-            return [text]
-        if "path" not in self.arguments:
-            return []
-        path = Path(self.arguments["path"])
-        found = [path] if path.exists() else path.parent.glob(f"{glob.escape(path.name)}.*")
-        inside = (file for each in found for file in (each, *each.rglob("*")))
-        return sorted(file for file in inside if file.is_file())
+    path: int  # The number of its decoding path.
+    feature: Feature
 
 
 @dataclass(frozen=True)
 class Ini:
-    """A system's features, weights and options. The `with_` methods return changed copies."""
+    """An ini has a system's features, weights and options. `with_` methods return changed copies."""
 
     features: tuple[Feature, ...]
     weights: Mapping[str, tuple[float, ...]]
     options: Mapping[str, tuple[str, ...]]  # The lines of every other section.
-    sparse_weights: tuple[str, ...] = ()
+    sparse_weights: tuple[str, ...] = ()  # The other lines of [weight], such as "WT_a~b= 0.5".
     path: PathArg | None = field(default=None, compare=False)
-    # The line of each "[section]" and each weight's "Name=", for messages.
+    # The line of each "[section]" and of each weight's "Name=", for messages.
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)
+    # The encoding of those models that are not UTF-8.
+    encoding: str | None = field(default=None, compare=False)
 
     def ordered_features(self) -> list[Feature]:
-        """The features in the order in which Moses prints them."""
-        return sorted(self.features, key=lambda feature: feature.kind not in _STATEFUL)
+        """Return the features in the order in which Moses prints them."""
+        return sorted(self.features, key=lambda feature: feature.kind not in STATEFUL_KINDS)
 
     @property
     def layout(self) -> dict[str, int]:
@@ -89,45 +74,104 @@ class Ini:
         return {
             feature.name: len(self.weights[feature.name])
             for feature in self.ordered_features()
-            if feature.tuneable and feature.name in self.weights
+            if feature.tuneable and self.weights.get(feature.name)
         }
 
     @property
     def runs_anywhere(self) -> bool:
         """False if a path gets written relative, so that Moses must start beside the ini."""
-        return not any(UNWRITABLE.search(f.arguments.get("path", "")) for f in self.features)
+        paths = [path for feature in self.features for path in feature.paths.values()]
+        return not any(UNWRITABLE.search(path) for path in (*paths, *self.option_paths()))
 
     def feature(self, name: str) -> Feature:
-        """The feature of that name."""
+        """Return the feature of that name."""
         named = {feature.name: feature for feature in self.features}
         if name not in named:
             raise InputError(f"there is no feature '{name}'; {suggest(name, named)}", self.path)
         return named[name]
 
+    def steps(self) -> list[Step]:
+        """Return the steps of [mapping]. Without that section, the first table is the only one."""
+        models = {
+            "T": [feature for feature in self.features if feature.is_phrase_table],
+            "G": [feature for feature in self.features if feature.kind == "Generation"],
+        }
+        steps = []
+        for line in self.options.get("mapping", ["0 T 0"] if models["T"] else []):
+            try:
+                *path, letter, index = line.split()
+                steps.append(Step(int(" ".join(path) or 0), models[letter][int(index)]))
+            except (ValueError, LookupError):
+                message = f"'{line}' names no step of this system; write a step as '0 T 0'"
+                raise self.error(message, "[mapping]") from None
+        return steps
+
+    def option_paths(self) -> list[str]:
+        """Return the paths that sections such as [weight-file] name."""
+        paths: list[str] = []
+
+        def note(path: str) -> str:
+            paths.append(path)
+            return path
+
+        self.with_option_paths(note)
+        return paths
+
+    def files(self) -> list[Path]:
+        """Return every file that a decoder reads for this system, apart from the ini itself."""
+        of_features = [file for feature in self.features for file in feature.files()]
+        of_options = [Path(path) for path in self.option_paths() if os.path.isfile(path)]  # noqa: PTH113
+        return of_features + of_options
+
+    def protect_files(self) -> None:
+        """Keep the current job from writing over any file of the system."""
+        for file in self.files():
+            note_input(file)
+
     def fingerprint(self) -> str:
-        """A text that changes with the system, and with the size or date of any model file."""
-        files = [file.stat() for feature in self.features for file in feature.files()]
+        """Return a text that changes with the system, and with the size or date of its files."""
         features = [(f.kind, f.name, f.arguments) for f in self.features]
-        stamps = [(status.st_size, status.st_mtime_ns) for status in files]
+        stamps = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, self.files())]
         return repr((features, self.weights, self.sparse_weights, self.options, stamps))
 
     def error(self, message: str, about: str) -> InputError:
-        """An error at the line of a "[section]" or "Name=", unless that was set from outside."""
+        """Return an error at the line of a "[section]" or "Name=", unless a flag has set that."""
         line = self.lines.get(about)
         return InputError(message, self.path if line else None, line)
 
+    def all_sparse_weights(self) -> dict[str, float]:
+        """Return the sparse weights by name. Those of [weight] overrule those of [weight-file]."""
+        files = self.options.get("weight-file", ())
+        from_file = read_weight_file(files[0]) if files else {}
+        return from_file | dict(map(parse_sparse_weight, self.sparse_weights))
+
+    def is_sparse_name(self, name: str) -> bool:
+        """Return whether a name is a feature's name with an underscore and more, as in WT_a~b."""
+        names = [feature.name for feature in self.features]
+        return name not in names and name.startswith(tuple(f"{owner}_" for owner in names))
+
+    def with_sparse_weights(self, weights: Mapping[str, float]) -> "Ini":
+        """Return the system with these sparse weights and no others, and so without a weight file."""
+        lines = tuple(weight_line(name, [weight]) for name, weight in weights.items())
+        return replace(self.with_options({"weight-file": None}), sparse_weights=lines)
+
     def with_weights(self, weights: Weights) -> "Ini":
-        """With other weights for the features named."""
-        changed = dict(self.weights)
+        """Return the system with other weights for the features and the sparse names given."""
+        dense, sparse = dict(self.weights), {}
         for name, values in weights.items():
+            row = parse_weights(name, map(str, values))
+            if self.is_sparse_name(name):
+                sparse[name] = parse_sparse_weight(weight_line(name, row))[1]
+                continue
             self.feature(name)
-            if name in changed and len(values) != len(changed[name]):
-                raise InputError(f"{name} has {len(changed[name])} weights, not {len(values)}")
-            changed[name] = parse_weights(name, map(str, values))
-        return replace(self, weights=changed)
+            if name in dense and len(row) != len(dense[name]):
+                raise InputError(f"{name} has {len(dense[name])} weights, not {len(row)}")
+            dense[name] = row
+        changed = replace(self, weights=dense)
+        return changed.with_sparse_weights(self.all_sparse_weights() | sparse) if sparse else changed
 
     def with_options(self, options: Mapping[str, Sequence[str] | None]) -> "Ini":
-        """With sections replaced, as Moses's flags replace them. None removes one."""
+        """Return the system with sections replaced, as flags replace them. None removes one."""
         merged = {**self.options, **options}
         return replace(
             self,
@@ -135,148 +179,175 @@ class Ini:
             lines={key: n for key, n in self.lines.items() if key.strip("[]") not in options},
         )
 
+    def with_option_paths(self, change: Callable[[str], str]) -> "Ini":
+        """Return the system with `change` applied to each path that a section names."""
+
+        def change_word(word: str) -> str:
+            path = word.removeprefix(_WEIGHT_FILE_WORD)
+            return word if path == word else _WEIGHT_FILE_WORD + change(path)
+
+        options = dict(self.options)
+        for name, lines in self.options.items():
+            if name in INPUT_FILES:
+                options[name] = tuple(map(change, lines))
+            elif name == "alternate-weight-setting":
+                options[name] = tuple(" ".join(map(change_word, line.split())) for line in lines)
+        return replace(self, options=options)
+
     def with_arguments(self, name: str, arguments: Mapping[str, str]) -> "Ini":
-        """With some arguments of one feature replaced."""
+        """Return the system with some arguments of one feature replaced."""
         old = self.feature(name)
-        new = replace(old, arguments={**old.arguments, **arguments})
-        return replace(self, features=tuple(new if f is old else f for f in self.features))
+        return self.with_replaced(replace(old, arguments={**old.arguments, **arguments}))
+
+    def with_replaced(self, new: Feature) -> "Ini":
+        """Return the system with `new` in the place of the feature that has its name."""
+        features = tuple(new if old.name == new.name else old for old in self.features)
+        return replace(self, features=features)
 
     def with_feature(
         self, kind: str, stem: str, arguments: Mapping[str, str], weights: Sequence[float]
     ) -> "Ini":
-        """With one more feature at the end, named `stem` and the first free number."""
-        taken = {feature.name for feature in self.features}
-        name = next(name for n in range(len(taken) + 1) if (name := f"{stem}{n}") not in taken)
+        """Return the system with one more feature, named by `stem` and the first free number."""
+        name = free_name(stem, {feature.name for feature in self.features})
         added = replace(self, features=(*self.features, Feature(kind, name, arguments)))
-        return added.with_weights({name: weights})
+        return added.with_weights({name: weights} if weights else {})
 
-    def with_lm(self, model: PathArg, weight: float) -> "Ini":
-        """With one more language model, as the last feature."""
-        arguments = {"factor": "0", "path": absolute(model), "order": str(model_order(model))}
+    def with_lm(self, model: PathArg, weight: float, factor: str = "0") -> "Ini":
+        """Return the system with one more language model, as its last feature."""
+        arguments = {"factor": factor, "path": absolute(model), "order": str(model_order(model))}
         return self.with_feature("KENLM", "LM", arguments, [weight])
 
     def without(self, names: Sequence[str]) -> "Ini":
-        """Without these features and their weights."""
+        """Return the system without these features and their weights."""
         features = tuple(feature for feature in self.features if feature.name not in names)
         weights = {name: row for name, row in self.weights.items() if name not in names}
-        return replace(self, features=features, weights=weights)
+        prefixes = tuple(f"{name}_" for name in names)
+        sparse = tuple(line for line in self.sparse_weights if not line.startswith(prefixes))
+        return replace(self, features=features, weights=weights, sparse_weights=sparse)
+
+    def with_steps(self, steps: Sequence[Step]) -> "Ini":
+        """Return the system with these steps as its [mapping]."""
+        tables = [feature.name for feature in self.features if feature.is_phrase_table]
+        generators = [feature.name for feature in self.features if feature.kind == "Generation"]
+        lines = [
+            f"{path} T {tables.index(feature.name)}"
+            if feature.is_phrase_table
+            else f"{path} G {generators.index(feature.name)}"
+            for path, feature in sorted(steps, key=lambda step: step.path)
+        ]
+        return self.with_options({"mapping": lines})
 
     def with_table(self, table: PathArg, weights: Sequence[float]) -> "Ini":
-        """With one more phrase table, as a decoding path of its own."""
+        """Return the system with one more table of plain words, as a decoding path of its own.
+
+        `moses_ext.systems.factors.with_plain_table` also serves a system that has factors.
+        """
+        steps = self.steps()
         arguments = {"num-features": str(len(weights)), "path": absolute(table)}
         arguments |= {"input-factor": "0", "output-factor": "0"}
-        tables = sum(feature.is_phrase_table for feature in self.features)
-        mapping = [*self.options.get("mapping", ()), f"{tables} T {tables}"]
         added = self.with_feature("PhraseDictionaryMemory", "TranslationModel", arguments, weights)
-        return added.with_options({"mapping": mapping})
+        path = max((step.path for step in steps), default=-1) + 1
+        return added.with_steps([*steps, Step(path, added.features[-1])])
 
     def write(self, path: PathArg, *, movable: PathArg | None = None) -> None:
-        """Write it for Moses, with absolute paths wherever Moses can read those.
+        """Write the system for Moses, with absolute paths wherever Moses can read those.
 
-        Models inside the folder `movable` get relative paths, so that it can be moved.
+        Models inside the folder `movable` get relative paths, so that the folder can be moved.
         """
         folder = Path(path).absolute().parent
-        sections = {name: list(lines) for name, lines in self.options.items()}
-        sections["feature"] = [_feature_line(feature, folder, movable) for feature in self.features]
-        sections["weight"] = [
-            *(f"{name}= {' '.join(f'{w:.9g}' for w in row)}" for name, row in self.weights.items()),
-            *self.sparse_weights,
+        relative_paths = []
+
+        def written(model: str, file: Path | None = None) -> str:
+            moves = movable is not None and Path(model).is_relative_to(absolute(movable))
+            if not (moves or UNWRITABLE.search(model)):
+                return model
+            relative_paths.append(model)
+            return relative_for_moses(file or model, folder)
+
+        system = self._with_writable_sparse_weights(path).with_option_paths(written)
+        sections = {name: _option_lines(name, lines) for name, lines in system.options.items()}
+        sections["feature"] = [_feature_line(feature, written) for feature in system.features]
+        dense = [weight_line(name, row) for name, row in system.weights.items() if row]
+        sections["weight"] = [*dense, *system.sparse_weights]
+        blocks = [
+            "\n".join([f"[{name}]", *lines, ""])
+            for name, lines in sections.items()
+            if lines or name in ("feature", "weight")
         ]
-        blocks = ("\n".join([f"[{name}]", *lines, ""]) for name, lines in sections.items())
-        write_text(path, "\n".join(blocks))
+        write_text(path, "\n".join([BESIDE_MARK, *blocks] if relative_paths else blocks))
+
+    def _with_writable_sparse_weights(self, path: PathArg) -> "Ini":
+        """Move the sparse weights to a file beside `path` if Moses would cut a name at its '#'."""
+        if not any("#" in line for line in self.sparse_weights):
+            return self
+        file = absolute(f"{os.fspath(path)}.sparse")
+        note_own(file)
+        write_weight_file(file, self.all_sparse_weights())
+        return self.with_sparse_weights({}).with_options({"weight-file": [file]})
 
 
-def _feature_line(feature: Feature, folder: Path, movable: PathArg | None) -> str:
+def _option_lines(name: str, values: Sequence[str]) -> list[str]:
+    """Return the lines under which Moses gives a section the meaning that it has for us."""
+    if not values:  # Moses ignores an empty section, so a switch needs a value.
+        if name in MOSES_OPTIONS and name not in (*SWITCHES, "verbose"):
+            raise InputError(f"-{name} needs a value")
+        return ["1"]
+    if name in ON_IF_PRESENT and values[0].lower() in FALSE_WORDS:
+        return []
+    for value in values:
+        if "#" in value or value.startswith("[") or not value.strip():
+            raise InputError(f"a moses.ini cannot hold the value '{value}' of -{name}; change it")
+    return list(values)
+
+
+def _feature_line(feature: Feature, written: Callable[[str, Path | None], str]) -> str:
     arguments = {"name": feature.name, **feature.arguments}
-    path = arguments.get("path", "")
-    if UNWRITABLE.search(path) or (movable and Path(path).is_relative_to(absolute(movable))):
-        arguments["path"] = relative_for_moses(feature.text_file() or Path(path), folder)
+    for key, model in feature.paths.items():
+        arguments[key] = written(model, feature.text_file() if key == "path" else None)
     return " ".join([feature.kind, *(f"{key}={value}" for key, value in arguments.items())])
 
 
-def parse_weights(name: str, words: Iterable[str]) -> tuple[float, ...]:
-    """The weights of one feature."""
-    weights = []
-    for word in words:
-        try:
-            weights.append(float(word))
-        except ValueError:
-            weights.append(math.nan)
-        if not abs(weights[-1]) <= MAX_WEIGHT:
-            raise InputError(f"the weight '{word}' of {name} is not a number such as 0.25")
-    return tuple(weights)
-
-
-def parse_arguments(words: Iterable[str], folder: Path, beside: bool = False) -> dict[str, str]:
-    """A feature's `key=value` words. `path` is sought in the current folder, then in `folder`."""
-    arguments = {}
-    for word in words:
-        key, equals, value = word.partition("=")
-        if not (key and equals and value):
-            raise InputError(f"expected key=value, not '{word}'; paths cannot hold spaces")
-        if key in arguments:
-            raise InputError(f"'{key}' is given twice; keep one")
-        arguments[key] = value
-    if path := arguments.get("path"):
-        arguments["path"] = locate(path, folder, beside)
-    return arguments
-
-
-def _sections(path: PathArg) -> tuple[dict[str, list[tuple[int, str]]], dict[str, int]]:
-    sections: dict[str, list[tuple[int, str]]] = {}
-    lines: dict[str, int] = {}
-    current = None
-    for number, text in enumerate(read_lines(path, "fields"), 1):
-        text = text.partition("#")[0].strip()
-        if text.startswith("[") and text.endswith("]"):
-            current = sections.setdefault(text[1:-1].strip(), [])
-            lines.setdefault(f"[{text[1:-1].strip()}]", number)
-        elif text and current is None:
-            raise InputError(
-                "expected a section such as [feature]; is it a moses.ini?", path, number
-            )
-        elif text and current is not None:
-            current.append((number, text))
-    if not sections:
-        raise InputError("has no sections; is it a moses.ini?", path)
-    return sections, lines
-
-
 def read_ini(path: PathArg, *, beside: bool = False) -> Ini:
-    """Read a moses.ini. With `beside`, relative paths start from its own folder only."""
-    sections, lines = _sections(path)
-    features: dict[str, Feature] = {}
-    unnamed: Counter[str] = Counter()
-    for number, text in sections.pop("feature", []):
+    """Read a moses.ini of any age. With `beside`, relative paths start from its own folder only."""
+    sections = read_sections(path)
+    convert_old_format(sections)
+    folder, beside = Path(path).parent, beside or sections.beside
+    features: list[Feature] = []
+    for number, text in sections.take("feature") + sections.take("feature-add"):
         with blame(path, number):
-            kind, *words = text.split(" ")
-            arguments = parse_arguments(words, Path(path).parent, beside)
-            name = arguments.pop("name", None)
-            if name is None:
-                name = f"{kind}{unnamed[kind]}"
-                unnamed[kind] += 1
-            if name in features:
-                raise InputError(f"two features are named {name}; rename one")
-            features[name] = Feature(kind, name, arguments, number)
-    weights = {}
-    sparse = []
-    for number, text in sections.pop("weight", []):
-        with blame(path, number):
+            features.append(parse_feature(text, features, folder, beside, number))
+    lines = {f"[{name}]": number for name, number in sections.starts.items()}
+    ini = Ini(tuple(features), {}, {}, (), path, lines, getattr(path, "encoding", None))
+    ini = _with_weight_section(ini, sections)
+    options = {name: tuple(line.text for line in body) for name, body in sections.bodies.items()}
+    ini = replace(ini, options=options).with_option_paths(lambda p: locate(p, folder, beside))
+    ini.protect_files()
+    return ini
+
+
+def _with_weight_section(ini: Ini, sections: Sections) -> Ini:
+    names = [feature.name for feature in ini.features]
+    weights: dict[str, tuple[float, ...]] = {}
+    sparse, lines = [], dict(ini.lines)
+    for number, text in sections.take("weight"):
+        with blame(sections.path, number):
             label, *words = text.split(" ")
             name = label.removesuffix("=")
-            if name == label and label.partition("=")[0] not in features:
-                sparse.append(text)
+            if name == label and (owner := label.partition("=")[0]) in names:
+                raise InputError(f"write weights as '{owner}= 0.2 0.3'")
+            if ini.is_sparse_name(name):
+                name, weight = parse_sparse_weight(text)
+                sparse.append(weight_line(name, [weight]))
                 lines.setdefault("sparse", number)
-            elif name == label:
-                raise InputError(f"write weights as '{label.partition('=')[0]}= 0.2 0.3'")
-            elif name not in features:
-                raise InputError(f"there is no feature '{name}'; {suggest(name, features)}")
+            elif name not in names:
+                owner = name.partition("_")[0]
+                of_what = "" if owner == name else f"'{name}' is the weight of a sparse feature, but "
+                raise InputError(f"{of_what}there is no feature '{owner}'; {suggest(owner, names)}")
             elif name in weights:
                 raise InputError(f"{name} has weights on line {lines[label]} already; keep one")
-            else:
+            elif words:
                 weights[name], lines[label] = parse_weights(name, words), number
-    options = {name: tuple(text for _, text in body) for name, body in sections.items()}
-    return Ini(tuple(features.values()), weights, options, tuple(sparse), path, lines)
+    return replace(ini, weights=weights, sparse_weights=tuple(sparse), lines=lines)
 
 
 def standard_ini(
@@ -287,7 +358,7 @@ def standard_ini(
     table_scores: int = 4,
     distortion_limit: int = 6,
 ) -> Ini:
-    """An untuned system with the features and weights that Moses's training gives it."""
+    """Return an untuned system with the features and weights that Moses's training gives it."""
     ini = Ini((), {}, {"input-factors": ("0",), "distortion-limit": (str(distortion_limit),)})
     for kind, weight in (("UnknownWordPenalty", 1), ("WordPenalty", -1), ("PhrasePenalty", 0.2)):
         ini = ini.with_feature(kind, kind, {}, [weight])
