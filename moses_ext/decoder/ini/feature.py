@@ -135,4 +135,6 @@ def parse_feature(
 
 def free_name(stem: str, taken: set[str]) -> str:
     """Return `stem` with the first number that makes a name which is not taken."""
-    return next(name for number in range(len(taken) + 1) if (name := f"{stem}{number}") not in taken)
+    return next(
+        name for number in range(len(taken) + 1) if (name := f"{stem}{number}") not in taken
+    )

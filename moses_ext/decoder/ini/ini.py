@@ -36,7 +36,16 @@ from moses_ext.decoder.ini.weights import (
 )
 from moses_ext.lm.loading import model_order
 
-__all__ = ["CLASSIFIER", "MAX_WEIGHT", "Feature", "Ini", "Weights", "read_ini", "standard_ini"]
+__all__ = [
+    "CLASSIFIER",
+    "MAX_WEIGHT",
+    "Feature",
+    "Ini",
+    "Weights",
+    "parse_weights",
+    "read_ini",
+    "standard_ini",
+]
 
 Weights = Mapping[str, Sequence[float]]
 
@@ -52,7 +61,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Ini:
-    """An ini has a system's features, weights and options. `with_` methods return changed copies."""
+    """An ini has a system's features, weights and options. `with_` methods return copies."""
 
     features: tuple[Feature, ...]
     weights: Mapping[str, tuple[float, ...]]
@@ -151,7 +160,7 @@ class Ini:
         return name not in names and name.startswith(tuple(f"{owner}_" for owner in names))
 
     def with_sparse_weights(self, weights: Mapping[str, float]) -> "Ini":
-        """Return the system with these sparse weights and no others, and so without a weight file."""
+        """Return the system with these sparse weights and no others, not even a weight file."""
         lines = tuple(weight_line(name, [weight]) for name, weight in weights.items())
         return replace(self.with_options({"weight-file": None}), sparse_weights=lines)
 
@@ -168,7 +177,9 @@ class Ini:
                 raise InputError(f"{name} has {len(dense[name])} weights, not {len(row)}")
             dense[name] = row
         changed = replace(self, weights=dense)
-        return changed.with_sparse_weights(self.all_sparse_weights() | sparse) if sparse else changed
+        return (
+            changed.with_sparse_weights(self.all_sparse_weights() | sparse) if sparse else changed
+        )
 
     def with_options(self, options: Mapping[str, Sequence[str] | None]) -> "Ini":
         """Return the system with sections replaced, as flags replace them. None removes one."""
@@ -335,13 +346,15 @@ def _with_weight_section(ini: Ini, sections: Sections) -> Ini:
             name = label.removesuffix("=")
             if name == label and (owner := label.partition("=")[0]) in names:
                 raise InputError(f"write weights as '{owner}= 0.2 0.3'")
-            if ini.is_sparse_name(name):
+            if ini.is_sparse_name(name) or name == label:
                 name, weight = parse_sparse_weight(text)
-                sparse.append(weight_line(name, [weight]))
+                sparse.append(weight_line(name, [weight]) if ini.is_sparse_name(name) else text)
                 lines.setdefault("sparse", number)
             elif name not in names:
                 owner = name.partition("_")[0]
-                of_what = "" if owner == name else f"'{name}' is the weight of a sparse feature, but "
+                of_what = (
+                    "" if owner == name else f"'{name}' is the weight of a sparse feature, but "
+                )
                 raise InputError(f"{of_what}there is no feature '{owner}'; {suggest(owner, names)}")
             elif name in weights:
                 raise InputError(f"{name} has weights on line {lines[label]} already; keep one")

@@ -39,7 +39,7 @@ def parse_sparse_weight(line: str) -> tuple[str, float]:
 
 
 def read_weight_file(path: PathArg) -> dict[str, float]:
-    """Return the sparse weights of a file that [weight-file] names. A line has a name and a value."""
+    """Return the sparse weights of a file that [weight-file] names, one on each line."""
     weights = {}
     for number, line in enumerate(read_lines(path), 1):
         # Only plain spaces and tabs separate the two, as a name may hold a no-break space.
