@@ -14,11 +14,12 @@ from pathlib import Path
 import numpy as np
 
 from moses_base.threads import thread_count
+from phrase_tables.lexica.evaluation import measure
 from phrase_tables.lexica.filters import is_alphabetic
 from phrase_tables.lexica.lexicon import read_lexicon
 from phrase_tables.lexica.merge import merge_lexica
 from phrase_tables.lexica.pivot import pivot_lexicon
-from phrase_tables.lexica.thesaurus import DEBIAN_THESAURUS, measure, read_thesaurus
+from phrase_tables.lexica.thesaurus import DEBIAN_THESAURUS, read_thesaurus
 from phrase_tables.rae.build import Recipe
 from phrase_tables.rae.lexicon import rae_lexicon
 from phrase_tables.rae.model import load_rae

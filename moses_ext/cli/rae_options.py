@@ -1,57 +1,29 @@
-"""Options of the commands that train a recursive autoencoder."""
+"""The commands that train a recursive autoencoder share the options of its recipe."""
 
 import argparse
-from dataclasses import fields
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Collection
 
-from moses_ext.cli import options
-from phrase_tables.rae.settings import CodeBookSettings, Settings, TrainingSettings
+from moses_base.settings import Settings
+from moses_ext.cli.records import add_options, settings_from
+from phrase_tables.rae.settings import CodeBookSettings, Recipe, TrainingSettings
 
-if TYPE_CHECKING:
-    from phrase_tables.rae.build import Recipe
-
-Group = TypeVar("Group", bound=Settings)
+__all__ = ["add_recipe", "add_settings", "recipe_from", "settings_from"]
 
 
-def add_settings(parser: argparse.ArgumentParser, title: str, kind: type[Settings]) -> None:
-    """One option for each field; see `settings_from`."""
-    group = parser.add_argument_group(title)
-    for setting in fields(kind):
-        name, about = "--" + setting.name.replace("_", "-"), setting.metadata["help"]
-        if setting.type is bool:
-            group.add_argument(name, action="store_true", help=about)
-            continue
-        allowed, about = setting.metadata["allowed"], f"{about}; default: {setting.default}"
-        option = group.add_argument(name, default=setting.default, help=about)
-        if setting.type is str:
-            option.choices = allowed
-        elif setting.type is int:
-            option.type, option.metavar = options.bounded(int, *allowed), "N"
-        else:
-            option.type, option.metavar = options.bounded(float, *allowed), "X"
+def add_settings(parser: argparse.ArgumentParser, title: str, record: type[Settings]) -> None:
+    """Add a record's options under a heading."""
+    add_options(parser, record, title=title)
 
 
-def settings_from(args: argparse.Namespace, kind: type[Group]) -> Group:
-    """The settings that the options of `add_settings` give."""
-    return kind(**{setting.name: getattr(args, setting.name) for setting in fields(kind)})
+def add_recipe(parser: argparse.ArgumentParser, omit: Collection[str] = ()) -> None:
+    """Add the options that say where the RAE comes from, and how it is trained."""
+    add_options(parser, Recipe, omit=omit)
+    add_options(parser, CodeBookSettings, title="code book")
+    add_options(parser, TrainingSettings, title="training")
 
 
-def add_recipe(parser: argparse.ArgumentParser) -> None:
-    """Where the RAE comes from, and how it is trained; see `recipe_from`."""
-    parser.add_argument("--model", metavar="FILE", help="a saved RAE, instead of training one")
-    parser.add_argument("--vectors", metavar="FILE", help="word2vec vectors, instead of skip-gram")
-    add_settings(parser, "code book", CodeBookSettings)
-    add_settings(parser, "training", TrainingSettings)
-
-
-def recipe_from(args: argparse.Namespace, **more: Any) -> "Recipe":
-    """The recipe that the options of `add_recipe` give, with `more` of its fields."""
-    from phrase_tables.rae.build import Recipe
-
-    return Recipe(
-        model=args.model,
-        vectors=None if args.vectors is None else options.text_file(args, args.vectors),
-        code_book=settings_from(args, CodeBookSettings),
-        training=settings_from(args, TrainingSettings),
-        **more,
-    )
+def recipe_from(args: argparse.Namespace) -> Recipe:
+    """Return the recipe that the options of `add_recipe` give."""
+    code_book = settings_from(args, CodeBookSettings)
+    training = settings_from(args, TrainingSettings)
+    return settings_from(args, Recipe, code_book=code_book, training=training)

@@ -1,1 +1,1 @@
-"""Enlarging a text with paraphrases of its lines (Koch 2015, section 3.2)."""
+"""This package rewords a text with the synonyms of a lexicon (Koch 2015, section 3.2)."""

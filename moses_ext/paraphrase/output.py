@@ -1,23 +1,14 @@
-"""What both paraphrasers read and write."""
+"""Paraphrases are written either after the text that they enlarge, or as a table of pairs."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import chain, compress, tee
+from itertools import chain
 
-from moses_base.errors import InputError, PathArg, display_name
+from moses_base.errors import PathArg
 from moses_base.progress import log
-from moses_base.reader import read_lines
 from moses_base.writer import write_lines
-
-Reworded = tuple[str, str]  # A line and a paraphrase of it.
-
-
-def read_text(text: PathArg) -> list[str]:
-    """The tokenised lines, of which at least one has words."""
-    lines = list(read_lines(text, "tokens"))
-    if not any(lines):
-        raise InputError("has no words to paraphrase; check the file", text)
-    return lines
+from moses_ext.paraphrase.task import Paraphrase
+from phrase_tables.lexica.lexicon import as_text
 
 
 def _distinct(lines: Iterable[str]) -> Iterator[str]:
@@ -29,34 +20,34 @@ def _distinct(lines: Iterable[str]) -> Iterator[str]:
             yield line
 
 
-def _accepted(pairs: Iterable[Reworded], detector: PathArg) -> Iterator[Reworded]:
-    from phrase_tables.rae.detection import load_detector
-
-    loaded = load_detector(detector)
-    changed, copy = tee(pair for pair in pairs if pair[1] and pair[0] != pair[1])
-    found = loaded.probabilities((one.split(" "), other.split(" ")) for one, other in copy)
-    return compress(changed, (probability >= 0.5 for probability in found))
-
-
 def write_joined(
-    output: PathArg,
-    text: PathArg,
-    originals: Sequence[str],
-    pairs: Iterable[Reworded],
-    detector: PathArg | None,
-) -> int:
-    """Write the originals and then the paraphrases, each line once. Returns the lines written."""
-    accepted = pairs if detector is None else _accepted(pairs, detector)
-    paraphrases = (paraphrase for _, paraphrase in accepted)
+    output: PathArg, originals: Sequence[str], found: Iterable[Sequence[Paraphrase]]
+) -> tuple[int, int]:
+    """Write the originals and then the paraphrases, each line once.
+
+    Return the number of lines written, and that of the paraphrases among them.
+    """
+    paraphrases = (paraphrase.text for of_line in found for paraphrase in of_line)
     written = write_lines(output, _distinct(chain(originals, paraphrases)))
     kept = len(set(originals) - {""})
     log.info(
         "wrote %s paraphrases after the %s distinct lines of the %s given",
         *(f"{count:,}" for count in (written - kept, kept, len(originals))),
     )
-    if written == kept:
-        log.warning(
-            "%s: nothing was paraphrased; check that the lexicon has its language and case",
-            display_name(text),
-        )
+    return written, written - kept
+
+
+def write_pairs(output: PathArg, found: Iterable[Sequence[Paraphrase]]) -> int:
+    """Write each line's number with its paraphrases, the best first. Return the number of rows."""
+    lines_with_rows = []
+
+    def rows() -> Iterator[str]:
+        for number, paraphrases in enumerate(found, 1):
+            lines_with_rows.append(bool(paraphrases))
+            for paraphrase in sorted(paraphrases, key=lambda each: -each.score):
+                yield f"{number}\t{paraphrase.score:.6g}\t{as_text(paraphrase.text)}"
+
+    written = write_lines(output, chain(["line\tscore\tparaphrase"], rows())) - 1
+    counts = written, sum(lines_with_rows), len(lines_with_rows)
+    log.info("wrote %s paraphrases of %s of the %s lines", *(f"{n:,}" for n in counts))
     return written

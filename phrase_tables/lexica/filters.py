@@ -12,9 +12,11 @@ from rapidfuzz.process import cpdist
 from moses_base.errors import InputError, PathArg, display_name
 from moses_base.progress import Progress, log
 from moses_base.reader import Skipped, read_blocks
-from moses_base.threads import ordered_map
+from moses_base.threads import ordered_map, thread_count
 from phrase_tables._native import PhraseFinder
 from phrase_tables.lexica.lexicon import Lexicon
+from phrase_tables.lexica.settings import DomainRule
+from phrase_tables.rae.texts import Texts
 
 _LITTLE = 0.01  # A filter that leaves less than this share gets a warning.
 
@@ -79,19 +81,19 @@ def phrases_in(
     return {distinct[index] for index in found}
 
 
-def require_both_texts(in_domain: PathArg | None, pool: PathArg | None) -> None:
-    """The domain rule needs both."""
-    if (in_domain is None) != (pool is None):
-        raise InputError("give both --in-domain and --pool, or neither")
+def keep_domain(lexicon: Lexicon, rule: DomainRule, texts: Texts | None = None) -> Lexicon:
+    """Keep the entries that lead from the in-domain text to a phrase that only the pool has.
 
-
-def keep_domain(
-    lexicon: Lexicon, in_domain: PathArg, pool: PathArg, *, skip_bad_encoding: bool, threads: int
-) -> Lexicon:
-    """Keep the entries that lead from the in-domain text to a phrase that only the pool has."""
+    If the rule names no texts, all entries stay. `texts` has the rule's files, if they are open.
+    """
+    if not rule.domain_texts:
+        return lexicon
+    in_domain, pool = rule.domain_texts if texts is None else map(texts.copy_of, rule.domain_texts)
+    threads = thread_count(rule.threads)
     known = phrases_in(in_domain, lexicon.sources + lexicon.targets, threads)
-    skipped = Skipped(skip_bad_encoding)
-    new = phrases_in(pool, (t for t in lexicon.targets if t not in known), threads, skipped)
+    skipped = Skipped(rule.skip_bad_encoding)
+    unknown = (target for target in lexicon.targets if target not in known)
+    new = phrases_in(pool, unknown, threads, skipped)
     skipped.report(pool)
     pairs = zip(lexicon.sources, lexicon.targets, strict=True)
     return keep(

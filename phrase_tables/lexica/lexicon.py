@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -16,11 +16,14 @@ from moses_base.errors import InputError, PathArg, display_name
 from moses_base.progress import log
 from moses_base.reader import read_lines, squeeze
 from moses_base.writer import write_lines
+from phrase_tables.lexica.ppdb import is_ppdb_line, read_ppdb
+from phrase_tables.lexica.thesaurus import synonym_pairs
 
 Column = NDArray[np.float64]
 
 _PROBABILITIES = ("probability", "reverse_probability")
 _HEADER_SEARCH_LINES = 20
+_MISSPELT_FROM = 0.85  # A name this similar to a known one is taken for a slip.
 _RESERVED = re.compile(r"\S*\|\S*|(?<!\S)(?:<s>|</s>|<unk>|\[\S*\])(?!\S)")
 # A spreadsheet takes a cell that starts so for a formula or a quoted cell, unless a space leads.
 _SPREADSHEET_MARKS = ("=", "+", "-", "@", '"')
@@ -97,7 +100,7 @@ def lexicon_lines(lexicon: Lexicon) -> Iterator[str]:
     scores = (column.tolist() for column in lexicon.columns.values())
     row = "%s\t%s" + "\t%.6g" * len(lexicon.columns)
     for source, target, *values in zip(lexicon.sources, lexicon.targets, *scores, strict=True):
-        yield row % (_as_text(source), _as_text(target), *values)
+        yield row % (as_text(source), as_text(target), *values)
 
 
 def write_lexicon(path: PathArg, lexicon: Lexicon) -> None:
@@ -105,7 +108,8 @@ def write_lexicon(path: PathArg, lexicon: Lexicon) -> None:
     write_lines(path, lexicon_lines(lexicon.ranked()))
 
 
-def _as_text(phrase: str) -> str:
+def as_text(phrase: str) -> str:
+    """Return a phrase as a cell that a spreadsheet shows as text."""
     return f" {phrase}" if phrase.startswith(_SPREADSHEET_MARKS) else phrase
 
 
@@ -148,9 +152,10 @@ def _number(cell: str) -> float | None:
         return None
 
 
-def _read_rows(path: PathArg) -> tuple[list[str], list[int], list[list[str]]]:
-    """The column names, and the line number and cells of each entry."""
-    lines = enumerate(read_lines(path), 1)
+def _read_rows(
+    lines: Iterator[tuple[int, str]], path: PathArg
+) -> tuple[list[str], list[int], list[list[str]]]:
+    """Return the column names, and the line number and cells of each entry."""
     separator, names = _find_header(lines, path)
     sides = names.index("source"), names.index("target")
     rows: dict[tuple[str, str], tuple[int, list[str]]] = {}
@@ -214,19 +219,28 @@ def _probabilities(
     return column
 
 
-def read_lexicon(path: PathArg) -> Lexicon:
-    """Read a lexicon, also as a spreadsheet saves it. Columns of text are passed over."""
-    names, numbers, rows = _read_rows(path)
-    if not rows:
-        raise InputError("the lexicon has no entries; check the file", path)
+def _check_names(scores: list[str], names: list[str], path: PathArg) -> None:
+    """Point out a column of numbers that may be meant as a probability which the file lacks."""
+    lacking = [name for name in _PROBABILITIES if name not in names]
+    for name in scores:
+        if meant := difflib.get_close_matches(name, lacking, n=1, cutoff=_MISSPELT_FROM):
+            message = "%s: the column '%s' is not used; did you mean '%s'?"
+            log.warning(message, display_name(path), name, meant[0])
+            return
+    if scores and "probability" in lacking:
+        log.warning(
+            "%s: no column is named probability, so each source's entries share equally; "
+            "rename %s if it holds the probabilities",
+            display_name(path),
+            " or ".join(f"'{name}'" for name in scores),
+        )
+
+
+def _read_spreadsheet(lines: Iterator[tuple[int, str]], path: PathArg) -> Lexicon:
+    """Read our own format, also as a spreadsheet saves it. Columns of text are passed over."""
+    names, numbers, rows = _read_rows(lines, path)
     cells = {name: [row[index] for row in rows] for index, name in enumerate(names) if name}
     sources, targets = cells.pop("source"), cells.pop("target")
-    if not all(unicodedata.is_normalized("NFC", phrase) for phrase in chain(sources, targets)):
-        log.warning(
-            "%s: accents are separate characters (NFD), so these words will not match composed "
-            "ones; save it as NFC",
-            display_name(path),
-        )
     columns = {
         name: _probabilities(name, cells.pop(name, [""] * len(rows)), given, numbers, path)
         for name, given in zip(_PROBABILITIES, (sources, targets), strict=True)
@@ -235,4 +249,41 @@ def read_lexicon(path: PathArg) -> Lexicon:
         values = [_number(text) for text in texts]
         if None not in values and not all(math.isnan(value or 0) for value in values):
             columns[name] = np.array(values, dtype=np.float64)
+    _check_names([name for name in columns if name not in _PROBABILITIES], names, path)
     return Lexicon(sources, targets, columns)
+
+
+def lexicon_of(pairs: Mapping[tuple[str, str], tuple[float, float]]) -> Lexicon:
+    """Return the lexicon of pairs, each with its p(target|source) and p(source|target)."""
+    values = np.array(list(pairs.values()), dtype=np.float64).reshape(-1, 2)
+    columns = dict(zip(_PROBABILITIES, values.T, strict=True))
+    return Lexicon([source for source, _ in pairs], [target for _, target in pairs], columns)
+
+
+def _with_equal_shares(pairs: list[tuple[str, str]]) -> Lexicon:
+    entries = Counter(source for source, _ in pairs)
+    return lexicon_of({(a, b): (1 / entries[a], 1 / entries[b]) for a, b in pairs})
+
+
+def read_lexicon(path: PathArg) -> Lexicon:
+    """Read a lexicon in our own format, in PPDB's, or as OpenThesaurus publishes it."""
+    lines: Iterator[tuple[int, str]] = enumerate(read_lines(path), 1)
+    head = list(islice(lines, _HEADER_SEARCH_LINES))
+    lines = chain(head, lines)
+    first = next((line for _, line in head if line.strip()), "")
+    if is_ppdb_line(first):
+        lexicon = lexicon_of(read_ppdb(lines, path))
+    elif first.startswith("#") and "openthesaurus" in first.lower():
+        lexicon = _with_equal_shares(synonym_pairs((line for _, line in lines), path))
+    else:
+        lexicon = _read_spreadsheet(lines, path)
+    if not lexicon:
+        raise InputError("the lexicon has no entries; check the file", path)
+    phrases = chain(lexicon.sources, lexicon.targets)
+    if not all(unicodedata.is_normalized("NFC", phrase) for phrase in phrases):
+        log.warning(
+            "%s: accents are separate characters (NFD), so these words will not match composed "
+            "ones; save it as NFC",
+            display_name(path),
+        )
+    return lexicon

@@ -13,12 +13,13 @@ from scipy import sparse
 from scipy.special import expit
 
 from moses_base.errors import InputError, PathArg
+from moses_base.settings import public_function
 from moses_base.threads import thread_count
-from moses_base.writer import check_writable
+from phrase_tables.lexica.builders import LexiconBuilder, LexiconInputs
 from phrase_tables.lexica.contexts import context_vectors, row_products
-from phrase_tables.lexica.filters import keep, keep_domain, require_both_texts
+from phrase_tables.lexica.filters import keep, keep_domain
 from phrase_tables.lexica.lexicon import Column, Lexicon, read_lexicon, write_lexicon
-from phrase_tables.parallel import require_one_stdin
+from phrase_tables.lexica.settings import MergeFilters, MergeSettings
 from phrase_tables.rae.phrases import frequent_phrases
 from phrase_tables.rae.texts import Texts, open_texts
 
@@ -113,37 +114,22 @@ def _shares(values: Column, phrases: list[str]) -> Column:
     return values / np.maximum(np.bincount(rows, values)[rows], 1)
 
 
-def merge_lexica(
-    pivot: PathArg,
-    rae: PathArg,
-    output: PathArg,
-    *,
-    texts: Sequence[PathArg] = (),
-    in_domain: PathArg | None = None,
-    pool: PathArg | None = None,
-    min_confidence: float = 0.165,
-    skip_bad_encoding: bool = False,
-    threads: int | None = None,
-) -> int:
+def build_merged_lexicon(settings: MergeSettings) -> int:
     """Write the merged lexicon, and return its number of entries.
 
     Contexts are counted in `texts`, `in_domain` and `pool` together. The two lexica give the most
     evidence when they were built without the domain rule, which is then applied here.
     """
-    threads = thread_count(threads)
-    require_both_texts(in_domain, pool)
-    paths = [path for path in (*texts, in_domain, pool) if path is not None]
-    if not paths:
-        raise InputError("merging needs text to compare contexts in; give --text")
-    require_one_stdin(pivot, rae, *paths)
-    check_writable(output)
-    with open_texts(paths, skip_bad_encoding=skip_bad_encoding) as opened:
-        found = _evidence(read_lexicon(pivot), read_lexicon(rae).ranked(), opened, threads)
+    threads = thread_count(settings.threads)
+    paths = [*settings.texts, *settings.domain_texts]
+    with open_texts(paths, skip_bad_encoding=settings.skip_bad_encoding) as texts:
+        pivot, rae = read_lexicon(settings.pivot), read_lexicon(settings.rae).ranked()
+        found = _evidence(pivot, rae, texts, threads)
         confidence = _confidence(found.columns)
         found = keep(
             Lexicon(found.sources, found.targets, {"confidence": confidence} | found.columns),
-            confidence >= min_confidence,
-            f"--min-confidence {min_confidence:g}",
+            confidence >= settings.min_confidence,
+            f"--min-confidence {settings.min_confidence:g}",
             "lower it, or give more text of the lexica's language and case",
         )
         probabilities = {
@@ -151,10 +137,25 @@ def merge_lexica(
             "reverse_probability": _shares(found.columns["confidence"], found.targets),
         }
         lexicon = Lexicon(found.sources, found.targets, probabilities | found.columns)
-        if in_domain is not None and pool is not None:
-            copies = opened.copy_of(in_domain), opened.copy_of(pool)
-            lexicon = keep_domain(
-                lexicon, *copies, skip_bad_encoding=skip_bad_encoding, threads=threads
-            )
-    write_lexicon(output, lexicon)
+        lexicon = keep_domain(lexicon, settings, texts)
+    write_lexicon(settings.output, lexicon)
     return len(lexicon)
+
+
+merge_lexica = public_function("merge_lexica", MergeSettings, build_merged_lexicon)
+
+
+def _build(inputs: LexiconInputs, output: PathArg) -> int:
+    return merge_lexica(
+        inputs.lexica["pivot"],
+        inputs.lexica["rae"],
+        output,
+        texts=inputs.texts,
+        in_domain=inputs.in_domain,
+        pool=inputs.pool,
+        threads=inputs.threads,
+        **vars(inputs.settings),
+    )
+
+
+BUILDER = LexiconBuilder(_build, MergeFilters, needs_texts=True, needs_lexica=("pivot", "rae"))

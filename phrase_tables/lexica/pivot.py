@@ -1,74 +1,63 @@
-"""A synonym lexicon from phrases that share a translation (Bannard and Callison-Burch 2005)."""
+"""A pivot lexicon pairs the phrases that share a translation (Bannard and Callison-Burch 2005)."""
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from moses_base.errors import InputError, PathArg, blame, suggest
+from moses_base.errors import InputError, PathArg, blame
 from moses_base.reader import Block
+from moses_base.settings import public_function
 from moses_base.threads import ordered_map, thread_count
-from moses_base.writer import check_writable
 from phrase_tables._native import frequent_pairs
-from phrase_tables.lexica.filters import (
-    is_alphabetic,
-    keep_different,
-    keep_domain,
-    require_both_texts,
-)
+from phrase_tables.lexica.builders import LexiconBuilder, LexiconInputs
+from phrase_tables.lexica.filters import is_alphabetic, keep_different, keep_domain
 from phrase_tables.lexica.lexicon import Lexicon, write_lexicon
-from phrase_tables.parallel import require_one_stdin
+from phrase_tables.lexica.settings import PivotFilters, PivotSettings
 from phrase_tables.table import UnusableTable, table_blocks
 
 __all__ = ["UnusableTable", "pivot_lexicon"]
 
-SIDES = ("source", "target")
-
 _PHRASES_PER_TASK = 2000
 
 
-def pivot_lexicon(
-    tables: Sequence[PathArg],
-    output: PathArg,
-    *,
-    side: str = "target",
-    in_domain: PathArg | None = None,
-    pool: PathArg | None = None,
-    min_count: float = 3,
-    alphabetic: bool = True,
-    min_probability: float = 0.001,
-    min_levenshtein: float = 0.6,
-    min_coverage: float = 0.34,
-    skip_bad_encoding: bool = False,
-    threads: int | None = None,
-) -> int:
+def build_pivot_lexicon(settings: PivotSettings) -> int:
     """Write the lexicon of the tables' `side`, and return its number of entries.
 
     The other side of each table is a pivot language. The defaults are those of Koch 2015, sections
     3.1.1 and 4.3. Both conditional probabilities must reach `min_probability`, and the two
     distances keep the pairs that differ.
     """
-    threads = thread_count(threads)
-    if side not in SIDES:
-        raise InputError(f"unknown side '{side}'; {suggest(side, SIDES)}")
-    if not tables:
-        raise InputError("a pivot lexicon needs at least one phrase table")
-    require_both_texts(in_domain, pool)
-    require_one_stdin(*tables, in_domain, pool)
-    check_writable(output)
-    model = _read_model(tables, side, min_count, alphabetic, threads)
-    lexicon = _marginalise(model, min_probability, threads)
-    lexicon = keep_different(lexicon, min_levenshtein, min_coverage)
-    if in_domain is not None and pool is not None:
-        lexicon = keep_domain(
-            lexicon, in_domain, pool, skip_bad_encoding=skip_bad_encoding, threads=threads
-        )
-    write_lexicon(output, lexicon)
+    threads = thread_count(settings.threads)
+    model = _read_model(settings, threads)
+    if settings.max_cluster is not None:
+        model = _without_large_clusters(model, settings.max_cluster)
+    lexicon = _marginalise(model, settings.min_probability, threads)
+    lexicon = keep_different(lexicon, settings.min_levenshtein, settings.min_coverage)
+    lexicon = keep_domain(lexicon, settings)
+    write_lexicon(settings.output, lexicon)
     return len(lexicon)
+
+
+pivot_lexicon = public_function("pivot_lexicon", PivotSettings, build_pivot_lexicon)
+
+
+def _build(inputs: LexiconInputs, output: PathArg) -> int:
+    return pivot_lexicon(
+        inputs.tables,
+        output,
+        in_domain=inputs.in_domain,
+        pool=inputs.pool,
+        threads=inputs.threads,
+        **vars(inputs.settings),
+    )
+
+
+BUILDER = LexiconBuilder(_build, PivotFilters, needs_tables=True)
 
 
 def _frequent(table: PathArg, min_count: float, block: Block) -> bytes:
@@ -91,21 +80,20 @@ class _Model(NamedTuple):
     from_pivot: sparse.csr_array  # p(phrase | pivot).
 
 
-def _read_model(
-    tables: Sequence[PathArg], side: str, min_count: float, alphabetic: bool, threads: int
-) -> _Model:
-    """Tables share no pivots, even where their words look alike."""
+def _read_model(settings: PivotSettings, threads: int) -> _Model:
+    """Read the frequent pairs. Tables share no pivots, even where their words look alike."""
+    side, min_count = settings.side, settings.min_count
     phrases: dict[str, int] = {}
     pivots: dict[tuple[int, str], int] = {}
     rows: list[int] = []
     columns: list[int] = []
     values = array("d")
     tables_with: Counter[int] = Counter()
-    for index, table in enumerate(tables):
+    for index, table in enumerate(settings.tables):
         frequent, before = 0, len(rows)
         for source, target, *numbers in _read_pairs(table, min_count, threads):
             frequent += 1
-            if alphabetic and not (is_alphabetic(source) and is_alphabetic(target)):
+            if settings.alphabetic and not (is_alphabetic(source) and is_alphabetic(target)):
                 continue
             phrase, pivot = (target, source) if side == "target" else (source, target)
             rows.append(phrases.setdefault(phrase, len(phrases)))
@@ -123,6 +111,18 @@ def _read_model(
         sparse.csr_array((data, (rows, columns))) for data in (counts, to_pivot, from_pivot)
     )
     return _Model(list(phrases), *matrices)
+
+
+def _without_large_clusters(model: _Model, most_phrases: int) -> _Model:
+    """Drop the pivots that translate very many phrases (Chevelu et al. 2009).
+
+    Such a pivot is mostly a frequent word that was misaligned, and it would join all its phrases.
+    """
+    cluster_sizes = np.bincount(model.counts.indices, minlength=model.counts.shape[1])
+    kept = np.flatnonzero(cluster_sizes <= most_phrases)
+    if not (cluster_sizes[kept] > 1).any():
+        raise InputError(f"no shared pivot passes --max-cluster {most_phrases}; raise it")
+    return _Model(model.phrases, *(matrix[:, kept] for matrix in model[1:]))
 
 
 def _marginalise(model: _Model, min_probability: float, threads: int) -> Lexicon:

@@ -1,39 +1,44 @@
-"""Measuring a lexicon against a thesaurus in OpenThesaurus's text format."""
+"""This reads OpenThesaurus's text format: one set of synonyms a line, between semicolons."""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import permutations
 
 from moses_base.errors import InputError, PathArg
 from moses_base.reader import read_lines, squeeze
-from phrase_tables.lexica.lexicon import Lexicon, read_lexicon
 
 # Where Debian's openthesaurus-de-text puts it.
 DEBIAN_THESAURUS = "/usr/share/openthesaurus-de/openthesaurus.txt"
+MAX_SET_SIZE = 1000  # A set gives an entry for each two of its terms.
 
 _REMARK = re.compile(r"\([^()]*\)")
+_TERM = re.compile(r"(?:\([^()]*\)|[^;])+")  # A remark may hold a semicolon.
+# These remarks mark a term as colloquial, coarse, dated or regional.
+_MARKED = re.compile(r"\([^()]*(?:ugs|derb|vulg|abwertend|veralte|regional|österr|schweiz|bair)")
+_PLAIN_WORDS = re.compile(r"[^\W\d_]+(?:[ -][^\W\d_]+)*")
 
 Thesaurus = Mapping[str, set[str]]
 
 
-@dataclass(frozen=True)
-class Precision:
-    """Means over the headwords, of the share of synonyms among the first candidates."""
-
-    headwords: int
-    precision_at_1: float
-    precision_at_5: float
-
-
-def read_thesaurus(path: PathArg) -> Thesaurus:
-    """Each single word, in lower case, with the single words that share a line with it."""
-    synonyms: dict[str, set[str]] = defaultdict(set)
-    for line in read_lines(path):
+def _synonym_sets(lines: Iterable[str], path: PathArg, neutral_only: bool) -> Iterator[list[str]]:
+    """Yield each line's distinct terms, in lower case and without remarks."""
+    for number, line in enumerate(lines, 1):
         if line.startswith("#"):
             continue
-        terms = (squeeze(term) for term in _REMARK.sub("", line.lower()).split(";"))
-        words = {term for term in terms if term and " " not in term}
+        if line.count(";") >= MAX_SET_SIZE:
+            message = f"the set has over {MAX_SET_SIZE:,} terms; put one set on each line"
+            raise InputError(message, path, number)
+        terms = (t for t in _TERM.findall(line.lower()) if not (neutral_only and _MARKED.search(t)))
+        bare_terms = (squeeze(_REMARK.sub("", term)) for term in terms)
+        yield list(dict.fromkeys(filter(None, bare_terms)))
+
+
+def read_thesaurus(path: PathArg, *, neutral_only: bool = False) -> Thesaurus:
+    """Return each single word, in lower case, with the single words that share a line with it."""
+    synonyms: dict[str, set[str]] = defaultdict(set)
+    for terms in _synonym_sets(read_lines(path), path, neutral_only):
+        words = {term for term in terms if " " not in term}
         for word in words if len(words) > 1 else ():
             synonyms[word] |= words - {word}
     if not synonyms:
@@ -41,25 +46,9 @@ def read_thesaurus(path: PathArg) -> Thesaurus:
     return dict(synonyms)
 
 
-def measure(lexicon: Lexicon, thesaurus: Thesaurus) -> Precision:
-    """A headword counts if the thesaurus has it and one of its candidates; others are skipped."""
-    ranked = lexicon.ranked()
-    hits: dict[str, dict[str, bool]] = defaultdict(dict)
-    for pair in zip(ranked.sources, ranked.targets, strict=True):
-        source, target = map(str.lower, pair)
-        if source != target and source in thesaurus and target in thesaurus:
-            hits[source].setdefault(target, target in thesaurus[source])
-    if not hits:
-        raise InputError("the thesaurus has none of the lexicon's pairs; check their languages")
-    firsts = [list(candidates.values())[:5] for candidates in hits.values()]
-    return Precision(
-        len(firsts),
-        sum(first[0] for first in firsts) / len(firsts),
-        sum(sum(first) / len(first) for first in firsts) / len(firsts),
-    )
-
-
-def evaluate_lexicon(lexicon: PathArg, thesaurus: PathArg = DEBIAN_THESAURUS) -> Precision:
-    """The precision of a lexicon file."""
-    synonyms = read_thesaurus(thesaurus)
-    return measure(read_lexicon(lexicon), synonyms)
+def synonym_pairs(lines: Iterable[str], path: PathArg) -> list[tuple[str, str]]:
+    """Return the ordered pairs of neutral terms that share a line, in lower case."""
+    pairs: dict[tuple[str, str], None] = {}
+    for terms in _synonym_sets(lines, path, neutral_only=True):
+        pairs.update(dict.fromkeys(permutations(filter(_PLAIN_WORDS.fullmatch, terms), 2)))
+    return list(pairs)

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from html import escape
 from itertools import islice
 
@@ -13,33 +12,15 @@ from phrase_tables.rae.codebook import CodeBook, train_code_book
 from phrase_tables.rae.forest import Tree
 from phrase_tables.rae.model import Rae, Sentence, load_rae, save_rae
 from phrase_tables.rae.parses import read_trees, spacy_trees
-from phrase_tables.rae.settings import CodeBookSettings, TrainingSettings
+from phrase_tables.rae.settings import Recipe
 from phrase_tables.rae.texts import Texts
 from phrase_tables.rae.training import train_network
 from phrase_tables.rae.word2vec import read_code_book
 
+__all__ = ["Recipe", "build_rae"]
+
 _MOST_TREES = 200_000
 _TOO_MANY_UNKNOWN = 0.3
-
-
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """Where an RAE comes from. By default it is trained from the text alone, on greedy trees."""
-
-    model: PathArg | None = None  # A saved RAE, to use instead of training one.
-    save_model: PathArg | None = None  # Rewritten at each checkpoint.
-    vectors: PathArg | None = None  # A word2vec file, to use instead of skip-gram.
-    trees: Sequence[PathArg] = ()  # Bracketed or CoNLL-U files.
-    spacy: str | None = None  # A spaCy model, which parses the training sample.
-    code_book: CodeBookSettings = field(default_factory=CodeBookSettings)
-    training: TrainingSettings = field(default_factory=TrainingSettings)
-
-    def __post_init__(self) -> None:
-        if self.trees and self.spacy is not None:
-            raise InputError("give --trees or --spacy, not both")
-        shaped = (self.code_book, self.training) != (CodeBookSettings(), TrainingSettings())
-        if self.model is not None and (shaped or self.vectors is not None):
-            raise InputError("--model is trained already; leave out the options for training")
 
 
 def _file_trees(paths: Sequence[PathArg], max_length: int) -> Iterator[Tree]:

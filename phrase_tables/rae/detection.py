@@ -13,14 +13,15 @@ from moses_base.errors import InputError, PathArg
 from moses_base.progress import Progress, log
 from moses_base.reader import read_lines, split_words
 from moses_base.scratch import scratch_folder
+from moses_base.settings import public_function
 from moses_base.threads import thread_count
-from moses_base.writer import check_writable, write_lines
+from moses_base.writer import write_lines
 from phrase_tables.archive import check_model_path
-from phrase_tables.parallel import require_one_stdin
-from phrase_tables.rae.build import Recipe, build_rae
+from phrase_tables.rae.build import build_rae
 from phrase_tables.rae.codebook import Vectors
 from phrase_tables.rae.model import FORMAT, Rae, rae_from, save_rae
 from phrase_tables.rae.pair_features import POOLED, Pair, pair_features
+from phrase_tables.rae.settings import DetectorSettings, DetectSettings
 from phrase_tables.rae.texts import open_texts
 
 MAX_SENTENCE_WORDS = 1000
@@ -128,27 +129,22 @@ def read_pairs(path: PathArg) -> tuple[list[Pair], list[bool] | None]:
     return pairs, labels if width > 2 else None
 
 
-def train_detector(
-    pairs: PathArg,
-    output: PathArg,
-    *,
-    texts: Sequence[PathArg] = (),
-    recipe: Recipe | None = None,
-    seed: int = 1,
-    threads: int | None = None,
-) -> None:
+def run_detector_training(settings: DetectorSettings) -> None:
     """Write a detector for labelled `pairs`. Its RAE learns from their sentences and `texts`."""
-    require_one_stdin(pairs, *texts)
-    check_model_path(output)
-    sentences, labels = read_pairs(pairs)
+    check_model_path(settings.output)
+    sentences, labels = read_pairs(settings.pairs)
     if labels is None:
-        raise InputError("has no labels; start each row with 1 or 0 and a tab", pairs)
+        raise InputError("has no labels; start each row with 1 or 0 and a tab", settings.pairs)
+    threads = thread_count(settings.threads)
     with scratch_folder() as folder:
         own = folder / "sentences"
         write_lines(own, (" ".join(words) for pair in sentences for words in pair))
-        with open_texts([*texts, own]) as opened:
-            rae, _ = build_rae(opened, recipe or Recipe(), seed, thread_count(threads))
-    save_rae(output, rae, {"detector": fit_detector(rae, sentences, labels).weights})
+        with open_texts([*settings.texts, own]) as texts:
+            rae, _ = build_rae(texts, settings.recipe, settings.seed, threads)
+    save_rae(settings.output, rae, {"detector": fit_detector(rae, sentences, labels).weights})
+
+
+train_detector = public_function("train_detector", DetectorSettings, run_detector_training)
 
 
 def load_detector(path: PathArg) -> Detector:
@@ -165,10 +161,9 @@ def load_detector(path: PathArg) -> Detector:
     return Detector(rae, weights)
 
 
-def detect_paraphrases(detector: PathArg, pairs: PathArg, output: PathArg) -> float | None:
-    """Write each pair's probability of being a paraphrase. Returns the accuracy, given labels."""
-    check_writable(output)
-    sentences, labels = read_pairs(pairs)
-    found = list(load_detector(detector).probabilities(sentences))
-    write_lines(output, (f"{probability:.4f}" for probability in found))
+def detect_paraphrases(settings: DetectSettings) -> float | None:
+    """Write each pair's probability of being a paraphrase. Given labels, return the accuracy."""
+    sentences, labels = read_pairs(settings.pairs)
+    found = list(load_detector(settings.detector).probabilities(sentences))
+    write_lines(settings.output, (f"{probability:.4f}" for probability in found))
     return None if labels is None else float(np.mean((np.array(found) >= 0.5) == labels))

@@ -1,93 +1,104 @@
 """A lexicon of the nearest neighbours in the RAE's space (Koch 2015, sections 3.1.2 and 4.4)."""
 
-from collections.abc import Sequence
+from dataclasses import fields
 
 import numpy as np
 
 from moses_base.errors import InputError, PathArg
 from moses_base.progress import log
+from moses_base.settings import Record, Settings, public_function
 from moses_base.threads import thread_count
-from moses_base.writer import check_writable
-from phrase_tables.lexica.filters import (
-    is_alphabetic,
-    keep,
-    keep_different,
-    keep_domain,
-    require_both_texts,
-)
+from phrase_tables.lexica.builders import LexiconBuilder, LexiconInputs
+from phrase_tables.lexica.filters import is_alphabetic, keep, keep_different, keep_domain
 from phrase_tables.lexica.lexicon import Lexicon, write_lexicon
-from phrase_tables.rae.build import Recipe, build_rae
+from phrase_tables.rae.build import build_rae
 from phrase_tables.rae.codebook import Vectors
 from phrase_tables.rae.forest import Tree
 from phrase_tables.rae.model import Rae
 from phrase_tables.rae.neighbours import Neighbours
 from phrase_tables.rae.phrases import capped, constituents, frequent_phrases, phrase_vectors
-from phrase_tables.rae.settings import SearchSettings
+from phrase_tables.rae.settings import (
+    CodeBookSettings,
+    NeighbourFilters,
+    RaeBuilderSettings,
+    RaeLexiconSettings,
+    ReadyParts,
+    Recipe,
+    SearchSettings,
+    TrainingSettings,
+)
 from phrase_tables.rae.texts import Texts, open_texts
 
 _THESIS_NEIGHBOURS = 50
 _THESIS_PROBABILITY = 0.015
+_THESIS_DISTANCE = 0.1
 
 
-def rae_lexicon(
-    texts: Sequence[PathArg],
-    output: PathArg,
-    *,
-    in_domain: PathArg | None = None,
-    pool: PathArg | None = None,
-    recipe: Recipe | None = None,
-    search: SearchSettings | None = None,
-    min_probability: float | None = None,
-    min_levenshtein: float = 0.7,
-    min_coverage: float = 0.3,
-    max_distance: float | None = None,
-    top: int | None = None,
-    skip_bad_encoding: bool = False,
-    seed: int = 1,
-    threads: int | None = None,
-) -> int:
-    """Write the lexicon, and return its number of entries. `top` limits those of one source.
+def build_rae_lexicon(settings: RaeLexiconSettings) -> int:
+    """Write the lexicon, and return its number of entries.
 
-    The RAE learns from the tokenised `texts`, `in_domain` and `pool` together. The thesis's
-    `min_probability` of 0.015 and `max_distance` of 0.1 are the defaults for its 50 neighbours,
-    and scale with any other number.
+    The RAE learns from the tokenised `texts`, `in_domain` and `pool` together.
     """
-    threads, search = thread_count(threads), search or SearchSettings()
-    require_both_texts(in_domain, pool)
-    paths = [path for path in (*texts, in_domain, pool) if path is not None]
-    if not paths:
-        raise InputError("an RAE lexicon needs at least one text")
-    if top is not None and top < 1:
-        raise InputError(f"`top` must be at least 1, not {top}")
-    check_writable(output)
-    with open_texts(paths, skip_bad_encoding=skip_bad_encoding) as opened:
-        rae, trees = build_rae(opened, recipe or Recipe(), seed, threads)
-        domain = None if in_domain is None else opened.only(in_domain)
-        phrases, sources, parses = _choose_phrases(rae, trees, opened, domain, search)
+    threads, search = thread_count(settings.threads), settings.search
+    paths = [*settings.texts, *settings.domain_texts]
+    with open_texts(paths, skip_bad_encoding=settings.skip_bad_encoding) as texts:
+        rae, trees = build_rae(texts, settings.recipe, settings.seed, threads)
+        domain = None if settings.in_domain is None else texts.only(settings.in_domain)
+        phrases, sources, parses = _choose_phrases(rae, trees, texts, domain, search)
         log.info("comparing %s phrases with %s", f"{sources:,}", f"{len(phrases):,}")
-        count = min(search.neighbours, len(phrases) - 1)
+        neighbours = min(search.neighbours, len(phrases) - 1)
         vectors = phrase_vectors(rae, phrases, threads, parses)
-        lexicon = _neighbour_entries(phrases, vectors, sources, count, threads)
-        if in_domain is not None and pool is not None:
-            lexicon = keep_domain(
-                lexicon,
-                opened.copy_of(in_domain),
-                opened.copy_of(pool),
-                skip_bad_encoding=skip_bad_encoding,
-                threads=threads,
-            )
-    scale = _THESIS_NEIGHBOURS / count
-    least = _THESIS_PROBABILITY * scale if min_probability is None else min_probability
-    most = 0.1 * scale if max_distance is None else max_distance
-    weaker = np.minimum(lexicon.probability, lexicon.reverse_probability)
-    passes = (weaker >= least) & (weaker > 0)
-    lexicon = keep(lexicon, passes, f"--min-probability {least:g}", "lower it")
-    passes = lexicon.columns["distance"] <= most
-    lexicon = keep(lexicon, passes, f"--max-distance {most:g}", "raise it")
-    lexicon = keep_different(lexicon, min_levenshtein, min_coverage)
-    lexicon = lexicon if top is None else lexicon.best(top)
-    write_lexicon(output, lexicon)
+        lexicon = _neighbour_entries(phrases, vectors, sources, neighbours, threads)
+        lexicon = keep_domain(lexicon, settings, texts)
+    lexicon = _filtered(lexicon, settings, neighbours)
+    write_lexicon(settings.output, lexicon)
     return len(lexicon)
+
+
+rae_lexicon = public_function("rae_lexicon", RaeLexiconSettings, build_rae_lexicon)
+
+
+def _part(settings: Settings, record: type[Record]) -> Record:
+    """Return those of the settings that belong to one of their base classes."""
+    return record(**{field.name: getattr(settings, field.name) for field in fields(record)})
+
+
+def _build(inputs: LexiconInputs, output: PathArg) -> int:
+    given = inputs.settings
+    recipe = Recipe(
+        code_book=_part(given, CodeBookSettings),
+        training=_part(given, TrainingSettings),
+        **vars(_part(given, ReadyParts)),
+    )
+    return rae_lexicon(
+        inputs.texts,
+        output,
+        in_domain=inputs.in_domain,
+        pool=inputs.pool,
+        recipe=recipe,
+        search=_part(given, SearchSettings),
+        seed=inputs.seed,
+        threads=inputs.threads,
+        **vars(_part(given, NeighbourFilters)),
+    )
+
+
+BUILDER = LexiconBuilder(_build, RaeBuilderSettings, needs_texts=True)
+
+
+def _filtered(lexicon: Lexicon, filters: NeighbourFilters, neighbours: int) -> Lexicon:
+    """Apply the filters. The thesis's thresholds are for 50 neighbours, and scale with others."""
+    scale = _THESIS_NEIGHBOURS / neighbours
+    least, most = filters.min_probability, filters.max_distance
+    least = _THESIS_PROBABILITY * scale if least is None else least
+    most = _THESIS_DISTANCE * scale if most is None else most
+    weaker = np.minimum(lexicon.probability, lexicon.reverse_probability)
+    is_probable = (weaker >= least) & (weaker > 0)
+    lexicon = keep(lexicon, is_probable, f"--min-probability {least:g}", "lower it")
+    is_near = lexicon.columns["distance"] <= most
+    lexicon = keep(lexicon, is_near, f"--max-distance {most:g}", "raise it")
+    lexicon = keep_different(lexicon, filters.min_levenshtein, filters.min_coverage)
+    return lexicon if filters.top is None else lexicon.best(filters.top)
 
 
 def _choose_phrases(

@@ -7,12 +7,13 @@ from itertools import islice
 import numpy as np
 
 from moses_base.errors import InputError, PathArg
-from moses_base.reader import read_lines
+from moses_base.reader import read_lines, split_words
 from moses_base.streams import open_bytes, rereadable
 from phrase_tables.rae.codebook import CodeBook, Vectors, scaled_code_book
 from phrase_tables.rae.settings import CodeBookSettings
 
 _HEADER = re.compile(rb"(\d{1,10}) ([1-9]\d{0,3}) ?\n")
+_CELL = re.compile(r"[^ \t]+")
 _HEAD_BYTES = 4096
 _MAX_WORD_BYTES = 1000
 
@@ -41,11 +42,12 @@ def _binary_rows(path: PathArg) -> Iterator[tuple[str, Vectors]]:
 
 def _text_rows(path: PathArg) -> Iterator[tuple[str, Vectors]]:
     missing, dimension = 0, None
-    for number, line in enumerate(read_lines(path, "fields"), 1):
-        cells = line.split(" ")
-        if not line:
+    for number, line in enumerate(read_lines(path), 1):
+        # Only spaces and tabs separate: a word may hold a no-break space, or be one.
+        cells = _CELL.findall(line)
+        if not cells:
             continue
-        if dimension is None and re.fullmatch("[0-9]{1,10} [0-9]{1,4}", line):
+        if dimension is None and re.fullmatch("[0-9]{1,10} [0-9]{1,4}", " ".join(cells)):
             missing, dimension = map(int, cells)
             continue
         dimension = dimension or max(len(cells) - 1, 1)  # GloVe's files have no header.
@@ -57,7 +59,6 @@ def _text_rows(path: PathArg) -> Iterator[tuple[str, Vectors]]:
             message = f"expected a word and {dimension} numbers; is it a word2vec file?"
             raise InputError(message, path, number)
         missing -= 1
-        # fastText's files have a vector for the no-break space, which is no word to us.
         if len(cells) > dimension:
             yield cells[0], vector
     if missing > 0:
@@ -69,7 +70,9 @@ def read_code_book(path: PathArg, settings: CodeBookSettings) -> CodeBook:
     vectors: dict[str, Vectors] = {}
     with rereadable(path) as copy:
         rows = _binary_rows(copy) if _is_binary(copy) else _text_rows(copy)
-        for word, vector in islice(rows, settings.max_words):
+        # No token of ours holds white space, so such a word could never be looked up.
+        tokens = (row for row in rows if split_words(row[0]) == [row[0]])
+        for word, vector in islice(tokens, settings.max_words):
             if not np.abs(vector).max(initial=0) < 1e15:
                 raise InputError(f"the vector of '{word}' is not finite; train it again", path)
             vectors.setdefault(word, vector.astype(np.float32))

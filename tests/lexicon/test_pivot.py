@@ -98,7 +98,8 @@ def test_the_domain_rule(build, tmp_path):
     [
         ({"min_count": 50}, "--min-count 50"),
         ({"min_probability": 0.9}, "--min-probability 0.9"),
-        ({"min_levenshtein": 1.1}, "--min-levenshtein 1.1 removed all"),
+        ({"min_levenshtein": 1.1}, "at most 1"),
+        ({"max_cluster": 1}, "at least 2"),
         ({"pool": "p"}, "both --in-domain and --pool"),
         ({"side": "german"}, "unknown side"),
     ],

@@ -210,5 +210,5 @@ def test_saved_models_identify_themselves(corpus, chance, tmp_path, monkeypatch)
 def test_settings_are_checked():
     with pytest.raises(InputError, match="did you mean 'tanh'"):
         TrainingSettings(activation="tan")
-    with pytest.raises(InputError, match="dropout must be from"):
+    with pytest.raises(InputError, match="dropout must be at least 0"):
         TrainingSettings(dropout=1)

@@ -7,22 +7,20 @@ accuracy is logged too.
 import argparse
 
 from moses_base.progress import log
-from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from phrase_tables.rae.settings import DetectSettings
 
 NAME = "detect"
 EXAMPLE = "moses-ext detect pairs.tsv --detector detector.npz -o -"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("pairs", metavar="PAIRS")
-    parser.add_argument("--detector", required=True, help="what `moses-ext detector` wrote")
-    options.add_output(parser)
-    options.add_encoding(parser)
+    add_options(parser, DetectSettings)
 
 
 def run(args: argparse.Namespace) -> None:
     from phrase_tables.rae.detection import detect_paraphrases
 
-    accuracy = detect_paraphrases(args.detector, options.text_file(args, args.pairs), args.output)
+    accuracy = detect_paraphrases(settings_from(args, DetectSettings))
     if accuracy is not None:
         log.info("accuracy: %.1f%%", 100 * accuracy)

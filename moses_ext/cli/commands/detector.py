@@ -5,32 +5,20 @@ PAIRS has tab-separated rows: 1 or 0 first, and two tokenised sentences last.
 
 import argparse
 
-from moses_ext.cli import options, rae_options
+from moses_ext.cli.rae_options import add_recipe, recipe_from
+from moses_ext.cli.records import add_options, settings_from
+from phrase_tables.rae.settings import DetectorSettings
 
 NAME = "detector"
 EXAMPLE = "moses-ext detector pairs.tsv --text news.en -o detector.npz"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("pairs", metavar="PAIRS")
-    parser.add_argument(
-        "--text", nargs="+", action="extend", default=[], metavar="T", help="more text for the RAE"
-    )
-    rae_options.add_recipe(parser)
-    options.add_output(parser, "DETECTOR", "the file to write")
-    options.add_seed(parser)
-    options.add_threads(parser)
-    options.add_encoding(parser)
+    add_options(parser, DetectorSettings)
+    add_recipe(parser, omit=("trees", "spacy", "save_model"))
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.rae.detection import train_detector
+    from phrase_tables.rae.detection import run_detector_training
 
-    train_detector(
-        options.text_file(args, args.pairs),
-        args.output,
-        texts=[options.text_file(args, path) for path in args.text],
-        recipe=rae_options.recipe_from(args),
-        seed=args.seed,
-        threads=args.threads,
-    )
+    run_detector_training(settings_from(args, DetectorSettings, recipe=recipe_from(args)))

@@ -5,33 +5,24 @@ Precision at 5 is the share of synonyms among its first five such candidates, or
 """
 
 import argparse
-from pathlib import Path
 
-from moses_base.errors import InputError
 from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from phrase_tables.lexica.settings import EvaluateSettings
 
 NAME = "lexicon evaluate"
 EXAMPLE = "moses-ext lexicon evaluate lexicon.tsv --thesaurus openthesaurus.txt"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("lexicon", metavar="LEXICON.tsv")
-    parser.add_argument(
-        "--thesaurus",
-        metavar="FILE",
-        help="lines of synonyms between semicolons; default: Debian's openthesaurus-de-text",
-    )
+    add_options(parser, EvaluateSettings)
     options.add_json(parser)
-    options.add_encoding(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.lexica.thesaurus import DEBIAN_THESAURUS, evaluate_lexicon
+    from phrase_tables.lexica.evaluation import evaluate_lexicon
 
-    if args.thesaurus is None and not Path(DEBIAN_THESAURUS).is_file():
-        raise InputError("name a thesaurus with --thesaurus, or install openthesaurus-de-text")
-    thesaurus = options.text_file(args, args.thesaurus) if args.thesaurus else DEBIAN_THESAURUS
-    found = evaluate_lexicon(options.text_file(args, args.lexicon), thesaurus)
+    found = evaluate_lexicon(settings_from(args, EvaluateSettings))
     if args.json:
         options.print_json(vars(found))
     else:

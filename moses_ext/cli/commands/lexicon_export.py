@@ -5,19 +5,18 @@ Its two scores are p(source|target) and p(target|source). Every word may also pa
 
 import argparse
 
-from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from phrase_tables.lexica.settings import ExportSettings
 
 NAME = "lexicon export"
 EXAMPLE = "moses-ext lexicon export lexicon.tsv -o phrase-table.gz"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("lexicon", metavar="LEXICON.tsv")
-    options.add_output(parser, "TABLE")
-    options.add_encoding(parser)
+    add_options(parser, ExportSettings)
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.lexica.export import export_table
+    from phrase_tables.lexica.export import write_table
 
-    export_table(options.text_file(args, args.lexicon), args.output)
+    write_table(settings_from(args, ExportSettings))

@@ -5,32 +5,18 @@ Each pair is rated by the evidence of both lexica and by how alike its two sides
 
 import argparse
 
-from moses_ext.cli import lexicon_options, options
+from moses_ext.cli.records import add_options, settings_from
+from phrase_tables.lexica.settings import MergeSettings
 
 NAME = "lexicon merge"
 EXAMPLE = "moses-ext lexicon merge --pivot pivot.tsv --rae rae.tsv --text pool.de -o lexicon.tsv"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--pivot", required=True, metavar="LEXICON.tsv")
-    parser.add_argument("--rae", required=True, metavar="LEXICON.tsv")
-    parser.add_argument(
-        "--text", nargs="+", action="extend", default=[], metavar="T", help="tokenised text"
-    )
-    lexicon_options.add_filters(parser, confidence=0.165)
-    options.add_output(parser, "LEXICON.tsv")
-    options.add_threads(parser)
-    options.add_encoding(parser)
+    add_options(parser, MergeSettings)
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.lexica.merge import merge_lexica
+    from phrase_tables.lexica.merge import build_merged_lexicon
 
-    merge_lexica(
-        options.text_file(args, args.pivot),
-        options.text_file(args, args.rae),
-        args.output,
-        texts=[options.text_file(args, path) for path in args.text],
-        threads=args.threads,
-        **lexicon_options.filters_from(args),
-    )
+    build_merged_lexicon(settings_from(args, MergeSettings))

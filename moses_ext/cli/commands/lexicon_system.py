@@ -5,23 +5,20 @@ Tune DIR/moses.ini with `tune --copy-penalty`, and give the result to `paraphras
 
 import argparse
 
-from moses_base.errors import InputError
-from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.paraphrase.settings import SystemSettings
 
 NAME = "lexicon system"
 EXAMPLE = "moses-ext lexicon system lexicon.tsv --lm lm.arpa -o paraphraser"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("lexicon", metavar="LEXICON.tsv")
-    parser.add_argument("--lm", required=True, help="a model of the lexicon's language")
-    options.add_output(parser, "DIR", "the folder for phrase-table.gz and moses.ini")
-    options.add_encoding(parser)
+    add_options(parser, SystemSettings)
 
 
 def run(args: argparse.Namespace) -> None:
     from moses_ext.paraphrase.methods.decoding import paraphrase_system
+    from phrase_tables.lexica.lexicon import read_lexicon
 
-    if args.output == "-":
-        raise InputError("a system has several files; name a folder with -o")
-    paraphrase_system(options.text_file(args, args.lexicon), args.lm, args.output)
+    settings = settings_from(args, SystemSettings)
+    paraphrase_system(read_lexicon(settings.lexicon), settings.lm, settings.output)

@@ -1,16 +1,15 @@
-"""Paraphrasing by random replacement (Koch 2015, section 3.2.1)."""
+"""Random replacement applies entries of the lexicon by chance (Koch 2015, section 3.2.1)."""
 
 import random
 from collections import defaultdict
 from collections.abc import Iterator
 
-from moses_base.errors import InputError, PathArg
-from moses_base.progress import Progress
-from moses_ext.paraphrase.output import Reworded, read_text, write_joined
-from phrase_tables.lexica.lexicon import Lexicon, read_lexicon
-from phrase_tables.parallel import require_one_stdin
+from moses_base.errors import PathArg
+from moses_ext.paraphrase.paraphrase import paraphrase
+from moses_ext.paraphrase.task import Paraphrase, Paraphraser, ParaphraseTask
+from phrase_tables.lexica.lexicon import Lexicon
 
-# Where a source phrase starts, the position after its end and its target.
+# This maps each position where source phrases start to their ends and their targets.
 Candidates = dict[int, list[tuple[int, str]]]
 
 
@@ -48,6 +47,18 @@ def _replace(words: list[str], candidates: Candidates, rate: float, chance: rand
     return " ".join(pieces + words[done:])
 
 
+def _paraphrase(task: ParaphraseTask) -> Iterator[list[Paraphrase]]:
+    replacer, chance = _Replacer(task.lexicon), random.Random(task.seed)
+    for line in task.lines:
+        words = line.split(" ")
+        candidates = replacer.candidates(words)
+        rounds = range(task.rounds if candidates else 0)
+        yield [Paraphrase(_replace(words, candidates, task.rate, chance)) for _ in rounds]
+
+
+METHOD = Paraphraser(_paraphrase, reads=("rate", "rounds"))
+
+
 def paraphrase_randomly(
     lexicon: PathArg,
     text: PathArg,
@@ -58,27 +69,11 @@ def paraphrase_randomly(
     detector: PathArg | None = None,
     seed: int = 1,
 ) -> int:
-    """Write the text and `rounds` rewordings of each line, without repeats. Returns the line count.
+    """Write the text and `rounds` rewordings of each line, without repeats. Return the line count.
 
     Wherever entries of the lexicon start, one of them, drawn uniformly, is applied with
     probability `rate`. A `detector` drops the rewordings that it takes for no paraphrases.
     """
-    if not 0 <= rate <= 1:
-        raise InputError(f"the rate must be from 0 to 1, not {rate}")
-    if rounds < 1:
-        raise InputError(f"there must be at least 1 round, not {rounds}")
-    require_one_stdin(lexicon, text)
-    replacer = _Replacer(read_lexicon(lexicon))
-    lines = read_text(text)
-
-    def paraphrases() -> Iterator[Reworded]:
-        chance = random.Random(seed)
-        progress = Progress("paraphrasing", "lines", len(lines))
-        for line in lines:
-            words = line.split(" ")
-            candidates = replacer.candidates(words)
-            for _ in range(rounds if candidates else 0):
-                yield line, _replace(words, candidates, rate, chance)
-            progress.advance()
-
-    return write_joined(output, text, lines, paraphrases(), detector)
+    return paraphrase(
+        text, output, lexicon=lexicon, rate=rate, rounds=rounds, detector=detector, seed=seed
+    )

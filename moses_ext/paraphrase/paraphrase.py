@@ -1,0 +1,142 @@
+"""Paraphrasing reads a text, runs one paraphraser on it, and writes what is new."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from moses_base.errors import InputError, MosesExtError, PathArg, display_name
+from moses_base.progress import Progress, log
+from moses_base.reader import read_lines, squeeze
+from moses_base.settings import public_function
+from moses_base.streams import rereadable
+from moses_base.threads import thread_count
+from moses_ext.decoder.ini.ini import Weights, read_ini
+from moses_ext.paraphrase.methods import PARAPHRASERS
+from moses_ext.paraphrase.output import write_joined, write_pairs
+from moses_ext.paraphrase.raw_text import WrittenLine, is_lowercased, looks_raw
+from moses_ext.paraphrase.settings import ParaphraseSettings
+from moses_ext.paraphrase.task import Paraphrase, ParaphraseTask
+from moses_ext.text.language import checked_language
+from phrase_tables.lexica.lexicon import Lexicon, lexicon_of, read_lexicon
+
+if TYPE_CHECKING:
+    from phrase_tables.rae.detection import Detector
+
+Found = Iterable[Sequence[Paraphrase]]  # The paraphrases of each line.
+
+_DETECTED_FROM = 0.5
+
+
+def run_paraphrasing(settings: ParaphraseSettings, weights: Weights | None = None) -> int:
+    """Write a text's paraphrases, and return the number of lines or pairs written.
+
+    The output is the text and then its paraphrases, each distinct line once. With `pairs` it is a
+    TSV of line, score and paraphrase, with each line's best paraphrase first.
+    """
+    for name in settings.unread_options():
+        log.warning("--%s has no effect with --method %s", name.replace("_", "-"), settings.method)
+    lexicon = lexicon_of({}) if settings.lexicon is None else read_lexicon(settings.lexicon)
+    lines, written = _read_text(settings, lexicon)
+    task = ParaphraseTask(
+        lines=lines,
+        lexicon=lexicon,
+        lm=settings.lm,
+        n_best=settings.n_best,
+        rate=settings.rate,
+        rounds=settings.rounds,
+        weights=weights if settings.weights is None else read_ini(settings.weights).weights,
+        lang=settings.lang,
+        written=[" ".join(line.written) for line in written] if written else None,
+        settings=settings.method_settings(),
+        backend=settings.backend,
+        seed=settings.seed,
+        threads=thread_count(settings.threads),
+    )
+    found: Found = _new_wordings(settings.method, task, settings.text)
+    if settings.detector is not None:
+        from phrase_tables.rae.detection import load_detector
+
+        found = _detected(load_detector(settings.detector), lines, found)
+    if written:
+        found = (as_written(*pair) for pair in zip(written, found, strict=True))
+    if settings.pairs:
+        total = new = write_pairs(settings.output, found)
+    else:
+        originals = [line.text for line in written] if written else lines
+        total, new = write_joined(settings.output, originals, found)
+    if new == 0:
+        log.warning(
+            "%s: nothing was paraphrased; check that the lexicon has its language and case",
+            display_name(settings.text),
+        )
+    return total
+
+
+paraphrase = public_function("paraphrase", ParaphraseSettings, run_paraphrasing)
+
+
+def as_written(line: WrittenLine, paraphrases: Sequence[Paraphrase]) -> list[Paraphrase]:
+    """Return the paraphrases in the line's own case and spacing, each once."""
+    distinct: dict[str, Paraphrase] = {}
+    for each in paraphrases:
+        if (text := line.reworded(each)) != line.text:
+            distinct.setdefault(text, Paraphrase(text, each.score))
+    return list(distinct.values())
+
+
+def _read_text(
+    settings: ParaphraseSettings, lexicon: Lexicon
+) -> tuple[list[str], list[WrittenLine] | None]:
+    """Return the lines as the models need them, and the written lines if those differ."""
+    may_differ = settings.pairs or PARAPHRASERS[settings.method].takes_raw_text
+    with rereadable(settings.text) as text:
+        lines = list(read_lines(text))
+        is_raw = settings.input == "raw"
+        if settings.input == "auto" and may_differ and looks_raw(lines):
+            log.info("%s is taken for raw text", display_name(settings.text))
+            is_raw = True
+        if not is_raw:
+            lines = list(read_lines(text, "tokens"))
+    if not any(map(squeeze, lines)):
+        raise InputError("has no words to paraphrase; check the file", settings.text)
+    lowercase = is_lowercased(lexicon)
+    has_other_case = may_differ and lowercase and any(line != line.lower() for line in lines)
+    if not (is_raw or has_other_case):
+        return lines, None
+    lang = checked_language(settings.lang)
+    written = [WrittenLine(line, lang, is_raw=is_raw, lowercase=lowercase) for line in lines]
+    return [" ".join(line.tokens) for line in written], written
+
+
+def _new_wordings(method: str, task: ParaphraseTask, text: PathArg) -> Iterator[list[Paraphrase]]:
+    """Yield each line's paraphrases, without repeats and without the line itself."""
+    progress = Progress("paraphrasing", "lines", len(task.lines))
+    answers = iter(PARAPHRASERS[method].paraphrase(task))
+    for line in task.lines:
+        try:
+            paraphrases = next(answers, None)
+        except InputError as error:
+            if error.line is not None and error.path is None:  # A decoder refused that line.
+                error.path = text
+            raise
+        if paraphrases is None:
+            raise MosesExtError(f"the paraphraser {method} gave too few answers, one a line is due")
+        distinct: dict[str, Paraphrase] = {}
+        for each in paraphrases:
+            wording = squeeze(each.text)
+            if wording not in ("", line):
+                distinct.setdefault(wording, each._replace(text=wording))
+        yield list(distinct.values())
+        progress.advance()
+    if next(answers, None) is not None:
+        raise MosesExtError(f"the paraphraser {method} gave too many answers, one a line is due")
+
+
+def _detected(detector: "Detector", lines: Sequence[str], found: Found) -> Found:
+    """Keep the wordings that the detector takes for paraphrases."""
+    of_lines = list(found)
+    chances = detector.probabilities(
+        (line.split(" "), each.text.split(" "))
+        for line, paraphrases in zip(lines, of_lines, strict=True)
+        for each in paraphrases
+    )
+    return [[each for each in of_line if next(chances) >= _DETECTED_FROM] for of_line in of_lines]

@@ -1,0 +1,104 @@
+"""The settings of paraphrasing give its options, its config keys and its Python keywords."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING
+
+from moses_base.errors import InputError, PathArg
+from moses_base.part_settings import PartValues, part_settings, read_record
+from moses_base.settings import (
+    Settings,
+    default_of,
+    input_file,
+    output_file,
+    required,
+    seed_setting,
+    setting,
+    threads_setting,
+)
+from moses_ext.paraphrase.methods import PARAPHRASERS
+
+if TYPE_CHECKING:
+    from moses_ext.decoder.backends.backend import Backend
+
+# A paraphraser declares which of these it reads.
+METHOD_OPTIONS = ("lm", "n_best", "rate", "rounds", "weights")
+
+
+@dataclass(frozen=True)
+class ParaphraseSettings(Settings):
+    """These are the files and options for paraphrasing one text."""
+
+    text: PathArg = input_file("The text.", text=True, positional=True, metavar="IN")
+    output: PathArg = output_file("The file to write; `-` is standard output.")
+    _: KW_ONLY
+    lexicon: PathArg | None = input_file(
+        "The words and phrases that may replace each other.", None, text=True, metavar="LEXICON.tsv"
+    )
+    method: str = setting("random", "The paraphraser.", choices=PARAPHRASERS, in_config=True)
+    settings: PartValues = part_settings("Settings of the method itself, if it has any.")
+    pairs: bool = setting(False, "Write a TSV of line, score and paraphrase, the best first.")
+    input: str = setting(
+        "auto",
+        "Raw text gives raw paraphrases. `auto` recognises it, given --pairs or the method `best`.",
+        choices=("auto", "raw", "tokenized"),
+    )
+    lang: str = setting("de", "The text's language.", metavar="CODE")
+    lm: PathArg | None = input_file(
+        "A language model. Without one, `decode` trains a 4-gram model of IN.", None, metavar="LM"
+    )
+    n_best: int = setting(20, "The most wordings of each line.", low=1, in_config=True)
+    rate: float = setting(
+        0.2, "For `random`: the chance of each replacement.", low=0, high=1, in_config=True
+    )
+    rounds: int = setting(10, "For `random`: the tries for each line.", low=1, in_config=True)
+    weights: PathArg | None = input_file(
+        "For `decode`: a tuned copy of the ini that `lexicon system` writes.",
+        None,
+        metavar="TUNED.ini",
+        in_config=True,
+    )
+    detector: PathArg | None = input_file(
+        "A model from `moses-ext detector`; what it rejects is dropped.", None, metavar="DETECTOR"
+    )
+    seed: int = seed_setting()
+    threads: int | None = threads_setting()
+    backend: "Backend | None" = None
+
+    def __post_init__(self) -> None:
+        """Refuse to run without a model that the method needs."""
+        super().__post_init__()
+        method = PARAPHRASERS[self.method]
+        self.method_settings()
+        if method.needs_lexicon and self.lexicon is None:
+            raise InputError(
+                f"{self.method} needs --lexicon; build one with `moses-ext lexicon pivot`"
+            )
+        if method.needs_lm and self.lm is None:
+            raise InputError(f"{self.method} needs --lm; train one with `moses-ext lm train`")
+
+    def method_settings(self) -> Settings:
+        """Return the method's own settings, as the record that the method declares."""
+        return read_record(PARAPHRASERS[self.method].settings, self.settings, self.method)
+
+    def unread_options(self) -> list[str]:
+        """Return the options that differ from their defaults, though the method ignores them."""
+        return [
+            name
+            for name in METHOD_OPTIONS
+            if name not in PARAPHRASERS[self.method].reads
+            and getattr(self, name) != default_of(ParaphraseSettings, name)
+        ]
+
+
+@dataclass(frozen=True)
+class SystemSettings(Settings):
+    """These are the files for writing a paraphraser as a Moses system."""
+
+    lexicon: PathArg = input_file("The lexicon.", text=True, positional=True, metavar="LEXICON.tsv")
+    lm: PathArg = input_file("A model of the lexicon's language.", metavar="LM")
+    output: PathArg = required("The folder for phrase-table.gz and moses.ini.", metavar="DIR")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.output == "-":
+            raise InputError("a system has several files; name a folder with -o")
