@@ -1,1 +1,1 @@
-"""Fitting a decoder's weights to BLEU."""
+"""This package fits a decoder's weights to BLEU."""

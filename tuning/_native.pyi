@@ -14,8 +14,17 @@ class Lists:
         stats: NDArray[np.int32],
         offsets: NDArray[np.int64],
         copy_penalty: float,
+        sparse_starts: NDArray[np.int64],
+        sparse_columns: NDArray[np.int32],
+        sparse_values: NDArray[np.float32],
         /,
     ) -> None: ...
+    def expect(
+        self, weights: list[float], threads: int, /
+    ) -> tuple[NDArray[np.float64], list[float]]: ...
+    def gradient(
+        self, shares: NDArray[np.float64], slopes: list[float], weights: int, threads: int, /
+    ) -> list[float]: ...
     def evaluate(self, weights: list[float], /) -> float: ...
     def line_search(
         self, scores: NDArray[np.float32], slopes: NDArray[np.float32], /

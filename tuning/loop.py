@@ -1,32 +1,30 @@
-"""The outer loop of tuning: decode, merge the lists, optimise, and again."""
+"""The outer loop of tuning decodes, merges the lists and optimises, round after round."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from moses_base.errors import InputError, MosesExtError, suggest
+from moses_base.errors import MosesExtError
 from moses_base.progress import log
+from moses_base.settings import NoSettings, Settings
 from tuning import checkpoint
 from tuning.bleu import bleu
 from tuning.checkpoint import Round, State
 from tuning.nbest import Hypothesis
+from tuning.optimizer import Optimizer
+from tuning.optimizers import OPTIMIZERS
 from tuning.pool import Pool, Task, Vector
+from tuning.sparse import SparseRows
 
-OPTIMIZERS = ("mert", "pro", "mira")
-
-# Converged once MERT foresees less than a hundredth of a BLEU point, or weights hardly move.
-_SMALLEST_GAIN = 1e-4
-_SMALLEST_MOVE = 1e-3
-
-# Gives the distinct n-best list of each sentence, for these weights and this list size.
-Decode = Callable[[list[float], int], Iterable[list[Hypothesis]]]
+# It gives each sentence's distinct n-best list, for dense weights, sparse weights and a list size.
+Decode = Callable[[list[float], Mapping[str, float], int], Iterable[list[Hypothesis]]]
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """How to tune. The defaults are those of mert-moses.pl."""
+    """A schedule says how to tune. Checkpoints hash its `repr`, so its fields must not change."""
 
     optimizer: str = "mert"
     rounds: int = 25
@@ -36,73 +34,111 @@ class Schedule:
     seed: int = 1
 
 
-def _optimiser(name: str) -> Callable[[Task], Vector]:
-    if name == "pro":
-        from tuning.optimizers.pro import pro  # SciPy takes long to import.
+@dataclass(frozen=True)
+class Start:
+    """These are the weights that tuning starts from, and which of them may change."""
 
-        return pro
-    if name not in OPTIMIZERS:
-        raise InputError(f"unknown optimizer '{name}'; {suggest(name, OPTIMIZERS)}")
-    from tuning.optimizers.mert import mert
-    from tuning.optimizers.mira import mira
-
-    return mert if name == "mert" else mira
+    weights: Sequence[float]
+    free: Sequence[bool]
+    sparse: Mapping[str, float] = field(default_factory=dict)
+    fixed_prefixes: tuple[str, ...] = ()  # Sparse weights whose names start so are fixed.
 
 
-def _converged(task: Task, weights: Vector, optimizer: str) -> bool:
-    if optimizer == "mert":
-        lists = task.lists()
-        gain = lists.evaluate(weights.tolist()) - lists.evaluate(task.weights.tolist())
-        return gain < _SMALLEST_GAIN
-    return bool(np.abs(weights - task.normalised(task.weights)).sum() < _SMALLEST_MOVE)
+def _with_sparse_folded(task: Task) -> Task:
+    """Return the task with its sparse features summed into one more dense, fixed feature."""
+    pool, size = task.pool, task.pool.dense_size
+    summed = pool.sparse.scores(task.weights[size:]).astype(np.float32)
+    features = np.column_stack([pool.features, summed])
+    return replace(
+        task,
+        pool=replace(pool, features=features, sparse=SparseRows.from_values([()] * len(pool))),
+        weights=np.append(task.weights[:size], 1.0),
+        free=np.append(task.free[:size], False),
+    )
+
+
+def next_weights(task: Task, optimizer: Optimizer) -> Vector | None:
+    """Return the optimiser's weights for the next round, or None if it has converged."""
+    size = task.pool.dense_size
+    folds = bool(task.pool.sparse.names) and not optimizer.accepts_sparse
+    given = _with_sparse_folded(task) if folds else task
+    found = np.asarray(optimizer.optimise(given), dtype=np.float64)
+    if found.shape != given.weights.shape or not np.isfinite(found).all():
+        raise MosesExtError(
+            f"the optimizer must return {len(given.weights)} finite weights; repair it, or choose "
+            "another"
+        )
+    found = given.normalised(np.where(given.free, found, given.weights))
+    if optimizer.has_converged(given, found):
+        return None
+    return np.concatenate([found[:size], task.weights[size:]]) if folds else found
+
+
+def _record_round(state: State, fresh: Pool, copy_penalty: float) -> Pool:
+    """Merge the fresh lists into the state's pool, note their score, and return the pool."""
+    pool = state.pool = state.pool.merged(fresh) if state.pool else fresh
+    scores = bleu(fresh.first_stats()).tolist()
+    score, copy_score = scores[0], scores[-1]
+    copied = f", {copy_score:.2f} against the input" if copy_penalty else ""
+    number = len(state.rounds)
+    log.info("Round %d: BLEU %.2f%s; %s hypotheses", number, score, copied, f"{len(pool):,}")
+    objective = score - copy_penalty * copy_score
+    state.rounds.append(Round(state.weights, score, objective, len(pool), state.sparse))
+    return pool
 
 
 def run_rounds(
     decode: Decode,
     inputs: Sequence[str],
     references: Sequence[Sequence[str]],
-    weights: Sequence[float],
-    free: Sequence[bool],
+    start: Start,
     schedule: Schedule,
     *,
+    settings: Settings = NoSettings(),
     threads: int = 1,
     resume: tuple[Path, str] | None = None,
 ) -> list[Round]:
-    """Tune, and return every round. `resume` is a checkpoint's path and the inputs' fingerprint."""
-    optimise = _optimiser(schedule.optimizer)
+    """Tune, and return every round.
+
+    `settings` are the optimiser's own. `resume` is a checkpoint's path and the inputs' fingerprint.
+    """
+    optimizer = OPTIMIZERS[schedule.optimizer]
     penalty = schedule.copy_penalty
-    state = (checkpoint.load(*resume) if resume else None) or State(list(weights))
+    saved = checkpoint.load(*resume) if resume else None
+    state = saved or State(list(start.weights), sparse=dict(start.sparse))
     if state.rounds:
         log.info("Resuming after round %d", len(state.rounds) - 1)
     for number in range(len(state.rounds), schedule.rounds + 1):
-        last = number == schedule.rounds  # Its lists would go unused.
-        lists = list(decode(state.weights, 1 if last else schedule.n_best))
-        fresh = Pool.from_lists(lists, references, inputs if penalty else None, threads)
-        known = len(state.pool or ())
-        pool = state.pool = state.pool.merged(fresh) if state.pool else fresh
-        scores = bleu(fresh.first_stats()).tolist()
-        objective = scores[0] - penalty * scores[-1]
-        state.rounds.append(Round(state.weights, scores[0], objective, len(pool)))
-        copied = f", {scores[-1]:.2f} against the input" if penalty else ""
-        log.info(
-            "Round %d: BLEU %.2f%s; %s hypotheses", number, scores[0], copied, f"{len(pool):,}"
-        )
-        if last or len(pool) == known:
+        is_last = number == schedule.rounds  # Its lists would go unused.
+        lists = list(decode(state.weights, state.sparse, 1 if is_last else schedule.n_best))
+        copied = inputs if penalty else None
+        fresh = Pool.from_lists(lists, references, copied, threads, start.sparse)
+        size_before = len(state.pool or ())
+        pool = _record_round(state, fresh, penalty)
+        if is_last or len(pool) == size_before:
             break
+        names = pool.sparse.names
+        if names and number == 0 and not optimizer.accepts_sparse:
+            log.warning("%s leaves sparse weights as they are; try mira", schedule.optimizer)
+        weights = np.concatenate([state.weights, pool.sparse.vector(state.sparse)])
+        free = [*start.free, *(not name.startswith(start.fixed_prefixes) for name in names)]
         random = np.random.default_rng([schedule.seed, number])
-        current = np.array(state.weights)
-        task = Task(pool, current, np.array(free), random, penalty, schedule.restarts, threads)
-        found = task.normalised(optimise(task))
-        if _converged(task, found, schedule.optimizer):
+        task = Task(
+            pool, weights, np.array(free), random, penalty, schedule.restarts, threads, settings
+        )
+        found = next_weights(task, optimizer)
+        if found is None:
             break
-        state.weights = found.tolist()
+        state.weights = found[: pool.dense_size].tolist()
+        sparse = zip(names, found[pool.dense_size :].tolist(), strict=True)
+        state.sparse = {name: weight for name, weight in sparse if weight or name in start.sparse}
         if resume:
             checkpoint.save(state, *resume)
     return state.rounds
 
 
 def best_round(rounds: Sequence[Round]) -> Round:
-    """The round with the highest objective. A useless one is an error, not a result."""
+    """Return the round with the highest objective. A useless one is an error, not a result."""
     usable = [done for done in rounds if any(done.weights) and np.isfinite(done.weights).all()]
     if not usable:
         raise MosesExtError("tuning ended with all weights zero; start from weights that are not")

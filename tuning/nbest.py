@@ -1,4 +1,4 @@
-"""N-best lists in Moses's format: `id ||| text ||| Name0= 1 2 Other0= 3 ||| score ||| more`."""
+"""N-best lists have Moses's format: `id ||| text ||| Name0= 1 2 Other0= 3 ||| score ||| more`."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,19 +9,22 @@ from moses_base.reader import read_lines
 
 # The number of values of each feature, in the order that feature vectors hold them.
 Layout = Mapping[str, int]
+# The values of sparse features, under Moses's full names such as `WT_house~Haus`.
+SparseValues = tuple[tuple[str, float], ...]
 
 
 class Hypothesis(NamedTuple):
-    """One entry of an n-best list."""
+    """A hypothesis is one entry of an n-best list."""
 
     text: str
     features: tuple[float, ...]
     score: float
     extra: str = ""  # The fields after the score, such as word links.
+    sparse: SparseValues = ()
 
 
 class Entry(NamedTuple):
-    """A hypothesis as it stands in a file."""
+    """An entry is a hypothesis as it stands in a file, with its features still as text."""
 
     line: int
     text: str
@@ -31,18 +34,20 @@ class Entry(NamedTuple):
 
 
 def named_values(vector: Sequence[float], layout: Layout) -> dict[str, list[float]]:
-    """A vector of feature values or weights, by feature."""
+    """Split a vector of feature values or weights by feature."""
     values = iter(vector)
     return {name: [next(values) for _ in range(size)] for name, size in layout.items()}
 
 
 def format_n_best(sentence: int, hypotheses: list[Hypothesis], layout: Layout) -> str:
-    """The lines of one sentence, spaced as Moses spaces them."""
-    features = " ".join(f"{name.replace('%', '%%')}={' %g' * n}" for name, n in layout.items())
-    return "".join(
-        f"{sentence} ||| {text}{' ' if text else ''} ||| {features % values} ||| {score:g}{extra}\n"
-        for text, values, score, extra in hypotheses
-    )
+    """Return the lines of one sentence, spaced as Moses spaces them."""
+    template = " ".join(f"{name.replace('%', '%%')}={' %g' * n}" for name, n in layout.items())
+    lines = []
+    for text, values, score, extra, sparse in hypotheses:
+        words = f"{text} " if text else ""
+        features = template % values + "".join(f" {name}= {value:g}" for name, value in sparse)
+        lines.append(f"{sentence} ||| {words} ||| {features} ||| {score:g}{extra}\n")
+    return "".join(lines)
 
 
 def _number(text: str) -> float:
@@ -54,7 +59,8 @@ def _number(text: str) -> float:
     raise InputError(f"'{text[:40]}' is not a number")
 
 
-def _features(field: str, layout: Layout) -> tuple[float, ...]:
+def _features(field: str, layout: Layout) -> tuple[tuple[float, ...], SparseValues]:
+    """Return the dense values in the order of the layout, and the sparse ones."""
     found: dict[str, list[float]] = {}
     values: list[float] = []
     for word in field.split():
@@ -65,11 +71,14 @@ def _features(field: str, layout: Layout) -> tuple[float, ...]:
     for name, size in layout.items():
         if (count := len(found.get(name, ()))) != size:
             raise InputError(f"has {count} values of {name}, but the moses.ini has {size} weights")
-    return tuple(value for name in layout for value in found[name])
+    dense = tuple(value for name in layout for value in found.pop(name))
+    # Moses joins the name of a sparse feature's owner and its own with an underscore.
+    sparse = ((name, row[0]) for name, row in found.items() if "_" in name and len(row) == 1)
+    return dense, tuple(sparse)
 
 
 def read_entries(path: PathArg, sentences: int) -> Iterator[list[Entry]]:
-    """One list for each sentence, empty if it has no entry."""
+    """Yield one list for each sentence, which is empty if the file has no entry for it."""
     current = 0
     entries: list[Entry] = []
     for number, line in enumerate(read_lines(path, "words"), 1):
@@ -96,12 +105,11 @@ def read_entries(path: PathArg, sentences: int) -> Iterator[list[Entry]]:
 
 
 def read_n_best(path: PathArg, layout: Layout, sentences: int) -> Iterator[list[Hypothesis]]:
-    """The same with the features read. Those not in `layout` are left out."""
+    """Yield each sentence's hypotheses. Dense features that `layout` lacks are left out."""
 
     def hypothesis(entry: Entry) -> Hypothesis:
         with blame(path, entry.line):
-            return Hypothesis(
-                entry.text, _features(entry.features, layout), entry.score, entry.extra
-            )
+            dense, sparse = _features(entry.features, layout)
+        return Hypothesis(entry.text, dense, entry.score, entry.extra, sparse)
 
     return (list(map(hypothesis, entries)) for entries in read_entries(path, sentences))

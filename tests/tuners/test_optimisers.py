@@ -12,8 +12,10 @@ from moses_base.errors import InputError, MosesExtError
 from support import write
 from tuning.bleu import bleu, statistics
 from tuning.checkpoint import Round
-from tuning.loop import best_round
+from tuning.loop import best_round, next_weights
 from tuning.nbest import Hypothesis, format_n_best, read_n_best
+from tuning.optimizers import OPTIMIZERS
+from tuning.optimizers.expected_bleu import expected_bleu
 from tuning.optimizers.mert import mert
 from tuning.optimizers.mira import mira
 from tuning.optimizers.pro import pro
@@ -75,7 +77,7 @@ def test_the_line_search_finds_the_best_of_all_intervals(seed, axis):
     assert found == pytest.approx(best) == objective(pool, scores + step * slopes.astype(float))
 
 
-@pytest.mark.parametrize("optimise", [mert, pro, mira])
+@pytest.mark.parametrize("optimise", [mert, pro, mira, expected_bleu])
 def test_optimisers_find_the_telling_feature_and_keep_fixed_weights(optimise):
     pool = random_pool(1)
     start, ideal = (objective(pool, pool.features @ w) for w in (task(pool).weights, [1, 0, 0]))
@@ -85,6 +87,63 @@ def test_optimisers_find_the_telling_feature_and_keep_fixed_weights(optimise):
     assert found.tolist() == optimise(task(pool, threads=3)).tolist()
     held = optimise(task(pool, free=(True, False, True)))
     assert held[1] == 0.6 and held[0] > 0.05
+
+
+def sparse_pool(seed):
+    """Only the sparse features WT_good and WT_bad tell the hypotheses apart."""
+    rng = random.Random(seed)
+    lists, references = [], []
+    for _ in range(40):
+        words = rng.choices("abcdefgh", k=9)
+        references.append([" ".join(words)])
+        wrong = " ".join([*words[:4], "z", "z", *words[6:]])
+        noise = (f"WT_{rng.randrange(99)}", 1.0)
+        lists.append(
+            [
+                Hypothesis(wrong, (rng.random(), 1.0), 0, sparse=(("WT_bad", 1.0), noise)),
+                Hypothesis(" ".join(words), (rng.random(), 1.0), 0, sparse=(("WT_good", 2.0),)),
+            ]
+        )
+    return Pool.from_lists(lists, references)
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS.built_in)
+def test_sparse_weights_are_tuned_or_else_kept(name):
+    pool = sparse_pool(1)
+    start = np.concatenate([[0.5, 0.5], pool.sparse.vector({"WT_bad": 0.125})])
+    given = Task(pool, start, np.ones(len(start), bool), np.random.default_rng(1), restarts=2)
+    found = next_weights(given, OPTIMIZERS[name])
+    weights = dict(zip(pool.sparse.names, found[2:], strict=True))
+    if OPTIMIZERS[name].accepts_sparse:
+        assert weights["WT_good"] > 0 > weights["WT_bad"] - 0.125
+        assert given.objective(found) > 0.95 > given.objective(start)
+    else:
+        assert (weights["WT_bad"], weights["WT_good"]) == (0.125, 0)
+
+
+def test_merging_keeps_sparse_values_with_their_rows():
+    def rows(pool):
+        scores = pool.sparse.scores(pool.sparse.vector({f"WT_{n}": n for n in range(99)}))
+        return sorted(zip(pool.sentence, pool.features[:, 0], scores, strict=True))
+
+    first, second = sparse_pool(1), sparse_pool(2)
+    assert rows(first.merged(second).merged(first)) == sorted(rows(first) + rows(second))
+
+
+def test_the_gradient_of_expected_counts_matches_finite_differences():
+    pool = sparse_pool(3)
+    chance = np.random.default_rng(1)
+    weights, slopes = chance.normal(size=2 + len(pool.sparse.names)), chance.normal(size=10)
+    lists = Task(pool, weights, weights != 0, chance).lists()
+
+    def value(point):
+        return np.dot(lists.expect(point.tolist(), 1)[1], slopes)
+
+    steps = 1e-5 * np.eye(len(weights))
+    expected = [(value(weights + step) - value(weights - step)) / 2e-5 for step in steps]
+    shares = lists.expect(weights.tolist(), 2)[0]
+    found = lists.gradient(shares, slopes.tolist(), len(weights), 2)
+    assert found == pytest.approx(expected, abs=1e-4)
 
 
 def test_merging_keeps_each_hypothesis_once_and_in_its_sentence():
@@ -107,6 +166,7 @@ ENTRY = st.builds(
     st.tuples(*[st.integers(-99, 99)] * 3),
     st.integers(-9, 9),
     st.sampled_from(["", " ||| 0-0 "]),
+    st.sampled_from([(), (("WT_a~b", 2), ("WT_%=", -1))]),
 )
 
 

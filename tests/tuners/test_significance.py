@@ -44,3 +44,11 @@ def test_a_real_difference_is_found_in_either_direction(test):
     shared = sentences(random)
     weak, strong = system(random, *shared, runs=2), system(random, *shared, skill=0.05)
     assert test(weak, strong) < 0.01 and test(strong, weak) < 0.01
+
+
+@pytest.mark.parametrize("differing", [1, 2, 4])
+@pytest.mark.parametrize("test", TESTS)
+def test_a_few_sentences_prove_nothing(test, differing):
+    random = np.random.default_rng(4)
+    shared = [values[:differing] for values in sentences(random)]
+    assert test(system(random, *shared, 1), system(random, *shared, 1, skill=0.3)) > 0.1

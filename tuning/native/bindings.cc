@@ -62,12 +62,29 @@ NB_MODULE(_native, m) {
       .def(
           "__init__",
           [](Lists* self, base::Matrix<const float> features, base::Matrix<const int32_t> stats,
-             base::Array<const int64_t> offsets, double copy_penalty) {
+             base::Array<const int64_t> offsets, double copy_penalty,
+             base::Array<const int64_t> starts, base::Array<const int32_t> columns,
+             base::Array<const float> values) {
             new (self) Lists{features.data(),    stats.data(),      offsets.data(),
-                             offsets.size() - 1, features.shape(1), copy_penalty};
+                             offsets.size() - 1, features.shape(1), copy_penalty,
+                             starts.data(),      columns.data(),    values.data()};
           },
           nb::arg().noconvert(), nb::arg().noconvert(), nb::arg().noconvert(), nb::arg(),
-          nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>())
+          nb::arg().noconvert(), nb::arg().noconvert(), nb::arg().noconvert(),
+          nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(),
+          nb::keep_alive<1, 6>(), nb::keep_alive<1, 7>(), nb::keep_alive<1, 8>())
+      .def("expect",
+           [](const Lists& lists, const Vector& weights, size_t threads) {
+             Expectation found = base::WithoutGil([&] { return Expect(lists, weights, threads); });
+             return std::pair(base::ToArray(std::move(found.shares)), found.counts);
+           })
+      .def("gradient",
+           [](const Lists& lists, base::Array<const double> shares, const Vector& slopes,
+              size_t weights, size_t threads) {
+             return base::WithoutGil([&] {
+               return ExpectationGradient(lists, shares.data(), slopes, weights, threads);
+             });
+           })
       .def(
           "evaluate",
           [](const Lists& lists, const Vector& weights) { return lists.Evaluate(weights.data()); },

@@ -35,6 +35,11 @@ struct Lists {
   const int64_t* offsets;
   size_t sentences, dimensions;
   double copy_penalty;
+  // Hypothesis h has the sparse values from sparse_starts[h] to sparse_starts[h + 1]. The weight of
+  // sparse column c stands at `dimensions + c`.
+  const int64_t* sparse_starts;
+  const int32_t* sparse_columns;
+  const float* sparse_values;
 
   size_t size() const { return offsets[sentences]; }
   size_t width() const { return copy_penalty ? 2 * kStats : kStats; }
@@ -45,16 +50,25 @@ struct Lists {
     return Bleu(sums) - (copy_penalty ? copy_penalty * Bleu(sums + kStats) : 0);
   }
 
+  // Calls visit(place of the weight, value) for the dense features, and then the sparse ones.
+  template <class Visit>
+  void ForEachFeature(size_t hypothesis, Visit&& visit) const {
+    for (size_t d = 0; d < dimensions; ++d) visit(d, features[hypothesis * dimensions + d]);
+    for (int64_t at = sparse_starts[hypothesis]; at < sparse_starts[hypothesis + 1]; ++at) {
+      visit(dimensions + sparse_columns[at], sparse_values[at]);
+    }
+  }
+
   double Score(size_t hypothesis, const double* weights) const {
     double score = 0;
-    for (size_t d = 0; d < dimensions; ++d)
-      score += weights[d] * features[hypothesis * dimensions + d];
+    ForEachFeature(hypothesis, [&](size_t d, float value) { score += weights[d] * value; });
     return score;
   }
 
-  template <class Count>
-  void Add(size_t hypothesis, int sign, Count* sums) const {
-    for (size_t i = 0; i < width(); ++i) sums[i] += sign * stats[hypothesis * width() + i];
+  // Adds the counts of a hypothesis to `sums`, `times` times.
+  template <class Factor, class Count>
+  void Add(size_t hypothesis, Factor times, Count* sums) const {
+    for (size_t i = 0; i < width(); ++i) sums[i] += times * stats[hypothesis * width() + i];
   }
 
   // The objective of the hypotheses that these weights rank first.

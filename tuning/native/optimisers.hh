@@ -20,4 +20,14 @@ std::vector<std::pair<Vector, double>> Climb(const Lists& lists, const std::vect
 Vector BatchMira(const Lists& lists, Vector weights, const Vector& free,
                  const std::vector<size_t>& visits, double largest_step, double decay);
 
+// The softmax of the scores within each sentence, and the BLEU counts that it leads one to expect.
+struct Expectation {
+  Vector shares, counts;
+};
+Expectation Expect(const Lists& lists, const Vector& weights, size_t threads);
+
+// The gradient of a function of the expected counts, given its slope for each count.
+Vector ExpectationGradient(const Lists& lists, const double* shares, const Vector& slopes,
+                           size_t weights, size_t threads);
+
 }  // namespace tuning

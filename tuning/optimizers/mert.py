@@ -1,4 +1,4 @@
-"""Minimum error rate training (Och 2003), with restarts and random directions (Cer et al. 2008).
+"""This is minimum error rate training (Och 2003), with random directions (Cer et al. 2008).
 
 Features such as the phrase scores are strongly correlated, so searches along their axes stall on
 ridges. We search along directions in which the features are uncorrelated instead. All starts get
@@ -7,17 +7,18 @@ one turn through those; the best few and their centre go on, with new directions
 
 import numpy as np
 
+from tuning.optimizer import Optimizer
 from tuning.pool import Task, Vector
 
 _SURVIVORS = (5, 4, 3, 3, 2)  # In each turn; the last number holds from then on.
 _MAX_TURNS = 30
 # A turn is idle if it gains less than a two-hundredth of a BLEU point.
 _WORTHWHILE, _IDLE_TURNS = 5e-5, 3
-_SAMPLED_ROWS = 50_000
+_SMALLEST_GAIN = 1e-4  # Tuning ends once a round foresees less than a hundredth of a BLEU point.
 
 
 def _starts(task: Task) -> Vector:
-    """The current weights, then points anywhere and points near them, in turn."""
+    """Return the current weights, and then in turn a point anywhere and a point near them."""
     current = task.normalised(task.weights)
     size = np.abs(current[task.free]).mean() or 1.0
     starts = [current]
@@ -29,11 +30,8 @@ def _starts(task: Task) -> Vector:
 
 
 def _whitened_axes(task: Task) -> Vector:
-    """The principal axes of the free features' differences within sentences, at equal variance."""
-    pool = task.pool
-    rows = np.arange(0, len(pool), 1 + len(pool) // _SAMPLED_ROWS)
-    first = pool.offsets[pool.sentence[rows]]
-    differences = (pool.features[rows] - pool.features[first]).astype(np.float64) * task.free
+    """Return the principal axes of the free features within sentences, at equal variance."""
+    differences = task.pool.sampled_differences() * task.free
     # einsum adds in a fixed order, which a threaded BLAS does not.
     variances, axes = np.linalg.eigh(np.einsum("ri,rj->ij", differences, differences))
     varying = variances > 1e-10 * variances.max()
@@ -42,12 +40,12 @@ def _whitened_axes(task: Task) -> Vector:
 
 
 def mert(task: Task) -> Vector:
-    """The best weights that exact line searches reach from any start."""
+    """Return the best weights that exact line searches reach from any start."""
     lists = task.lists()
     axes = _whitened_axes(task)
 
     def turn(starts: Vector, directions: Vector) -> tuple[Vector, float]:
-        """Where the starts end, best first, and the best objective."""
+        """Return where the starts end, best first, and the best objective."""
         unit = directions / np.abs(directions).sum(axis=1, keepdims=True)
         ends = lists.climb(starts.tolist(), unit.tolist(), bool(task.free.all()), task.threads)
         ends.sort(key=lambda end: -end[1])
@@ -61,8 +59,16 @@ def mert(task: Task) -> Vector:
         mixing = task.random.normal(size=(len(axes), len(axes)))
         starts = np.vstack([kept, task.normalised(centre)])
         points, reached = turn(starts, np.einsum("ij,jk->ik", mixing, axes))
-        idle, best = 0 if reached > best + _WORTHWHILE else idle + 1, reached
+        idle = 0 if reached > best + _WORTHWHILE else idle + 1
+        best = reached
         if idle == _IDLE_TURNS:
             break
     found: Vector = points[0]
     return found
+
+
+def _has_converged(task: Task, found: Vector) -> bool:
+    return task.objective(found) - task.objective(task.weights) < _SMALLEST_GAIN
+
+
+OPTIMIZER = Optimizer(mert, _has_converged, in_mert_moses=True)

@@ -1,7 +1,8 @@
-"""Batch MIRA (Cherry and Foster 2012), with the defaults of Moses's `kbmira`."""
+"""This is batch MIRA (Cherry and Foster 2012), with the defaults of Moses's `kbmira`."""
 
 import numpy as np
 
+from tuning.optimizer import Optimizer
 from tuning.pool import Task, Vector
 
 _EPOCHS = 60
@@ -10,7 +11,7 @@ _DECAY = 0.999
 
 
 def mira(task: Task) -> Vector:
-    """The averaged weights of the best epoch."""
+    """Return the averaged weights of the best epoch."""
     sentences = len(task.pool.offsets) - 1
     visits = np.concatenate([task.random.permutation(sentences) for _ in range(_EPOCHS)])
     free = task.free.astype(float).tolist()
@@ -18,3 +19,6 @@ def mira(task: Task) -> Vector:
     return np.array(
         lists.batch_mira(task.weights.tolist(), free, visits.tolist(), _LARGEST_STEP, _DECAY)
     )
+
+
+OPTIMIZER = Optimizer(mira, accepts_sparse=True, in_mert_moses=True)

@@ -1,12 +1,15 @@
-"""Pairwise ranking optimisation (Hopkins and May 2011), with their sampling settings."""
+"""This is pairwise ranking optimisation (Hopkins and May 2011), with the paper's sampling."""
 
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 from tuning.bleu import WIDTH, sentence_bleu
+from tuning.optimizer import Optimizer
 from tuning.pool import Task, Vector
 
 _SAMPLED_PAIRS = 5000
@@ -17,38 +20,54 @@ _L2 = 1.0
 _STEP = 0.5
 
 
-def _differences(task: Task) -> Vector:
-    """The features of the better hypothesis less those of the worse, for each sampled pair."""
+def _sampled_pairs(task: Task) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the rows of the better and of the worse hypothesis of each sampled pair."""
     pool = task.pool
     gain = sentence_bleu(pool.stats[:, :WIDTH])
     if task.copy_penalty:
         gain -= task.copy_penalty * sentence_bleu(pool.stats[:, WIDTH:])
-    rows = []
+    better, worse = [], []
     for begin, end in pairwise(pool.offsets):
         first, second = task.random.integers(begin, end, (2, _SAMPLED_PAIRS))
         gap = gain[first] - gain[second]
         kept = np.argsort(-np.abs(gap), kind="stable")[:_KEPT_PAIRS]
         kept = kept[np.abs(gap[kept]) >= _SMALLEST_DIFFERENCE]
-        difference = pool.features[first[kept]] - pool.features[second[kept]]
-        rows.append(np.sign(gap[kept])[:, None] * difference)
-    return np.vstack(rows)
+        better.append(np.where(gap > 0, first, second)[kept])
+        worse.append(np.where(gap > 0, second, first)[kept])
+    return np.concatenate(better), np.concatenate(worse)
+
+
+def _sparse_rows(task: Task, rows: NDArray[np.int64]) -> csr_array:
+    taken = task.pool.sparse.take(rows)
+    return csr_array((taken.values, taken.columns, taken.starts), (len(rows), len(taken.names)))
 
 
 def pro(task: Task) -> Vector:
-    """Weights of a logistic classifier that tells the better of two hypotheses."""
-    differences = _differences(task)
+    """Return the weights of a logistic classifier that tells the better of two hypotheses."""
+    better, worse = _sampled_pairs(task)
     current = task.normalised(task.weights)
-    if not len(differences):
+    if not len(better):
         return current
-    # einsum adds in a fixed order, which a threaded BLAS does not.
-    fixed = np.einsum("pd,d->p", differences, np.where(task.free, 0, current))
-    free = differences[:, task.free]
+    dense = (task.pool.features[better] - task.pool.features[worse]).astype(np.float64)
+    sparse = _sparse_rows(task, better) - _sparse_rows(task, worse)
+    size = task.pool.dense_size
 
-    def loss(weights: Vector) -> tuple[float, Vector]:
-        margins = fixed + np.einsum("pd,d->p", free, weights)
-        value = np.logaddexp(0, -margins).sum() + _L2 / 2 * (weights**2).sum()
-        return value, _L2 * weights - np.einsum("p,pd->d", expit(-margins), free)
+    def with_fixed(free_weights: Vector) -> Vector:
+        weights = current.copy()
+        weights[task.free] = free_weights
+        return weights
 
-    fitted = current.copy()
-    fitted[task.free] = minimize(loss, current[task.free], jac=True, method="L-BFGS-B").x
+    def loss(free_weights: Vector) -> tuple[float, Vector]:
+        weights = with_fixed(free_weights)
+        # einsum adds in a fixed order, which a threaded BLAS does not.
+        margins = np.einsum("pd,d->p", dense, weights[:size]) + sparse @ weights[size:]
+        value = np.logaddexp(0, -margins).sum() + _L2 / 2 * (free_weights**2).sum()
+        errors = expit(-margins)
+        pull = np.concatenate([np.einsum("p,pd->d", errors, dense), errors @ sparse])
+        return value, _L2 * free_weights - pull[task.free]
+
+    fitted = with_fixed(minimize(loss, current[task.free], jac=True, method="L-BFGS-B").x)
     return current + _STEP * (task.normalised(fitted) - current)
+
+
+OPTIMIZER = Optimizer(pro, accepts_sparse=True)

@@ -8,27 +8,22 @@ import argparse
 
 from moses_base.progress import log
 from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.systems.tune_settings import AddLmSettings
 
 NAME = "ini add-lm"
 EXAMPLE = "moses-ext ini add-lm -f moses.ini --lm selected.arpa --dev dev.de -o adapted.ini"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("-f", "--config", required=True, metavar="moses.ini", help="the system")
-    add("--lm", required=True, metavar="MODEL", help="an ARPA or KenLM binary model")
-    add("--dev", metavar="TEXT", help="tokenised in-domain text that splits the weight")
-    add("--weight", type=float, metavar="X", help="its weight; the others then keep theirs")
-    options.add_output(parser, "NEW.ini", "the ini to write")
-    options.add_encoding(parser)
+    add_options(parser, AddLmSettings)
     options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from moses_ext.systems.adapt import add_lm
+    from moses_ext.systems.adapt import run_add_lm
 
-    dev = args.dev and options.text_file(args, args.dev)
-    weights = add_lm(args.config, args.lm, args.output, dev=dev, weight=args.weight)
+    weights = run_add_lm(settings_from(args, AddLmSettings))
     shown = ", ".join(f"{name}= {weight:.4g}" for name, weight in weights.items())
     log.info("%s. These weights are untuned; with a tuning set, run `moses-ext tune`.", shown)
     if args.json:

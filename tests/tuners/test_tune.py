@@ -27,7 +27,7 @@ def decoded_bleu(cli, ini, folder):
     return sacrebleu.corpus_bleu(lines, [read(folder / "tune.de")], tokenize="none").score
 
 
-@pytest.mark.parametrize("optimizer", ["mert", "pro", "mira"])
+@pytest.mark.parametrize("optimizer", ["mert", "pro", "mira", "expected-bleu"])
 def test_tuning_gains_and_the_written_ini_has_the_best_bleu(
     cli, tune, toy_system, tmp_path, optimizer
 ):
@@ -39,6 +39,18 @@ def test_tuning_gains_and_the_written_ini_has_the_best_bleu(
 
 def test_the_seed_decides_the_result_and_threads_do_not(tune):
     assert tune("--threads", 1).out == tune("--threads", 3).out != tune("--seed", 2).out
+
+
+def test_expected_bleu_gives_the_same_weights_for_every_seed(tune):
+    first, second = (tune("--optimizer", "expected-bleu", "--seed", n).out for n in (1, 2))
+    assert first == second != ""
+
+
+def test_an_overwrite_section_does_not_undo_the_tuned_weights(cli, tune, toy_system, tmp_path):
+    system = read_ini(toy_system / "model" / "moses.ini")
+    system.with_options({"weight-overwrite": ["LM0= 0.001"]}).write(tmp_path / "start.ini")
+    result = json.loads(tune("-f", tmp_path / "start.ini").out)
+    assert decoded_bleu(cli, tmp_path / "tuned.ini", toy_system) == pytest.approx(result["bleu"])
 
 
 def test_fixed_weights_stay(tune):

@@ -1,0 +1,107 @@
+"""This optimiser maximises the BLEU of expected counts (Rosti et al. 2011), without any chance.
+
+Each list is read as a softmax distribution over its hypotheses. That makes BLEU a smooth function
+of the weights, which L-BFGS can climb. A penalty on large weights keeps the distributions from
+collapsing onto single hypotheses, whose BLEU is as noisy as MERT's. Each round goes only part of
+the way, because the lists say little about weights far from those that made them.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from moses_base.settings import Settings, setting
+from tuning.bleu import ORDER, WIDTH
+from tuning.optimizer import Optimizer, distance_moved
+from tuning.pool import Task, Vector
+
+_MAX_STEPS = 60
+_GAIN_TOLERANCE = 1e-5
+_SMALLEST_MOVE = 0.02
+_BREVITY_SOFTNESS = 0.004  # The corner of the brevity penalty is rounded over this length ratio.
+_SMOOTHING_COUNT = 0.1
+_SPARSE_SPREAD = 3.0  # Sparse weights rest on few sentences, so they are held back more.
+_SMALLEST_SPREAD = 0.3
+_START_LENGTH = 5.0
+_SMALLEST_SCALE = 1e-3
+
+
+@dataclass(frozen=True)
+class ExpectedBleuSettings(Settings):
+    """These settings say how careful the optimiser is."""
+
+    penalty: float = setting(4.0, "The cost of large weights, for one sentence.", above=0)
+    step: float = setting(0.7, "The share of the way that each round goes.", above=0, high=1)
+
+
+def _smooth_bleu(counts: Vector) -> tuple[float, Vector]:
+    """Return the BLEU of fractional counts, from 0 to 100, and its slope for each count."""
+    matches, totals = np.split(counts[: 2 * ORDER] + _SMOOTHING_COUNT, 2)
+    length, reference_length = counts[2 * ORDER :] + _SMOOTHING_COUNT
+    shortfall = (reference_length / length - 1) / _BREVITY_SOFTNESS
+    log_brevity = -_BREVITY_SOFTNESS * np.logaddexp(0, shortfall)
+    score = 100 * np.exp(np.log(matches / totals).mean() + log_brevity)
+    brevity_slopes = expit(shortfall) * np.array([reference_length / length**2, -1 / length])
+    log_slopes = np.concatenate([1 / (ORDER * matches), -1 / (ORDER * totals), brevity_slopes])
+    return float(score), score * log_slopes
+
+
+def _objective(counts: Vector, copy_penalty: float) -> tuple[float, Vector]:
+    score, slopes = _smooth_bleu(counts[:WIDTH])
+    if not copy_penalty:
+        return score, slopes
+    copied, copy_slopes = _smooth_bleu(counts[WIDTH:])
+    return score - copy_penalty * copied, np.concatenate([slopes, -copy_penalty * copy_slopes])
+
+
+def _spreads(task: Task) -> Vector:
+    """Return how much each feature varies within a list. Weights are searched in these units."""
+    dense = np.sqrt((task.pool.sampled_differences() ** 2).mean(axis=0))
+    sparse = np.full(len(task.pool.sparse.names), _SPARSE_SPREAD)
+    return np.concatenate([np.maximum(dense, _SMALLEST_SPREAD), sparse])
+
+
+def expected_bleu(task: Task) -> Vector:
+    """Return weights on the way from the current ones to those of the highest expected BLEU."""
+    settings = task.settings
+    if not isinstance(settings, ExpectedBleuSettings):
+        settings = ExpectedBleuSettings()
+    lists, spreads, free = task.lists(), _spreads(task), task.free
+    penalty = settings.penalty / (len(task.pool.offsets) - 1)
+    current = task.normalised(task.weights)
+    start_scale = _START_LENGTH / (np.sqrt(((current * spreads) ** 2).sum()) or 1.0)
+    # A point holds the free weights in units of their spread, and then the fixed ones' scale.
+    fixed = np.where(free, 0, current * start_scale)
+
+    def weights_at(point: Vector) -> Vector:
+        weights: Vector = fixed * point[-1]
+        weights[free] = point[:-1] / spreads[free]
+        return weights
+
+    def loss(point: Vector) -> tuple[float, Vector]:
+        weights = weights_at(point)
+        shares, counts = lists.expect(weights.tolist(), task.threads)
+        score, slopes = _objective(np.array(counts), task.copy_penalty)
+        ascent = np.array(lists.gradient(shares, slopes.tolist(), len(weights), task.threads))
+        gradient = penalty * weights * spreads**2 - ascent
+        value = penalty / 2 * ((weights * spreads) ** 2).sum() - score
+        return value, np.append(gradient[free] / spreads[free], (gradient * fixed).sum())
+
+    start = np.append((current * start_scale * spreads)[free], 1.0)
+    bounds = [(None, None)] * int(free.sum()) + [(_SMALLEST_SCALE, None)]
+    options = {"maxiter": _MAX_STEPS, "ftol": _GAIN_TOLERANCE}
+    end = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    best = task.normalised(weights_at(end) / (start_scale * end[-1]))
+    return np.where(free, current + settings.step * (best - current), current)
+
+
+def _has_converged(task: Task, found: Vector) -> bool:
+    size = np.abs(found).sum()
+    return bool(distance_moved(task, found) < _SMALLEST_MOVE * size)
+
+
+OPTIMIZER = Optimizer(
+    expected_bleu, _has_converged, accepts_sparse=True, settings=ExpectedBleuSettings
+)
