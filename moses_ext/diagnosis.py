@@ -1,4 +1,4 @@
-"""Finding out what this installation can do."""
+"""These checks find out what this installation can do."""
 
 import importlib
 import os
@@ -16,7 +16,7 @@ from moses_base.threads import thread_count
 
 _CORE = (
     *("moses_base", "phrase_tables", "tuning"),
-    *("moses_ext.decoder", "moses_ext.lm", "moses_ext.selection"),
+    *("moses_ext.decoder", "moses_ext.lm", "moses_ext.selection", "moses_ext.systems"),
 )
 _MOSES_PROGRAMS = (
     "bin/moses",
@@ -75,7 +75,7 @@ def _moses(root: PathArg | None) -> Iterator[Finding]:
 
 
 def diagnose(moses_root: PathArg | None = None) -> list[Finding]:
-    """Our own parts, the libraries, and the lab's programs."""
+    """Check our own parts, the libraries, and the lab's programs."""
     others = {name: shutil.which(name) for name in ("fast_align", "sbatch")}
     return [
         Finding(

@@ -1,7 +1,6 @@
-"""Many decoding jobs from one file, with each model loaded once. See docs/moses.md."""
+"""This module runs many decoding jobs from one file, and loads each model once."""
 
 import hashlib
-import json
 import os
 import time
 from collections.abc import Sequence
@@ -9,23 +8,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from moses_base.errors import MosesExtError, PathArg, blame
+from moses_base.file_checks import check_files
+from moses_base.job_files import named_twice, note_input, note_own, one_job
 from moses_base.progress import log
 from moses_base.reader import count_lines, read_lines, require_equal_lengths
 from moses_base.scratch import scratch_folder
 from moses_base.streams import TextFile
-from moses_base.writer import write_text
 from moses_ext.decoder.backends.backend import Backend, Decoder, open_decoder
 from moses_ext.decoder.decoding import n_best_option, write_translations
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
 from moses_ext.decoder.ini.ini import Ini, read_ini
+from moses_ext.systems.batch_marks import Mark
 from moses_ext.systems.jobs import FileJob, read_jobs
-
-STAMP_VERSION = 1
 
 
 @dataclass(frozen=True)
 class JobOutcome:
-    """What became of one input file of one job."""
+    """This says what became of one input file of one job."""
 
     input: str
     output: str
@@ -42,11 +41,7 @@ class _Pending:
     task: FileJob
     ini: Ini
     lines: list[str]
-    stamp: str
-
-
-def _stamp_path(task: FileJob) -> Path:
-    return task.output.with_name(f".{task.output.name}.done")
+    mark: Mark
 
 
 def _source_lines(task: FileJob, threads: int | None) -> list[str]:
@@ -76,23 +71,33 @@ def _set_up(task: FileJob, backend: Backend, threads: int | None) -> _Pending:
         ini = ini.with_options(
             {"n-best-list": [f"{task.output}.nbest", str(task.job.n_best), *distinct]}
         )
+    for feature in ini.features:
+        for model in feature.files():
+            note_input(model)
     lines = _source_lines(task, threads)
     require_equal_lengths((task.input, len(lines)), *((r, count_lines(r)) for r in task.references))
     described = (ini.fingerprint(), lines, task.job.raw, backend.name)
     digest = hashlib.sha256(repr(described).encode()).hexdigest()
-    return _Pending(task, ini, lines, json.dumps({"version": STAMP_VERSION, "job": digest}))
+    lists = n_best_option(ini)
+    outputs = [task.output, *([Path(lists.path)] if lists and lists.path != "-" else [])]
+    program = None if backend.root is None else backend.program(backend.name)
+    return _Pending(task, ini, lines, Mark(digest, program, outputs))
 
 
-def _is_done(pending: _Pending) -> bool:
-    lists = n_best_option(pending.ini)
-    stamp = _stamp_path(pending.task)
-    files = [stamp, pending.task.output, *([Path(lists.path)] if lists else [])]
-    return all(file.exists() for file in files) and stamp.read_bytes() == pending.stamp.encode()
+def _claim_outputs(pending: _Pending, claimed: set[Path]) -> None:
+    """Refuse outputs that any job reads, or that an earlier one writes."""
+    outputs = pending.mark.outputs
+    for output in outputs:
+        if output.resolve() in claimed:
+            raise named_twice(output)
+    check_files([], outputs)
+    claimed.update(output.resolve() for output in outputs)
+    note_own(pending.task.output)  # Scoring reads it.
 
 
 def _translate(pending: _Pending, decoder: Decoder) -> None:
     task, raw = pending.task, pending.task.job.raw
-    _stamp_path(task).unlink(missing_ok=True)
+    pending.mark.remove()
     with scratch_folder() as folder:
         tokens = task.output if raw is None else folder / "tokens"
         write_translations(decoder, pending.ini, [pending.lines], task.input, tokens)
@@ -101,7 +106,7 @@ def _translate(pending: _Pending, decoder: Decoder) -> None:
 
             cased = raw.truecase is not None
             undo(tokens, task.output, lang=raw.target, detruecase=cased, threads=decoder.threads)
-    write_text(_stamp_path(task), pending.stamp)
+    pending.mark.write()
 
 
 def _finish(pending: _Pending, status: str, seconds: float | None = None) -> JobOutcome:
@@ -146,6 +151,7 @@ def _run(
     return outcomes
 
 
+@one_job()
 def decode_batch(
     jobs: PathArg, *, backend: Backend | None = None, threads: int | None = None
 ) -> list[JobOutcome]:
@@ -153,17 +159,28 @@ def decode_batch(
     tasks, named_backend = read_jobs(jobs)
     backend = backend or named_backend
     outcomes: dict[Path, JobOutcome] = {}
-    waiting = []
+    ready = []
     for task in tasks:
+        for path in (task.job.system, task.input, *task.references):
+            note_input(path)
         try:
             with blame(jobs, task.line):
-                pending = _set_up(task, backend, threads)
-            if _is_done(pending):
-                outcomes[task.output] = _finish(pending, "skipped")
+                ready.append(_set_up(task, backend, threads))
+        except (MosesExtError, OSError) as error:
+            outcomes[task.output] = _failure(task, error)
+    # Only now are the inputs of all jobs known.
+    waiting = []
+    claimed: set[Path] = set()
+    for pending in ready:
+        try:
+            with blame(jobs, pending.task.line):
+                _claim_outputs(pending, claimed)
+            if pending.mark.holds():
+                outcomes[pending.task.output] = _finish(pending, "skipped")
             else:
                 waiting.append(pending)
         except (MosesExtError, OSError) as error:
-            outcomes[task.output] = _failure(task, error)
+            outcomes[pending.task.output] = _failure(pending.task, error)
     if waiting:
         outcomes |= _run(waiting, backend, threads)
     return [outcomes[task.output] for task in tasks]

@@ -1,4 +1,4 @@
-"""The file of `decode --batch`, checked and expanded into one job for each input file."""
+"""This module checks the file of `decode --batch`, and makes one job for each input file."""
 
 import glob
 import os
@@ -37,7 +37,7 @@ Weights = dict[str, Several[float]]
 
 
 class Raw(Record):
-    """Raw text in and out: the two languages, and the case that the system was trained in."""
+    """A job on raw text names its languages, and the case that the system was trained in."""
 
     source: str = "en"
     target: str = "de"
@@ -46,7 +46,7 @@ class Raw(Record):
 
 
 class Job(Record):
-    """Some inputs for one system. `output` and `reference` may hold {name}, {stem} and {dir}."""
+    """A job gives inputs to one system. `output` and `reference` may hold {name}, {stem}, {dir}."""
 
     system: Name
     input: Several[Name]
@@ -73,7 +73,7 @@ class _Jobs(Record):
 
 @dataclass(frozen=True)
 class FileJob:
-    """A job for one file, with every path absolute."""
+    """This is a job for one file, with every path absolute."""
 
     job: Job
     input: Path
@@ -112,7 +112,7 @@ def _expanded(job: Job, folder: Path, line: int | None) -> list[FileJob]:
 
 
 def read_jobs(path: PathArg) -> tuple[list[FileJob], Backend]:
-    """The jobs in order, and the decoder that the file names. Paths start from its folder."""
+    """Return the jobs in order, and the file's decoder. Paths start from the file's folder."""
     document = Document.read(path)
     listed = document.validate(_Jobs)
     folder = Path(path).absolute().parent

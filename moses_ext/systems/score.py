@@ -1,7 +1,6 @@
-"""BLEU, chrF and TER by sacreBLEU, with significance against a baseline."""
+"""This module scores as sacreBLEU does, and tests each system against a baseline."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean, stdev
@@ -10,25 +9,27 @@ import numpy as np
 from numpy.typing import NDArray
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
-from sacrebleu.metrics.ter import TER
 
-from moses_base.errors import InputError, PathArg, display_name, suggest
+from moses_base.errors import InputError, PathArg, display_name
 from moses_base.progress import log
-from moses_base.reader import read_parallel
+from moses_base.reader import read_parallel, squeeze
+from moses_base.settings import public_function
 from moses_base.threads import thread_count
+from moses_ext.systems.score_settings import ScoreSettings
+from moses_ext.systems.ter import translation_edit_rate
 from moses_ext.text.normalise import normalise
 from moses_ext.text.workers import process_map
 from tuning.bleu import bleu, statistics
 from tuning.significance import approximate_randomisation, paired_bootstrap
 
-TOKENIZERS = ("13a", "intl", "char", "zh", "none")
-
 _TOKENISED_ENDINGS = (" .", " ?", " !")
+# sacreBLEU gives these figures only for the files as we have normalised them.
+_NORMALISED = "|text:normalised"
 
 
 @dataclass(frozen=True)
 class SystemScore:
-    """Means over a system's runs. The p-values are for BLEU against the first system."""
+    """The scores are means over runs. The p-values are for BLEU against the first system."""
 
     name: str
     bleu: float
@@ -42,7 +43,7 @@ class SystemScore:
 
 @dataclass(frozen=True)
 class Scores:
-    """Each system's scores, and sacreBLEU's signature for the BLEU among them."""
+    """These are each system's scores, and sacreBLEU's signature for the BLEU among them."""
 
     systems: list[SystemScore]
     signature: str
@@ -61,7 +62,7 @@ def _warn_if_tokenised(path: PathArg, lines: Sequence[str]) -> None:
 def sentence_counts(
     metric: BLEU, lines: Sequence[str], references: Sequence[Sequence[str]]
 ) -> NDArray[np.int32]:
-    """BLEU's counts for each line, on the metric's tokens. References come by file."""
+    """Return BLEU's counts for each line, on the metric's tokens. References come by file."""
 
     def tokens(line: str) -> str:
         return " ".join(metric.tokenizer(line.lower() if metric.lowercase else line).split())
@@ -73,49 +74,43 @@ def sentence_counts(
 def _other_metrics(
     references: Sequence[Sequence[str]], lowercase: bool, ter: bool, lines: Sequence[str]
 ) -> tuple[float, float]:
-    """chrF and TER with sacreBLEU's defaults, by which TER ignores case."""
+    """Return chrF and TER with sacreBLEU's defaults, by which TER ignores case."""
     chrf = CHRF(lowercase=lowercase).corpus_score(lines, references).score
-    return chrf, TER().corpus_score(lines, references).score if ter else 0
+    return chrf, translation_edit_rate(lines, references) if ter else 0
 
 
-def score(
-    references: Sequence[PathArg],
-    translations: Sequence[PathArg] | Mapping[str, Sequence[PathArg]],
-    *,
-    tokenize: str = "13a",
-    lowercase: bool = False,
-    ter: bool = False,
-    seed: int = 1,
-    threads: int | None = None,
-) -> Scores:
-    """Score files, or named systems with a file for each tuning run. The first is the baseline."""
-    if isinstance(translations, Mapping):
-        systems = list(translations.items())
-    else:
-        systems = [(os.fspath(path), [path]) for path in translations]
-    if tokenize not in TOKENIZERS:
-        raise InputError(f"unknown tokenizer '{tokenize}'; {suggest(tokenize, TOKENIZERS)}")
-    paths = [*references, *(path for _, runs in systems for path in runs)]
-    texts = read_parallel(*paths, mode="fields")
+def _read_texts(settings: ScoreSettings) -> tuple[list[list[str]], bool]:
+    """Return the lines of each file, and whether normalising changed any of their words."""
+    paths, is_tokenised = settings.files("input"), settings.tokenize == "none"
+    texts, is_changed = [], False
+    for path, raw in zip(paths, read_parallel(*paths), strict=True):
+        lines = list(map(squeeze if is_tokenised else normalise, raw))
+        is_changed |= any(a != b and a.split() != b.split() for a, b in zip(raw, lines, strict=True))
+        if not is_tokenised:
+            _warn_if_tokenised(path, lines)
+        texts.append(lines)
     if not any(texts[0]):
         raise InputError("has no text to score against", paths[0])
-    if tokenize != "none":
-        texts = [[normalise(line) for line in lines] for lines in texts]
-        for path, lines in zip(paths, texts, strict=True):
-            _warn_if_tokenised(path, lines)
-    sides, outputs = texts[: len(references)], iter(texts[len(references) :])
-    metric = BLEU(lowercase=lowercase, tokenize=tokenize, force=True, references=sides)
-    rest = partial(_other_metrics, sides, lowercase, ter)
-    others = process_map(rest, texts[len(references) :], thread_count(threads))
+    return texts, is_changed
+
+
+def run_scoring(settings: ScoreSettings) -> Scores:
+    """Score files, or named systems with a file for each tuning run. The first is the baseline."""
+    texts, is_normalised = _read_texts(settings)
+    sides, translations = texts[: len(settings.references)], texts[len(settings.references) :]
+    metric = BLEU(settings.lowercase, force=True, tokenize=settings.tokenize, references=sides)
+    other_metrics = partial(_other_metrics, sides, settings.lowercase, settings.ter)
+    others = process_map(other_metrics, translations, thread_count(settings.threads))
+    outputs = iter(translations)
     baseline = None
     scored = []
-    for name, files in systems:
+    for name, files in settings.systems():
         runs = [next(outputs) for _ in files]
         counts = np.array([sentence_counts(metric, run, sides) for run in runs])
         each = bleu(counts.sum(axis=1)).tolist()
         chrf, edits = zip(*(next(others) for _ in runs), strict=True)
         tests = [
-            None if baseline is None else test(baseline, counts, seed=seed)
+            None if baseline is None else test(baseline, counts, seed=settings.seed)
             for test in (paired_bootstrap, approximate_randomisation)
         ]
         baseline = counts if baseline is None else baseline
@@ -124,11 +119,14 @@ def score(
                 name,
                 fmean(each),
                 fmean(chrf),
-                fmean(edits) if ter else None,
+                fmean(edits) if settings.ter else None,
                 tests[0],
                 tests[1],
                 each,
                 stdev(each) if len(each) > 1 else None,
             )
         )
-    return Scores(scored, str(metric.get_signature()))
+    return Scores(scored, str(metric.get_signature()) + (_NORMALISED if is_normalised else ""))
+
+
+score = public_function("score", ScoreSettings, run_scoring)

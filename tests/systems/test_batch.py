@@ -67,6 +67,33 @@ def test_only_changed_jobs_run_again(batch, tmp_path):
     assert second[0]["bleu"] == first[0]["bleu"]
 
 
+def test_an_output_that_was_changed_is_made_again(batch, tmp_path):
+    first = batch()[1]
+    write(tmp_path / "out" / "a.de", read(tmp_path / "in" / "a.de"))
+    write(tmp_path / "out" / "short.de.nbest", [])
+    second = batch()[1]
+    assert [job["status"] for job in second] == ["done", "skipped", "done", "skipped"]
+    assert second[0]["bleu"] == first[0]["bleu"]
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "input: in/a.en, output: jobs.yaml",
+        "input: in/a.en, output: copy.ini, system: copy.ini",
+        "input: in/a.en, output: out/short.de.nbest",
+        "input: x.nbest, output: x, n_best: 2",
+    ],
+)
+def test_no_job_writes_over_a_file_of_the_batch(batch, toy_system, tmp_path, job):
+    ini = read(toy_system / "model" / "moses.ini")
+    write(tmp_path / "copy.ini", ini)
+    write(tmp_path / "x.nbest", ["a"])
+    done, jobs = batch(f"  - {{{job}}}")
+    assert done.code == 1 and "give each output its own file" in jobs[4]["error"]
+    assert (read(tmp_path / "copy.ini"), read(tmp_path / "x.nbest")) == (ini, ["a"])
+
+
 @pytest.mark.parametrize(
     "job", ["input: none/*.en", "input: in/a.en, flags: -nonsense", "input: in/a.en, system: x.ini"]
 )

@@ -1,10 +1,14 @@
 import json
+import random
 import unicodedata
 
 import pytest
 import sacrebleu
+from hypothesis import given
+from hypothesis import strategies as st
 
 import toy
+from moses_ext.systems.ter import translation_edit_rate
 from support import SAVED_FORMS, write
 
 REFERENCES = [pair[1] for pair in toy.pairs(60, 0, 1)]
@@ -44,6 +48,24 @@ def test_saved_forms_and_decomposed_accents_score_the_same(cli, tmp_path, form):
         "score", "--reference", write(tmp_path / "ref", REFERENCES), tmp_path / "hyp", "--json"
     )
     assert json.loads(done.out)["systems"][0]["bleu"] == pytest.approx(100)
+    assert json.loads(done.out)["signature"].endswith("|text:normalised")
+
+
+LINES = st.lists(st.sampled_from("abcdE"), max_size=14).map(" ".join)
+
+
+@given(st.lists(st.tuples(LINES, LINES, LINES), min_size=1, max_size=3))
+def test_ter_is_sacrebleus_on_any_short_lines(rows):
+    lines, *references = zip(*rows, strict=True)
+    assert translation_edit_rate(lines, references) == sacrebleu.corpus_ter(lines, references).score
+
+
+@pytest.mark.parametrize(("words", "wanted", "kinds"), [(60, 70, 5), (90, 40, 40), (2, 130, 9)])
+def test_ter_is_sacrebleus_at_the_limits_of_its_search(words, wanted, kinds):
+    chance = random.Random(1)
+    line, target = (" ".join(map(str, chance.choices(range(kinds), k=n))) for n in (words, wanted))
+    expected = sacrebleu.corpus_ter([line], [[target]]).score
+    assert translation_edit_rate([line], [[target]]) == expected
 
 
 def test_tokenised_text_gets_a_warning_and_unequal_lengths_an_error(score):

@@ -7,20 +7,15 @@ is that of a paired bootstrap on BLEU. --json adds that of approximate randomisa
 import argparse
 
 from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.systems.score_settings import ScoreSettings
 
 NAME = "score"
 EXAMPLE = "moses-ext score --reference test.de baseline.de adapted.de"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("translations", nargs="+", metavar="HYP", help="the first is the baseline")
-    add("--reference", required=True, action="append", metavar="R", help="may be repeated")
-    add("--tokenize", default="13a", metavar="NAME", help="13a (default), intl, char, zh or none")
-    add("--lowercase", action="store_true", help="ignore case")
-    add("--ter", action="store_true", help="compute TER too, which is slow")
-    options.add_seed(parser)
-    options.add_encoding(parser)
+    add_options(parser, ScoreSettings)
     options.add_json(parser)
 
 
@@ -28,14 +23,7 @@ def run(args: argparse.Namespace) -> None:
     from dataclasses import asdict
 
     from moses_ext.cli.tables import print_scores
-    from moses_ext.systems.score import score
+    from moses_ext.systems.score import run_scoring
 
-    scores = score(
-        [options.text_file(args, path) for path in args.reference],
-        [options.text_file(args, path) for path in args.translations],
-        tokenize=args.tokenize,
-        lowercase=args.lowercase,
-        ter=args.ter,
-        seed=args.seed,
-    )
+    scores = run_scoring(settings_from(args, ScoreSettings))
     (options.print_json if args.json else print_scores)(asdict(scores))

@@ -1,0 +1,3 @@
+from collections.abc import Sequence
+
+def count_edits(hypothesis: Sequence[int], reference: Sequence[int], /) -> int: ...
