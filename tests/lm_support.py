@@ -19,6 +19,15 @@ def zipf_lines(count, *, seed=1, prefix="w", words=600):
     return lines
 
 
+# Texts that reach the corners of estimation.
+TEXTS = {
+    "plain": zipf_lines(400),
+    "tiny": ["a b", "", "b a a", "c"],
+    "duplicated": zipf_lines(30) * 5,
+    "ends in a repeated new word": [*zipf_lines(150), *["w1 w2 last"] * 3, "w3 last"],
+}
+
+
 def entries(path):
     """An ARPA file as {words: [log probability, log backoff if it has one]}."""
     rows = (line.split("\t") for line in read(path) if "\t" in line)

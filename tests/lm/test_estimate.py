@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lm_support import backed_off, entries, zipf_lines
+from lm_support import TEXTS, backed_off, entries, zipf_lines
 from moses_base.errors import InputError
 from moses_ext.lm import budget
 from moses_ext.lm.estimate import train_lm
@@ -25,14 +25,6 @@ def test_equals_the_recorded_lmplz_model(shared, small, tmp_path):
     trained = train_lm(text, tmp_path / "lm.arpa.gz")
     assert (trained.ngrams, trained.discount_fallbacks) == ([17315, 61803, 87515, 91535], [])
     assert_same_model(tmp_path / "lm.arpa.gz", small / "lm.arpa.gz")
-
-
-TEXTS = {
-    "plain": zipf_lines(400),
-    "tiny": ["a b", "", "b a a", "c"],
-    "duplicated": zipf_lines(30) * 5,
-    "ends in a repeated new word": [*zipf_lines(150), *["w1 w2 last"] * 3, "w3 last"],
-}
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 5, 6])
@@ -111,6 +103,7 @@ def test_any_saved_form_gives_the_same_model(tmp_path, form):
         (["", " "], {}, "text: has no words"),
         (["a", "b <s> c"], {}, "line 2: the token '<s>' is reserved"),
         (["a"], {"order": 7}, "at most 6"),
+        (["a"], {"prune": [0, 2, 1]}, "never fall"),
         (["a"], {"vocab_pad": -1}, "at least 0"),
         (["a"], {"memory": 1 << 20}, r"at least \d+M"),
         (["a"], {"lmplz": "no-such-lmplz"}, "not an executable"),
