@@ -161,7 +161,7 @@ def decode_batch(
     outcomes: dict[Path, JobOutcome] = {}
     ready = []
     for task in tasks:
-        for path in (task.job.system, task.input, *task.references):
+        for path in (Path(task.job.system), task.input, *task.references):
             note_input(path)
         try:
             with blame(jobs, task.line):

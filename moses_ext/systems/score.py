@@ -85,7 +85,9 @@ def _read_texts(settings: ScoreSettings) -> tuple[list[list[str]], bool]:
     texts, is_changed = [], False
     for path, raw in zip(paths, read_parallel(*paths), strict=True):
         lines = list(map(squeeze if is_tokenised else normalise, raw))
-        is_changed |= any(a != b and a.split() != b.split() for a, b in zip(raw, lines, strict=True))
+        is_changed |= any(
+            a != b and a.split() != b.split() for a, b in zip(raw, lines, strict=True)
+        )
         if not is_tokenised:
             _warn_if_tokenised(path, lines)
         texts.append(lines)
