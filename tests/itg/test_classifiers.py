@@ -107,6 +107,14 @@ def test_the_decoders_rae_is_the_trained_one(dimension, activation):
     assert log_odds(model.native(), examples_of(rows)) == pytest.approx(expected, abs=2e-3)
 
 
+@pytest.mark.parametrize("dimension", [8, 21, 50])
+def test_equal_joins_go_to_the_left_wherever_they_stand_in_a_batch(dimension):
+    rae = random_classifier("rae", "abc", "xyz", 2, dimension).raes[0]
+    forest, _ = rae.encode([[word] * 3 for word in "abcq" * 13 + "a"])
+    first_joins = forest.children[next(forest.levels())]
+    assert first_joins[:, 0].tolist() == list(range(0, forest.leaf_count, 3))
+
+
 def test_maxent_sees_only_boundary_words():
     native = random_classifier("maxent", "abc", "xyz", 1).native()
     rows = [(first, "b", "xy", "z", False) for first in ("ac", "abbc", "ab")]

@@ -66,7 +66,7 @@ class Chart {
   std::vector<Items> prefixes_;  // By their end.
   std::vector<Grid> grids_;
   std::vector<Item> candidates_;
-  FlatMap reached_;
+  base::FlatMap<> reached_;
   std::unique_ptr<reordering::BlockReader> reader_;
   std::vector<reordering::BlockView> views_;
   std::vector<uint64_t> source_, words_;

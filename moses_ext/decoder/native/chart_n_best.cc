@@ -4,7 +4,7 @@
 #include <deque>
 #include <optional>
 
-#include "moses_ext/decoder/native/flat_map.hh"
+#include "moses_base/native/flat_map.hh"
 
 namespace decoder {
 namespace {
@@ -90,7 +90,7 @@ class Enumerator {
 
   bool merge_;
   std::deque<Node> nodes_;
-  FlatMap numbers_, seen_;
+  base::FlatMap<> numbers_, seen_;
 };
 
 }  // namespace
@@ -101,7 +101,7 @@ std::vector<std::vector<Hypothesis>> BestDerivations(const std::vector<const Ite
   Node goal;
   for (const Item* item : complete) goal.OfferAll(item);
   std::vector<std::vector<Hypothesis>> best;
-  FlatMap seen;
+  base::FlatMap<> seen;
   for (size_t rank = 0; best.size() < count && (!factor || rank < count * factor); ++rank) {
     std::optional<Tree> tree = trees.Ranked(goal, rank);
     if (!tree) break;

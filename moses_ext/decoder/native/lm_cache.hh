@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "moses_ext/decoder/native/flat_map.hh"
+#include "moses_base/native/flat_map.hh"
 #include "moses_ext/decoder/native/sentence.hh"
 
 namespace decoder {
@@ -58,7 +58,7 @@ class LmCache {
   std::vector<lm::ngram::State> states_;  // lms_.size() for each number.
   std::vector<lm::ngram::State> next_;
   uint32_t state_count_ = 1, used_ = 0;
-  FlatMap numbers_, rows_;
+  base::FlatMap<> numbers_, rows_;
   std::vector<Transition> transitions_;
   std::vector<std::pair<uint64_t, Transition>> recent_;
 };

@@ -4,7 +4,7 @@
 #include <deque>
 #include <optional>
 
-#include "moses_ext/decoder/native/flat_map.hh"
+#include "moses_base/native/flat_map.hh"
 
 namespace decoder {
 namespace {
@@ -88,7 +88,7 @@ class Enumerator {
   bool merge_;
   Node goal_;
   std::deque<Node> nodes_;
-  FlatMap numbers_, seen_;
+  base::FlatMap<> numbers_, seen_;
 };
 
 }  // namespace
@@ -97,7 +97,7 @@ std::vector<Derivation> BestDerivations(const std::vector<const Hypothesis*>& co
                                         size_t count, bool distinct, size_t factor) {
   Enumerator paths(complete, distinct && factor == 0);
   std::vector<Derivation> best;
-  FlatMap seen;
+  base::FlatMap<> seen;
   for (size_t rank = 0; best.size() < count && (!factor || rank < count * factor); ++rank) {
     std::optional<Path> path = paths.Complete(rank);
     if (!path) break;

@@ -71,7 +71,7 @@ class Search {
   std::deque<Block> blocks_;
   std::deque<Group> groups_;
   Stack<Hypothesis> stack_;
-  FlatMap group_numbers_;
+  base::FlatMap<> group_numbers_;
   std::vector<std::vector<Edge>> edges_;  // By the stack that they lead to.
   int covered_ = 0;                       // The stack being filled.
   std::vector<Step> steps_;

@@ -7,7 +7,7 @@
 #include <functional>
 #include <vector>
 
-#include "moses_ext/decoder/native/flat_map.hh"
+#include "moses_base/native/flat_map.hh"
 #include "moses_ext/decoder/native/ranking.hh"
 
 namespace decoder {
@@ -76,7 +76,7 @@ class Stack {
   float threshold_ = -INFINITY;
   std::vector<Hypothesis> items_;
   std::vector<uint64_t> ranked_;
-  FlatMap places_;
+  base::FlatMap<> places_;
 };
 
 }  // namespace decoder

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "moses_base/native/threads.hh"
+#include "phrase_tables/rae/native/best_join.hh"
 #include "phrase_tables/rae/native/layers.hh"
 
 namespace rae {
@@ -72,8 +73,8 @@ class GreedyBuilder {
   }
 
   void JoinBest(std::vector<Block>& blocks) {
-    auto best = std::min_element(blocks.begin(), blocks.end() - 1,
-                                 [](const Block& a, const Block& b) { return a.error < b.error; });
+    auto error = [&](size_t place) { return blocks[place].error; };
+    auto best = blocks.begin() + BestJoin(blocks.size() - 1, error);
     size_t parent = forest_.leaves + forest_.inner();
     forest_.children.push_back(best[0].node);
     forest_.children.push_back(best[1].node);

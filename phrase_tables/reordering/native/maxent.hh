@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "moses_base/native/flat_map.hh"
 #include "phrase_tables/reordering/native/classifier.hh"
-#include "phrase_tables/reordering/native/hash_table.hh"
 
 namespace reordering {
 
@@ -82,7 +82,7 @@ class MaxEnt : public Classifier {
     return weight ? *weight : 0;
   }
 
-  HashTable<float> weights_;
+  base::FlatMap<float> weights_;
   float bias_;
 };
 

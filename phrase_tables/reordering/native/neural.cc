@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "phrase_tables/rae/native/best_join.hh"
 #include "phrase_tables/rae/native/matrix.hh"
 #include "phrase_tables/rae/native/squash.hh"
 
@@ -120,8 +121,7 @@ class Encoder {
     for (uint64_t word : phrase) row_.push_back(Leaf(word));
     for (size_t i = 1; i < row_.size(); ++i) joins_.push_back(Join(row_[i - 1], row_[i]));
     while (!joins_.empty()) {
-      auto by_error = [](const Node* a, const Node* b) { return a->error < b->error; };
-      size_t at = std::min_element(joins_.begin(), joins_.end(), by_error) - joins_.begin();
+      size_t at = rae::BestJoin(joins_.size(), [&](size_t place) { return joins_[place]->error; });
       row_[at] = joins_[at];
       row_.erase(row_.begin() + at + 1);
       joins_.erase(joins_.begin() + at);
@@ -134,8 +134,8 @@ class Encoder {
   const Language& language_;
   size_t d_;
   std::vector<float> halves_, decoded_;
-  HashTable<Shares> phrases_;
-  HashTable<Node*> nodes_;
+  base::FlatMap<Shares> phrases_;
+  base::FlatMap<Node*> nodes_;
   std::vector<Node*> row_, joins_;
   std::vector<std::unique_ptr<char[]>> pages_;
   size_t used_ = 0;

@@ -6,18 +6,18 @@
 
 #include <vector>
 
+#include "moses_base/native/flat_map.hh"
 #include "phrase_tables/reordering/native/classifier.hh"
-#include "phrase_tables/reordering/native/hash_table.hh"
 
 namespace reordering {
 
 // One language's standard RAE. The arrays are laid out as in phrase_tables/rae/network.py.
 struct Language {
   size_t dimension;
-  bool tanh;                   // Else both layers are linear.
-  HashTable<uint32_t> rows;    // Of `vectors`, by word.
-  uint32_t unknown;            // The row of all other words.
-  std::vector<float> vectors;  // Of the words.
+  bool tanh;                     // Else both layers are linear.
+  base::FlatMap<uint32_t> rows;  // Of `vectors`, by word.
+  uint32_t unknown;              // The row of all other words.
+  std::vector<float> vectors;    // Of the words.
   std::vector<float> encoder, encoder_bias, decoder, decoder_bias;
   std::vector<float> output;  // The softmax's weights for a first block, then for a second.
 };
