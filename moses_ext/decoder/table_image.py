@@ -1,4 +1,4 @@
-"""Tables in the embedded decoder's memory-mapped form; `native/table_image.hh` has the layout.
+"""Tables in the embedded decoder's memory-mapped form; `native/tables/table_image.hh` has the layout.
 
 A text table is encoded into a temporary file at each start, without the phrases that the input
 does not need. `index_table` keeps the whole image beside the table instead, as `TABLE.index`.

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "lm/virtual_interface.hh"
-#include "moses_ext/decoder/native/table_image.hh"
+#include "moses_ext/decoder/native/tables/table_image.hh"
 #include "phrase_tables/reordering/native/classifier.hh"
 
 namespace decoder {

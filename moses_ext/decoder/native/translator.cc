@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "moses_ext/decoder/native/chart.hh"
-#include "moses_ext/decoder/native/chart_n_best.hh"
-#include "moses_ext/decoder/native/search.hh"
+#include "moses_ext/decoder/native/chart/chart.hh"
+#include "moses_ext/decoder/native/output/chart_n_best.hh"
+#include "moses_ext/decoder/native/search/search.hh"
 
 namespace decoder {
 namespace {

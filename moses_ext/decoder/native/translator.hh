@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "moses_ext/decoder/native/sentence.hh"
-#include "moses_ext/decoder/native/translation.hh"
+#include "moses_ext/decoder/native/options/sentence.hh"
+#include "moses_ext/decoder/native/output/translation.hh"
 
 namespace decoder {
 

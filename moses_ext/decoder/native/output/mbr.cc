@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "moses_base/native/text.hh"
-#include "moses_ext/decoder/native/translation.hh"
+#include "moses_ext/decoder/native/output/translation.hh"
 #include "tuning/native/ngrams.hh"
 
 namespace decoder {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "moses_base/native/flat_map.hh"
-#include "moses_ext/decoder/native/ranking.hh"
+#include "moses_ext/decoder/native/search/ranking.hh"
 
 namespace decoder {
 

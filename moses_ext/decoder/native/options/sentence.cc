@@ -1,4 +1,4 @@
-#include "moses_ext/decoder/native/sentence.hh"
+#include "moses_ext/decoder/native/options/sentence.hh"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "moses_ext/decoder/native/chart_n_best.hh"
+#include "moses_ext/decoder/native/output/chart_n_best.hh"
 
 #include <algorithm>
 #include <deque>

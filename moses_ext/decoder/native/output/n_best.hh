@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "moses_ext/decoder/native/hypothesis.hh"
+#include "moses_ext/decoder/native/search/hypothesis.hh"
 
 namespace decoder {
 

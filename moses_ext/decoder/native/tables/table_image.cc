@@ -1,4 +1,4 @@
-#include "moses_ext/decoder/native/table_image.hh"
+#include "moses_ext/decoder/native/tables/table_image.hh"
 
 #include <sys/mman.h>
 

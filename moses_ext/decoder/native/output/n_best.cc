@@ -1,4 +1,4 @@
-#include "moses_ext/decoder/native/n_best.hh"
+#include "moses_ext/decoder/native/output/n_best.hh"
 
 #include <algorithm>
 #include <deque>

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lm/state.hh"
-#include "moses_ext/decoder/native/options.hh"
+#include "moses_ext/decoder/native/options/options.hh"
 
 namespace decoder {
 

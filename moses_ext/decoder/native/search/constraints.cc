@@ -1,4 +1,4 @@
-#include "moses_ext/decoder/native/constraints.hh"
+#include "moses_ext/decoder/native/search/constraints.hh"
 
 namespace decoder {
 

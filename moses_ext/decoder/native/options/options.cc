@@ -1,4 +1,4 @@
-#include "moses_ext/decoder/native/options.hh"
+#include "moses_ext/decoder/native/options/options.hh"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "moses_ext/decoder/native/search.hh"
+#include "moses_ext/decoder/native/search/search.hh"
 
 #include <numeric>
 

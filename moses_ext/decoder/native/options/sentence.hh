@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "moses_ext/decoder/native/options.hh"
+#include "moses_ext/decoder/native/options/options.hh"
 
 namespace decoder {
 

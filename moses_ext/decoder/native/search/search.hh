@@ -7,11 +7,11 @@
 #include <deque>
 #include <vector>
 
-#include "moses_ext/decoder/native/constraints.hh"
-#include "moses_ext/decoder/native/hypothesis.hh"
-#include "moses_ext/decoder/native/lm_cache.hh"
-#include "moses_ext/decoder/native/ranking.hh"
-#include "moses_ext/decoder/native/stack.hh"
+#include "moses_ext/decoder/native/search/constraints.hh"
+#include "moses_ext/decoder/native/search/hypothesis.hh"
+#include "moses_ext/decoder/native/search/lm_cache.hh"
+#include "moses_ext/decoder/native/search/ranking.hh"
+#include "moses_ext/decoder/native/search/stack.hh"
 
 namespace decoder {
 

@@ -1,4 +1,4 @@
-#include "moses_ext/decoder/native/translation.hh"
+#include "moses_ext/decoder/native/output/translation.hh"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "moses_ext/decoder/native/lm_cache.hh"
+#include "moses_ext/decoder/native/search/lm_cache.hh"
 
 namespace decoder {
 

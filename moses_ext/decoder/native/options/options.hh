@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "lm/state.hh"
+#include "moses_ext/decoder/native/features/reordering.hh"
 #include "moses_ext/decoder/native/model.hh"
-#include "moses_ext/decoder/native/reordering.hh"
 
 namespace decoder {
 

@@ -1,4 +1,4 @@
-#include "moses_ext/decoder/native/chart_lm.hh"
+#include "moses_ext/decoder/native/chart/chart_lm.hh"
 
 #include <stdexcept>
 

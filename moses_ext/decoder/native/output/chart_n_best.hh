@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "moses_ext/decoder/native/hypothesis.hh"
-#include "moses_ext/decoder/native/item.hh"
+#include "moses_ext/decoder/native/chart/item.hh"
+#include "moses_ext/decoder/native/search/hypothesis.hh"
 
 namespace decoder {
 

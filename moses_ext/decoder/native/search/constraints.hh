@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "moses_ext/decoder/native/sentence.hh"
+#include "moses_ext/decoder/native/options/sentence.hh"
 
 namespace decoder {
 

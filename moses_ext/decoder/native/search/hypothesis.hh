@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "moses_ext/decoder/native/options.hh"
+#include "moses_ext/decoder/native/options/options.hh"
 
 namespace decoder {
 

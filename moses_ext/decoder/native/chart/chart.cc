@@ -1,4 +1,4 @@
-#include "moses_ext/decoder/native/chart.hh"
+#include "moses_ext/decoder/native/chart/chart.hh"
 
 #include <queue>
 

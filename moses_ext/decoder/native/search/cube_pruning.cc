@@ -1,5 +1,5 @@
 // Each edge is a grid of hypotheses by options, explored from its best corner.
-#include "moses_ext/decoder/native/search.hh"
+#include "moses_ext/decoder/native/search/search.hh"
 
 namespace decoder {
 namespace {

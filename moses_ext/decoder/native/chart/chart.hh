@@ -8,10 +8,10 @@
 #include <deque>
 #include <vector>
 
-#include "moses_ext/decoder/native/chart_lm.hh"
-#include "moses_ext/decoder/native/constraints.hh"
-#include "moses_ext/decoder/native/item.hh"
-#include "moses_ext/decoder/native/stack.hh"
+#include "moses_ext/decoder/native/chart/chart_lm.hh"
+#include "moses_ext/decoder/native/chart/item.hh"
+#include "moses_ext/decoder/native/search/constraints.hh"
+#include "moses_ext/decoder/native/search/stack.hh"
 #include "phrase_tables/reordering/native/merges.hh"
 
 namespace decoder {

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "moses_ext/decoder/native/n_best.hh"
+#include "moses_ext/decoder/native/output/n_best.hh"
 
 namespace decoder {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "moses_base/native/flat_map.hh"
-#include "moses_ext/decoder/native/sentence.hh"
+#include "moses_ext/decoder/native/options/sentence.hh"
 
 namespace decoder {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "moses_ext/decoder/native/options.hh"
+#include "moses_ext/decoder/native/options/options.hh"
 
 namespace decoder {
 
