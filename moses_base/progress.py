@@ -1,28 +1,121 @@
-"""The project's logger, and progress lines for long work."""
+"""Long work shows where it is: as a bar on a terminal, and as plain log lines elsewhere."""
 
 import logging
+import os
+import sys
 import time
+import weakref
+from typing import Any, Self
+
+from moses_base.errors import PathArg
 
 log = logging.getLogger("moses_ext")
 
 _SECONDS_BETWEEN_LINES = 10.0
+_SECONDS_BEFORE_A_BAR = 1.0
+_LARGEST_COUNTED_BYTES = 1 << 30
+_BAR = "{desc}: {percentage:3.0f}% |{bar}| COUNT{elapsed} gone, {remaining} left"
+_COUNTER = "{desc}: {n:,.0f} {unit}, {elapsed} gone"
+
+_bars: "weakref.WeakSet[Any]" = weakref.WeakSet()
+
+
+def _clear_bars(_record: logging.LogRecord) -> bool:
+    """Make room for a log line. Each bar comes back when its work next advances."""
+    for bar in list(_bars):
+        bar.clear()
+    return True
+
+
+log.addFilter(_clear_bars)
+
+
+def bars_shown() -> bool:
+    """Return whether progress is logged at all, and goes to a terminal that can redraw a line."""
+    is_terminal = sys.stderr is not None and sys.stderr.isatty()
+    return is_terminal and os.environ.get("TERM") != "dumb" and log.isEnabledFor(logging.INFO)
+
+
+def expected_lines(path: PathArg) -> int | None:
+    """Return a file's number of lines, as the total of a bar.
+
+    The count takes a pass over the file, so it is None without a terminal, for a pipe, and for a
+    file of more than a gigabyte.
+    """
+    from moses_base.reader import count_lines  # The reader imports this module.
+
+    is_file = os.fspath(path) != "-" and os.path.isfile(path)  # noqa: PTH113
+    if bars_shown() and is_file and os.path.getsize(path) <= _LARGEST_COUNTED_BYTES:  # noqa: PTH202
+        return count_lines(path)
+    return None
 
 
 class Progress:
-    """Logs how far some work has come, every ten seconds. Quick work stays silent."""
+    """A progress tells how far some work has come, and with a total also the time left.
 
-    def __init__(self, what: str, unit: str, total: int | None = None) -> None:
+    Quick work stays silent. A bar goes away at its total, at the end of a `with` block, or when
+    the object is dropped. With an empty `unit`, only the share that is done is shown.
+    """
+
+    def __init__(self, what: str, unit: str, total: float | None = None) -> None:
         self._what = what
         self._unit = unit
         self._total = total
-        self._done = 0
-        self._last = time.monotonic()
+        self._done: float = 0
+        self._last_line = time.monotonic()
+        self._bar = self._open_bar() if bars_shown() else None
 
-    def advance(self, count: int = 1) -> None:
-        """Count finished units."""
+    def _open_bar(self) -> Any:
+        from tqdm import tqdm  # type: ignore[import-untyped]
+
+        tqdm.monitor_interval = 0  # No thread is needed, because each advance may redraw.
+        count = "{n:,.0f} of {total:,.0f} {unit}, " if self._unit else ""
+        bar = tqdm(
+            desc=self._what,
+            unit=self._unit,
+            total=self._total,
+            bar_format=_BAR.replace("COUNT", count) if self._total else _COUNTER,
+            delay=_SECONDS_BEFORE_A_BAR,
+            miniters=0,
+            smoothing=0,
+            leave=False,
+            dynamic_ncols=True,
+        )
+        _bars.add(bar)
+        return bar
+
+    def describe(self, what: str) -> None:
+        """Say what the work is doing now."""
+        self._what = what
+        if self._bar is not None:
+            self._bar.set_description_str(what, refresh=False)
+
+    def advance(self, count: float = 1) -> None:
+        """Count finished units. A count of 0 only brings the times up to date."""
         self._done += count
-        now = time.monotonic()
-        if now - self._last >= _SECONDS_BETWEEN_LINES:
-            self._last = now
-            of_total = f" of {self._total:,}" if self._total else ""
-            log.info("%s: %s%s %s", self._what, f"{self._done:,}", of_total, self._unit)
+        if self._bar is not None:
+            if self._total and self._done >= self._total:
+                self.close()
+            else:
+                self._bar.update(count)
+        elif (now := time.monotonic()) - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            log.info("%s: %s", self._what, self._amount())
+
+    def _amount(self) -> str:
+        if self._total and not self._unit:
+            return f"{self._done / self._total:.0%}"
+        of_total = f" of {self._total:,.0f}" if self._total else ""
+        return f"{self._done:,.0f}{of_total} {self._unit}"
+
+    def close(self) -> None:
+        """Take the bar off the terminal."""
+        if self._bar is not None:
+            _bars.discard(self._bar)
+            self._bar.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

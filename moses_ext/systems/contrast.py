@@ -1,4 +1,4 @@
-"""Where two systems differ, sentence by sentence, by smoothed sentence BLEU."""
+"""A contrast shows where two systems differ, by the smoothed BLEU of each sentence."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _LENGTHS = ((1, 10), (11, 20), (21, 30), (31, 40), (41, 50), (51, None))
 
 @dataclass(frozen=True)
 class Tally:
-    """Sentences of some source lengths on which a system beats, equals or trails the baseline."""
+    """A tally counts how often a system beats, equals or trails the baseline at some lengths."""
 
     words: str
     wins: int
@@ -27,7 +27,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Change:
-    """A sentence whose score changed much."""
+    """A change is a sentence whose score differs much between the two systems."""
 
     line: int
     gain: float
@@ -67,10 +67,10 @@ def contrast(
         if len(signs):
             counts = (int(np.count_nonzero(signs == sign)) for sign in (1, 0, -1))
             tallies.append(Tally(f"{low}-{high}" if high else f"{low}+", *counts))
-    # Weighted by length, or the list would be all three-word sentences.
+    # Gains are weighted by length, because very short sentences would otherwise fill the list.
     order = np.argsort(-gain * lengths, kind="stable").tolist()
-    shown = [n for n in order[:_EXAMPLES] if gain[n] > 0] + [
-        n for n in order[-_EXAMPLES:] if gain[n] < 0
-    ]
+    improved = [n for n in order[:_EXAMPLES] if gain[n] > 0]
+    worsened = [n for n in order[-_EXAMPLES:] if gain[n] < 0]
+    shown = improved + worsened
     changes = [Change(n + 1, float(gain[n]), inputs[n], sides[0][n], old[n], new[n]) for n in shown]
     return Contrast(tallies, changes)

@@ -1,1 +1,1 @@
-"""From raw text to the tokens that Moses works on, and back."""
+"""This package turns raw text into the tokens that Moses works on, and tokens back into text."""

@@ -1,4 +1,4 @@
-"""Language codes, which match loosely: `de`, `DE`, `de-DE`, `de_AT` and `deu` are all German."""
+"""Language codes match loosely: `de`, `DE`, `de-DE`, `de_AT` and `deu` are all German."""
 
 import re
 from collections.abc import Collection
@@ -29,13 +29,13 @@ _TAG = re.compile(r"[A-Za-z]+([-_]([A-Z]{2}|(?!id)[a-z]{2}|[A-Z][a-z]{3}|\d{3}))
 
 @lru_cache(maxsize=1024)
 def primary_language(code: str) -> str:
-    """The language without region or script, by its two-letter code where we know one."""
+    """Return the language without region or script, by its two-letter code where we know one."""
     primary = re.split(r"[-_.@]", code.strip().lower(), maxsplit=1)[0]
     return _CODES.get(primary, primary)
 
 
 def checked_language(code: str) -> str:
-    """`primary_language` for a code that the user gave."""
+    """Return the primary language of a code that the user gave, or refuse the code."""
     primary = primary_language(code)
     if not re.fullmatch("[a-z]{2,3}", primary):
         raise InputError(f"'{code}' is not a language code; use one such as de, en or fr")
@@ -43,12 +43,12 @@ def checked_language(code: str) -> str:
 
 
 def is_language(name: str) -> bool:
-    """Whether a column or field is named after a common language."""
+    """Return whether a column or field is named after a common language."""
     return primary_language(name) in _OTHER_NAMES and bool(_TAG.fullmatch(name.strip()))
 
 
 def best_match(wanted: str, tags: Collection[str]) -> str | None:
-    """The tag for the same language and region, or else the first for the same language."""
+    """Return the tag for the same language and region, or else the first for the same language."""
     if wanted in tags:
         return wanted
     same = [tag for tag in tags if primary_language(tag) == primary_language(wanted)]

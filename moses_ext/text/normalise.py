@@ -1,4 +1,4 @@
-"""One spelling for raw text that looks the same."""
+"""Normalising gives one spelling to raw texts that look the same."""
 
 import re
 import unicodedata

@@ -1,9 +1,9 @@
-"""Moses's tokeniser and detokeniser: sacremoses, mended where it departs from the Perl scripts."""
+"""The tokeniser is that of sacremoses, mended where it departs from Moses's Perl script."""
 
 import re
 from functools import cache
 
-from sacremoses import MosesDetokenizer, MosesTokenizer
+from sacremoses import MosesTokenizer
 
 _ESCAPES = {
     "&": "&amp;",  # First, because the others bring one in.
@@ -17,15 +17,9 @@ _ESCAPES = {
 }
 _DOTS = re.compile(r"\.{2,}")
 _RESERVED = re.compile(r"\||(?<![^ ])(?:</?s>|<unk>|\[[^ ]*\])(?![^ ])")
-
-# Markup that the tokeniser takes apart and Moses's detokeniser leaves so.
-_TORN = re.compile(
-    r"< (?:/ )?[A-Za-z][\w-]*(?: /)? >"
-    r"|& (?:amp|lt|gt|quot|apos|nbsp|[aouAOU]uml|szlig|# \d+|# x[\da-fA-F]+);"
-    r"|\|(?: \|)+"
-    r"|(?<=\w) \| (?=\w)"
-)
-_ELEMENT = re.compile(r"(<(?!s>)([A-Za-z][\w-]*)>) ([^<>]+) (</\2>)")
+# Older versions of Moses wrote the three entities that are added here.
+_CHARACTERS = {"&bar;": "|", "&bra;": "[", "&ket;": "]"} | {v: k for k, v in _ESCAPES.items()}
+_ENTITY = re.compile("|".join(_CHARACTERS))
 
 
 def escape(text: str) -> str:
@@ -33,6 +27,11 @@ def escape(text: str) -> str:
     for character, entity in _ESCAPES.items():
         text = text.replace(character, entity)
     return text
+
+
+def unescape(text: str) -> str:
+    """Undo `escape`. Any other entity is ordinary text, such as `&copy` in a web address."""
+    return _ENTITY.sub(lambda found: _CHARACTERS[found[0]], text)
 
 
 def escape_reserved(tokens: str) -> str:
@@ -73,16 +72,8 @@ class _Tokeniser(MosesTokenizer):  # type: ignore[misc]
 
 
 _tokeniser = cache(_Tokeniser)
-_detokeniser = cache(MosesDetokenizer)
 
 
 def tokenise(line: str, lang: str) -> str:
-    """The escaped tokens of a normalised line, separated by spaces."""
+    """Return the escaped tokens of a normalised line, separated by spaces."""
     return escape(" ".join(_tokeniser(lang).tokenize(line, escape=False)))
-
-
-def detokenise(tokens: str, lang: str) -> str:
-    """Unescaped running text. Tags, entities and bars are put together again."""
-    text: str = _detokeniser(lang).detokenize(tokens.split(" "))
-    text = _TORN.sub(lambda found: found[0].replace(" ", ""), text)
-    return _ELEMENT.sub(r"\1\3\4", text)

@@ -1,19 +1,23 @@
-"""Lowercasing and truecasing, with the rules and the model format of Moses's recaser scripts.
+"""Lowercasing and truecasing follow the rules and the model format of Moses's scripts.
 
 A model has a line for each word, its most frequent form first: `Haus (9/10) haus (1)`.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from moses_base.errors import InputError, PathArg, display_name
 from moses_base.progress import Progress
 from moses_base.reader import read_lines
+from moses_base.settings import public_function
 from moses_base.writer import write_lines
+from moses_ext.text.settings import TruecaserSettings
 
 _SENTENCE_END = frozenset(".:?!")
 _DELAYED_START = frozenset(["(", "[", '"', "'", "&apos;", "&quot;", "&#91;", "&#93;"])
+# The Perl script that restores capitals knows only the marks above.
+_BEFORE_FIRST_WORD = _DELAYED_START | set("„“”‚‘’«»‹›¿¡")
 _MODEL_LINE = re.compile(r"[^ ]+ \([\d.e+]+/[\d.e+]+\)(?: [^ ]+ \([\d.e+]+\))*")
 
 
@@ -23,7 +27,7 @@ def lower(text: str) -> str:
 
 
 def _inner_words(line: str) -> Iterator[str]:
-    """The words whose case does not come from their starting a sentence."""
+    """Yield the words whose case does not come from their starting a sentence."""
     words = line.split(" ")
     start = next((i for i, word in enumerate(words) if word not in _DELAYED_START), len(words))
     for before, word in zip(words[start:], words[start + 1 :], strict=False):
@@ -31,11 +35,11 @@ def _inner_words(line: str) -> Iterator[str]:
             yield word
 
 
-def train_truecaser(tokenised_texts: Sequence[PathArg], output: PathArg) -> None:
+def run_truecaser_training(settings: TruecaserSettings) -> None:
     """Count how each word is written inside sentences, as train-truecaser.perl does."""
     counts: Counter[str] = Counter()
     progress = Progress("training the truecaser", "lines")
-    for text in tokenised_texts:
+    for text in settings.texts:
         for line in read_lines(text, "tokens"):
             counts.update(_inner_words(line))
             progress.advance()
@@ -45,9 +49,12 @@ def train_truecaser(tokenised_texts: Sequence[PathArg], output: PathArg) -> None
         if word.lower() != word.upper():
             forms[lower(word)].append((word, count))
     if not forms:
-        names = ", ".join(map(display_name, tokenised_texts))
+        names = ", ".join(map(display_name, settings.texts))
         raise InputError(f"{names}: no words to learn case from; give tokenised sentences")
-    write_lines(output, (_model_line(forms[key]) for key in sorted(forms)))
+    write_lines(settings.output, (_model_line(forms[key]) for key in sorted(forms)))
+
+
+train_truecaser = public_function("train_truecaser", TruecaserSettings, run_truecaser_training)
 
 
 def _model_line(forms: list[tuple[str, int]]) -> str:
@@ -57,7 +64,7 @@ def _model_line(forms: list[tuple[str, int]]) -> str:
 
 
 class Truecaser:
-    """Gives sentence starts and unseen spellings their usual form, as truecase.perl does."""
+    """A truecaser gives sentence starts and unseen spellings their usual form (truecase.perl)."""
 
     def __init__(self, model: PathArg) -> None:
         self._best: dict[str, str] = {}
@@ -88,18 +95,18 @@ class Truecaser:
 
 
 def capitalise_sentences(line: str) -> str:
-    """Undo truecasing, as detruecase.perl does."""
+    """Undo truecasing as detruecase.perl does, and also after typographic quotation marks."""
     words = line.split(" ")
     at_start = True
     for i, word in enumerate(words):
         if at_start:
             words[i] = word[:1].upper() + word[1:]
-        at_start = word in _SENTENCE_END or (at_start and word in _DELAYED_START)
+        at_start = word in _SENTENCE_END or (at_start and word in _BEFORE_FIRST_WORD)
     return " ".join(words)
 
 
 def casing(lowercase: bool, truecase: PathArg | None) -> Callable[[str], str]:
-    """The function that gives a tokenised line the chosen case."""
+    """Return the function that gives a tokenised line the chosen case."""
     if truecase is None:
         return lower if lowercase else str
     if lowercase:

@@ -1,4 +1,4 @@
-"""Ordered work on several processes, for Python code that holds the GIL or may crash.
+"""Worker processes run Python code that holds the GIL or may crash, and keep the results in order.
 
 `multiprocessing` would fork a threaded program or import the user's script again, look for
 modules in the current folder, and leave its workers behind when the parent is killed.
@@ -29,7 +29,7 @@ _PARENT_CHECK_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class Lost:
-    """Stands for the result of an item that crashed its worker or passed a limit."""
+    """This stands for the result of an item that crashed its worker or passed a limit."""
 
     reason: str
 
@@ -113,7 +113,7 @@ def isolated_map(
     seconds: float | None = None,
     memory: int | None = None,
 ) -> Generator[Result | Lost, None, None]:
-    """`map` in other processes, with limits of time and of bytes for each item.
+    """Map `work` over the items in other processes, with limits of time and memory for each.
 
     `work` is pickled once for each process. The project's errors are raised in the items' order.
     """
@@ -160,7 +160,7 @@ def isolated_map(
 def process_map(
     work: Callable[[Item], Result], items: Iterable[Item], processes: int
 ) -> Generator[Result, None, None]:
-    """`map` on several processes. One or two items are not worth starting any."""
+    """Map `work` over the items on several processes. One or two items are done in this one."""
     remaining = iter(items)
     head = list(islice(remaining, 3 if processes > 1 else 0))
     if len(head) < 3:
@@ -173,7 +173,7 @@ def process_map(
 
 
 def batches(items: Iterable[Item], size: int) -> Generator[list[Item], None, None]:
-    """The items in lists of `size`, and a last shorter one."""
+    """Yield the items in lists of `size`. The last list may be shorter."""
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch

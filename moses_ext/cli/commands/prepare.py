@@ -6,7 +6,9 @@ The output has one line for each line of the input.
 import argparse
 import shlex
 
-from moses_ext.cli import options
+from moses_base.errors import InputError
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.text.settings import PrepareSettings, UndoSettings
 
 NAME = "prepare"
 EXAMPLE = "moses-ext prepare --lang de --lowercase raw.de -o tokens.de"
@@ -22,55 +24,38 @@ def _command(text: str) -> list[str]:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="IN", help="raw text; with --undo, tokenised text")
-    options.add_output(parser)
-    parser.add_argument("--lang", required=True, metavar="CODE", help="such as de or en")
-    case = parser.add_mutually_exclusive_group()
-    case.add_argument("--lowercase", action="store_true", help="lowercase the tokens")
-    case.add_argument("--truecase", metavar="MODEL", help="from `moses-ext truecaser` or Moses")
+    add_options(parser, PrepareSettings)
     parser.add_argument(
         "--undo",
         action="store_true",
-        help="detokenise; with --truecase or --lowercase, also capitalise sentence starts",
+        help="Detokenise. With --truecase or --lowercase, also capitalise sentence starts.",
     )
     parser.add_argument(
-        "--tokenizer", type=_command, metavar="COMMAND", help="your own, in place of Moses's"
+        "--tokenizer", type=_command, metavar="COMMAND", help="Your own, in place of Moses's."
     )
     parser.add_argument(
-        "--splitter", type=_command, metavar="COMMAND", help="your compound splitter, run last"
+        "--splitter", type=_command, metavar="COMMAND", help="Your compound splitter, run last."
     )
     parser.add_argument(
         "--skip-bad-lines",
         action="store_true",
-        help="leave undecodable and overlong lines empty, and count them",
+        help="Leave undecodable and overlong lines empty, and count them.",
     )
-    options.add_encoding(parser)
-    options.add_threads(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from moses_base.errors import InputError
     from moses_base.reader import Skipped
-    from moses_ext.text.prepare import prepare, undo
+    from moses_ext.text.prepare import run_preparation, run_undoing
 
-    text = options.text_file(args, args.input)
     if args.undo:
         if args.tokenizer or args.splitter or args.skip_bad_lines:
             raise InputError("--undo takes no --tokenizer, --splitter or --skip-bad-lines")
         detruecase = args.lowercase or args.truecase is not None
-        undo(text, args.output, lang=args.lang, detruecase=detruecase, threads=args.threads)
+        run_undoing(settings_from(args, UndoSettings, detruecase=detruecase))
         return
     skipped = Skipped(bad_encoding=True) if args.skip_bad_lines else None
-    prepare(
-        text,
-        args.output,
-        lang=args.lang,
-        lowercase=args.lowercase,
-        truecase=args.truecase,
-        tokenizer=args.tokenizer,
-        splitter=args.splitter,
-        skipped=skipped,
-        threads=args.threads,
-    )
+    programs = {"tokenizer": args.tokenizer, "splitter": args.splitter}
+    settings = settings_from(args, PrepareSettings, skipped=skipped, **programs)
+    run_preparation(settings)
     if skipped:
-        skipped.report(text)
+        skipped.report(settings.text)

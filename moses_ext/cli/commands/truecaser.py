@@ -5,19 +5,18 @@ The model has Moses's format. Apply it with `moses-ext prepare --truecase MODEL`
 
 import argparse
 
-from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.text.settings import TruecaserSettings
 
 NAME = "truecaser"
 EXAMPLE = "moses-ext truecaser tokens.de -o truecase-model.de"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("texts", nargs="+", metavar="TEXT", help="tokenised text")
-    options.add_output(parser, "MODEL")
-    options.add_encoding(parser)
+    add_options(parser, TruecaserSettings)
 
 
 def run(args: argparse.Namespace) -> None:
-    from moses_ext.text.truecase import train_truecaser
+    from moses_ext.text.truecase import run_truecaser_training
 
-    train_truecaser([options.text_file(args, text) for text in args.texts], args.output)
+    run_truecaser_training(settings_from(args, TruecaserSettings))
