@@ -77,7 +77,7 @@ class Registry(Generic[Part]):
             cause = f"{type(error).__name__}: {error}"
             raise PluginError(f"{subject} fails to load ({cause}); repair or remove it") from None
         kind = pkgutil.resolve_name(self._kind)
-        if not isinstance(part, kind):
+        if not issubclass(part if isinstance(part, type) else type(part), kind):
             raise PluginError(f"{subject} is not a {kind.__name__}; correct its entry point")
         return part
 

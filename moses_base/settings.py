@@ -194,9 +194,12 @@ def public_function(
     """Return `run` as a function whose arguments are the record's fields."""
 
     def function(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        settings = record(*args, **kwargs)
-        settings.check_files()
-        return run(settings)
+        from moses_base.job_files import one_job
+
+        with one_job():
+            settings = record(*args, **kwargs)
+            settings.check_files()
+            return run(settings)
 
     result = inspect.signature(run).return_annotation
     signature = inspect.signature(record).replace(return_annotation=result)

@@ -1,7 +1,8 @@
-"""YAML files that users write, read into typed records with errors that name the line."""
+"""The YAML files that users write are read into typed records, with errors that name the line."""
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
@@ -30,7 +31,7 @@ _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+\.[0-9]*|[0-9]+(?=[eE]))([eE][-+]?[0-
 
 
 class Record(BaseModel):
-    """A part of a document. Unknown keys are errors."""
+    """A record is a part of a document. Unknown keys are errors."""
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
@@ -56,7 +57,7 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
 
 
 def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
-    """The keys that are valid beside the last one of `place`."""
+    """Return the keys that are valid beside the last one of `place`."""
     is_name = False  # Whether this part of the place is a name that the user chose.
     for part in place[:-1]:
         if is_name or part not in model.model_fields:
@@ -70,11 +71,13 @@ def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
 
 @dataclass
 class Document:
-    """The plain data of a YAML file, and the line of each key in it."""
+    """A document holds the plain data of a YAML file, and the line of each key in it."""
 
     path: PathArg
     data: Any = None
     lines: dict[Place, int | None] = field(default_factory=dict)  # None if set from outside.
+    # A place that the program added has the lines of the place that it was made from.
+    aliases: dict[Place, Place] = field(default_factory=dict)
     _values: int = 0
 
     @classmethod
@@ -141,8 +144,8 @@ class Document:
                 inherited = parent | inherited
         return inherited | own
 
-    def set(self, setting: str) -> None:
-        """Apply `--set a.b=VALUE`, where the value is YAML."""
+    def set(self, setting: str) -> Place:
+        """Apply `--set a.b=VALUE`, where the value is YAML, and return the key's place."""
         key, equals, text = setting.partition("=")
         if not (key and equals):
             raise InputError(f"--set needs KEY=VALUE, such as tuning.rounds=5, not '{setting}'")
@@ -150,10 +153,16 @@ class Document:
         place = assign(self.data, key, value)
         self.lines = {at: n for at, n in self.lines.items() if at[: len(place)] != place}
         self.lines[place] = None
+        return place
+
+    def is_set_outside(self, *place: str) -> bool:
+        """Return whether the key's value comes from `--set`."""
+        return place in self.lines and self.lines[place] is None
 
     def error(self, message: str, *place: str | int) -> InputError:
-        """An error at the nearest key of `place` that the file has."""
+        """Return an error at the nearest key of `place` that the file has."""
         name = ".".join(map(str, place))
+        place = (*self.aliases.get(place[:2], place[:2]), *place[2:])
         known = (place[:n] for n in range(len(place), 0, -1) if place[:n] in self.lines)
         nearest = next(known, ())
         outside = [at for at, line in self.lines.items() if line is None]
@@ -163,8 +172,18 @@ class Document:
             f"{name}: {message}" if name else message, self.path, self.lines.get(nearest)
         )
 
+    @contextmanager
+    def blame(self, *place: str | int) -> Iterator[None]:
+        """Point the input errors of a block at a key, unless they point at one already."""
+        try:
+            yield
+        except InputError as error:
+            if error.path is self.path or error.message.startswith("--set"):
+                raise
+            raise self.error(str(error), *place) from None
+
     def validate(self, model: type[Model], data: Any = None, place: Place = ()) -> Model:
-        """The whole document as a record, or `data`, which stands at `place`."""
+        """Return the whole document as a record, or `data`, which stands at `place`."""
         try:
             return model.model_validate(self.data if data is None else data)
         except ValidationError as failure:
@@ -191,7 +210,7 @@ class Document:
 
 
 def assign(data: dict[str, Any], key: str, value: Any) -> Place:
-    """Set a dotted key, making the levels above it. Returns its place."""
+    """Set a dotted key, making the levels above it, and return its place."""
     parts: Sequence[str] = key.split(".")
     place: list[str] = []
     while True:

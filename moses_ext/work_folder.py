@@ -1,15 +1,17 @@
-"""A work folder: its lock, and the state of each step's folder in it.
+"""A work folder holds one folder for each step, the results, and a lock.
 
 A step's folder has `job.json` (what to do), `log`, and at the very end `step.json` (its result, its
-cost, and the size of each file it wrote). Only a folder that agrees with its `step.json` is done.
+cost, and the size, date and checksum of each file it wrote). Only a folder that agrees with its
+`step.json` is done.
 """
 
 import fcntl
+import hashlib
 import json
 import os
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -19,22 +21,32 @@ from moses_base.writer import write_text
 
 WORK_VERSION = 1
 
+# This is the content of one of the work folder's files. docs/config.md describes their keys.
+Json = dict[str, Any]
+
 JOB, LOG, DONE, FAILED = "job.json", "log", "step.json", "failed.json"
-PLAN, RESULTS = "plan.json", "results.json"
+PLAN, RESULTS, SYSTEMS = "plan.json", "results.json", "systems"
 
 _LOCK = ".lock"
+_RECORD_KEYS: dict[str, type | tuple[type, ...]] = {
+    "files": dict,
+    "warnings": list,
+    "seconds": (int, float),
+    "cpu_seconds": (int, float),
+    "peak_memory_mb": (int, float),
+}
 # A killed run's steps hold the lock until they have ended too.
 _DEAD_RUN_SECONDS = 30
 
 
-def write_json(path: Path, data: dict[str, Any]) -> None:
+def write_json(path: Path, data: Json) -> None:
     """Write one of the work folder's files, with the format's version."""
     versioned = {"format_version": WORK_VERSION, **data}
     write_text(path, json.dumps(versioned, indent=1, allow_nan=False) + "\n")
 
 
-def read_json(path: Path) -> dict[str, Any] | None:
-    """One of the work folder's files; None if it is absent or damaged."""
+def read_json(path: Path) -> Json | None:
+    """Return one of the work folder's files, or None if it is absent or damaged."""
     try:
         data = json.loads(path.read_bytes())
         version = int(data["format_version"])
@@ -45,25 +57,74 @@ def read_json(path: Path) -> dict[str, Any] | None:
     return dict(data)
 
 
-def read_results(work: Path) -> dict[str, Any]:
-    """The results of a finished run."""
+def read_results(work: Path) -> Json:
+    """Return the results of a finished run."""
     results = read_json(work / RESULTS)
     if results is None or "systems" not in results:
         raise InputError(f"has no readable {RESULTS}; finish `moses-ext run` first", work)
     return results
 
 
-def outputs(folder: Path) -> dict[str, int]:
-    """The size of each file that a step's action wrote."""
-    own = (JOB, LOG, DONE, FAILED)
-    files = sorted(path for path in folder.iterdir() if path.is_file() and path.name not in own)
-    return {path.name: path.stat().st_size for path in files}
+def checksum(path: Path) -> str:
+    """Return the SHA-256 of a file as it is stored."""
+    try:
+        if not path.is_file():
+            problem = "is not a regular file" if path.exists() else "no such file"
+            raise InputError(f"{problem}; check the path", path)
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror}); check the path", path) from None
 
 
-def finished(folder: Path) -> dict[str, Any] | None:
-    """The step's record, if it is done and none of its files was lost or cut since."""
+def describe_outputs(folder: Path) -> Json:
+    """Return what a step's record says of the files that the step wrote."""
+    own = [folder / name for name in (JOB, LOG, DONE, FAILED)]
+    # The decoder builds the index of a table again whenever it needs to.
+    files = {
+        str(path.relative_to(folder)): path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and path not in own and path.suffix != ".index"
+    }
+    return {
+        "files": {name: path.stat().st_size for name, path in files.items()},
+        "dates": {name: path.stat().st_mtime_ns for name, path in files.items()},
+        "checksums": {name: checksum(path) for name, path in files.items()},
+    }
+
+
+def finished(folder: Path) -> Json | None:
+    """Return the step's record, if the step is done and none of its files has changed since."""
     record = read_json(folder / DONE)
-    return record if record and record["files"].items() <= outputs(folder).items() else None
+    if record is None or "result" not in record:
+        return None
+    if not all(isinstance(record.get(key), kind) for key, kind in _RECORD_KEYS.items()):
+        return None
+    is_whole = all(_is_as_written(folder, name, record) for name in record["files"])
+    return record if is_whole else None
+
+
+def _is_as_written(folder: Path, name: str, record: Json) -> bool:
+    path = folder / name
+    if not path.is_file() or path.stat().st_size != record["files"][name]:
+        return False
+    if name not in record.get("checksums", ()):  # The first release recorded sizes alone.
+        return True
+    has_its_date = path.stat().st_mtime_ns == record.get("dates", {}).get(name)
+    return bool(has_its_date or checksum(path) == record["checksums"][name])
+
+
+def check_unchanged(work: Path, files: Iterable[Path]) -> None:
+    """Refuse files of a system that are no longer those that the run in `work` scored."""
+    results = read_results(work)
+    inputs = {Path(found["path"]).resolve(): found["sha256"] for found in results.get("inputs", ())}
+    steps = [(work / step["folder"]).resolve() for step in results.get("steps", ())]
+    for file in files:
+        real = file.resolve()
+        is_changed_input = real in inputs and checksum(real) != inputs[real]
+        if is_changed_input or any(step in real.parents and not finished(step) for step in steps):
+            message = "has changed since the system was scored; restore it, or run the config again"
+            raise InputError(message, file)
 
 
 def _try_lock(file: IO[str], kind: int) -> bool:
@@ -114,17 +175,17 @@ def locked(work: Path) -> Iterator[int]:
 
 
 def is_locked(work: Path) -> bool:
-    """Whether a run is going on in the folder."""
+    """Return whether a run is going on in the folder."""
     if not (work / _LOCK).exists():
         return False
     with (work / _LOCK).open() as file:
         return not _try_lock(file, fcntl.LOCK_SH)
 
 
-def states(work: Path) -> list[tuple[str, str, dict[str, Any]]]:
-    """The folder, state and record of each step of the last plan."""
+def states(work: Path) -> list[tuple[str, str, Json]]:
+    """Return the folder, state and record of each step of the last plan."""
     plan = read_json(work / PLAN)
-    if plan is None:
+    if plan is None or not isinstance(plan.get("steps"), list):
         raise InputError("is no work folder; `moses-ext run` makes one", work)
     live = is_locked(work)
     found = []

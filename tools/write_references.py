@@ -8,7 +8,8 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 
 from moses_ext.cli.main import build_parser
-from moses_ext.experiment.config import keys as config
+from moses_ext.experiment import config
+from moses_ext.experiment.config.keys import Config
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 KEYS_HEADING = "## Every key\n"
@@ -78,17 +79,21 @@ def _choices(annotation: Any) -> list[str]:
     return [choice for inner in get_args(annotation) for choice in _choices(inner)]
 
 
+def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
+    """Yield each section of the config that an annotation leads to, the outer ones first."""
+    is_model = get_origin(annotation) is None and hasattr(annotation, "model_fields")
+    if is_model and annotation.__module__.startswith(config.__name__):
+        yield annotation
+        for field in annotation.model_fields.values():
+            yield from _sections(field.annotation)
+    for argument in get_args(annotation):
+        yield from _sections(argument)
+
+
 def keys_section() -> str:
     """A table for each record of the config, the top level first."""
-    records = [
-        record
-        for record in vars(config).values()
-        if isinstance(record, type)
-        and issubclass(record, BaseModel)
-        and record.__module__ == config.__name__
-    ]
     parts = [KEYS_HEADING, "`make docs` writes this section from the config's own definition.\n"]
-    for record in [records[-1], *records[:-1]]:
+    for record in dict.fromkeys(_sections(Config)):
         rows = ["| key | default | meaning |", "|---|---|---|"]
         for name, field in record.model_fields.items():
             choices = ", ".join(f"`{choice}`" for choice in _choices(field.annotation))

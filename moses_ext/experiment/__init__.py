@@ -1,1 +1,1 @@
-"""An experiment: its config, the steps planned from it, and running them in a work folder."""
+"""An experiment goes from a config through a plan of steps to results and a report."""

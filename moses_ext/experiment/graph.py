@@ -1,135 +1,124 @@
-"""Steps, named after all that decides their result.
+"""The graph holds the steps of a run, each named after all that decides its result.
 
-A step's folder ends in a hash of its action, its settings and the checksums of its inputs. So equal
-steps of different systems are one step, and a step reruns exactly when that hash changes.
+A step's folder ends in a hash of its action, its revision, its settings and the checksums of its
+inputs. So equal steps of different systems are one step, and a step runs again exactly when that
+hash changes.
 """
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from moses_base.errors import PathArg
-from moses_ext.experiment.inputs import Inputs
+from moses_ext.experiment.arguments import files_in, for_hash
+from moses_ext.experiment.inputs import Input, Inputs
+from moses_ext.experiment.step import File, Step
+from moses_ext.experiment.steps import STEPS
+from moses_ext.work_folder import JOB
 
-
-@dataclass(frozen=True)
-class File:
-    """An input of the user's, or an output of a step."""
-
-    path: str  # Absolute, or else within the work folder.
-    key: str  # Stands for its content.
-    megabytes: float = 0  # Of the text that it holds or derives from, for estimates.
-    step: "Step | None" = None
-
-
-@dataclass(frozen=True)
-class Keyed:
-    """An argument that enters the hash as `key`: a place is not its content, and some settings,
-    such as a memory limit, cannot change a result."""
-
-    value: Any
-    key: Any = None
+_DIGEST_LENGTH = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
-    """One call of a function in `actions`, in a folder of its own."""
+class Node:
+    """A node is a step with its place in the graph."""
 
-    folder: str
-    action: str
-    arguments: dict[str, Any]  # As JSON.
-    needs: tuple["Step", ...]
-    megabytes: float
-    sizes: Mapping[str, float] = field(default_factory=dict)  # Whatever else sets its cost.
+    step: Step
+    label: str  # What messages call it.
+    folder: str  # Its name in the work folder.
+    needs: tuple["Node", ...]
+    inputs: tuple[Input, ...]  # The user's files that it reads, also through a moses.ini.
+    megabytes: float  # The text that it reads.
+    extra_seconds: float  # The processor time that its rate does not cover, such as decoding.
 
-    @property
-    def label(self) -> str:
-        """Its name without the hash."""
-        return self.folder.rpartition("-")[0]
-
-    def file(self, name: str, megabytes: float | None = None) -> File:
-        """One of its outputs."""
+    def file(self, name: str | None = None, megabytes: float | None = None) -> File:
+        """Return one of its outputs: the main one, unless another is named."""
+        name = name or self.step.OUTPUTS[0]
         size = self.megabytes if megabytes is None else megabytes
-        return File(f"{self.folder}/{name}", f"{self.folder.rpartition('-')[2]}/{name}", size, self)
-
-
-def _encoded(value: Any, for_key: bool) -> Any:
-    if isinstance(value, File):
-        return value.key if for_key else {"$file": value.path}
-    if isinstance(value, Keyed):
-        return _encoded(value.key if for_key else value.value, for_key)
-    if isinstance(value, Mapping):
-        items = ((name, _encoded(item, for_key)) for name, item in value.items())
-        # Without the unset ones, so that a later release can add settings and keep the hashes.
-        return {name: item for name, item in items if item is not None or not for_key}
-    if isinstance(value, list | tuple):
-        return [_encoded(item, for_key) for item in value]
-    return value
-
-
-def decoded(value: Any, work: Path) -> Any:
-    """A step's arguments with each file as a path."""
-    if isinstance(value, dict):
-        if list(value) == ["$file"]:
-            return work / value["$file"]
-        return {name: decoded(item, work) for name, item in value.items()}
-    return [decoded(item, work) for item in value] if isinstance(value, list) else value
-
-
-def _files(value: Any) -> Iterator[File]:
-    if isinstance(value, File):
-        yield value
-    elif isinstance(value, Keyed):
-        yield from _files([value.value, value.key])
-    elif isinstance(value, Mapping | list | tuple):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _files(item)
+        return File(f"{self.folder}/{name}", f"{self.folder[-_DIGEST_LENGTH:]}/{name}", size, self)
 
 
 class Graph:
-    """The steps of one run, each after those that it needs."""
+    """A graph holds the steps of one run, each after those that it needs."""
 
-    def __init__(self, inputs: Inputs) -> None:
-        self.inputs = inputs
-        self._steps: dict[str, Step] = {}
+    def __init__(self, work: Path) -> None:
+        self.inputs = Inputs(work)
+        self.plugins: dict[str, str] = {}  # The version of each outside package that is used.
+        self._nodes: dict[str, Node] = {}
+        self._models: set[str] = set()
+        # A step keeps the folder that it has, whatever its system is called now.
+        jobs = sorted(work.glob(f"*/{JOB}"), key=lambda job: job.stat().st_mtime)
+        self._folders = {job.parent.name[-_DIGEST_LENGTH:]: job.parent.name for job in jobs}
 
     @property
-    def steps(self) -> list[Step]:
-        """In the order in which they were added."""
-        return list(self._steps.values())
+    def nodes(self) -> list[Node]:
+        """The steps, in the order in which they were added."""
+        return list(self._nodes.values())
 
     def file(self, path: PathArg) -> File:
-        """A file of the user's."""
+        """Return a file of the user's. A folder counts by the content of all its files."""
+        if Path(path).is_dir():
+            inside = sorted(file for file in Path(path).rglob("*") if file.is_file())
+            if inside:
+                return File(str(path), self.files(inside))
         found = self.inputs.add(Path(path))
         return File(found.path, found.sha256, found.text_megabytes)
 
     def files(self, paths: Sequence[PathArg]) -> list[File]:
-        """Several files of the user's."""
+        """Return several files of the user's."""
         return [self.file(path) for path in paths]
 
-    def add(
-        self, label: str, action: str, sizes: Mapping[str, float] | None = None, /, **arguments: Any
-    ) -> Step:
-        """The step that calls `action` with these arguments. Equal calls share one step."""
-        described = json.dumps([action, _encoded(arguments, True)], sort_keys=True)
-        digest = hashlib.sha256(described.encode()).hexdigest()[:10]
-        if digest not in self._steps:
-            files = list(_files(arguments))
-            needs = tuple(dict.fromkeys(file.step for file in files if file.step))
-            self._steps[digest] = Step(
-                f"{_ascii(label)}-{digest}",
-                action,
-                _encoded(arguments, False),
-                needs,
-                sum(file.megabytes for file in files),
-                sizes or {},
-            )
-        return self._steps[digest]
+    def model(self, path: PathArg) -> File:
+        """Return a file of the user's that a moses.ini names, so that later steps read it too."""
+        file = self.file(path)
+        self._models.add(file.path)
+        return file
+
+    def add(self, label: str, step: Step, extra_seconds: float = 0) -> Node:
+        """Add a step and return its node. Equal steps share one node."""
+        revisions = self._revisions(step)
+        described = [step.ACTION, for_hash(step), *([revisions] if revisions else [])]
+        text = json.dumps(described, sort_keys=True)
+        digest = hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]
+        if digest not in self._nodes:
+            self._nodes[digest] = self._node(step, label, digest, extra_seconds)
+        return self._nodes[digest]
+
+    def _node(self, step: Step, label: str, digest: str, extra_seconds: float) -> Node:
+        files = list(files_in(step))
+        needs = tuple(dict.fromkeys(file.node for file in files if file.node))
+        own = (self.inputs.files.get(Path(file.path)) for file in files if file.node is None)
+        models = (each for need in needs for each in need.inputs if each.path in self._models)
+        # The label reaches the shell lines of the workflow engine and of Slurm.
+        label = re.sub(r"[^A-Za-z0-9._-]", "_", label)
+        return Node(
+            step=step,
+            label=label,
+            folder=self._folders.get(digest, f"{label}-{digest}"),
+            needs=needs,
+            inputs=tuple(dict.fromkeys([*filter(None, own), *models])),
+            megabytes=sum(file.megabytes for file in files),
+            extra_seconds=extra_seconds,
+        )
+
+    def _revisions(self, step: Step) -> dict[str, object]:
+        """Return what identifies the code of the step and its parts. Ours at 0 are left out."""
+        parts = [(registry, name, registry[name].revision) for registry, name in step.plugins()]
+        revisions: dict[str, object] = {}
+        for registry, name, revision in [(STEPS, step.ACTION, step.REVISION), *parts]:
+            # A plugin's helper steps need no entry point of their own.
+            claim = registry.claim(name) if name in registry else None
+            if claim and claim.version:
+                self.plugins[claim.package] = claim.version
+                revisions[f"{registry.group}:{name}"] = [claim.package, revision]
+            elif revision:
+                revisions[f"{registry.group}:{name}"] = revision
+        return revisions
 
 
-def _ascii(label: str) -> str:
-    """Step names reach the workflow engine's shell lines and Slurm."""
-    return "".join(c if c.isascii() and (c.isalnum() or c in "._-") else "_" for c in label)
+def resized(file: File, megabytes: float) -> File:
+    """Return the file with another size for estimates."""
+    return replace(file, megabytes=megabytes)

@@ -1,6 +1,5 @@
-"""The checksums of the user's files. A file is read again only if its size or date changed."""
+"""The user's files count by checksum. A file is read again only if its size or date changed."""
 
-import hashlib
 import json
 import time
 from contextlib import suppress
@@ -9,49 +8,49 @@ from pathlib import Path
 
 from moses_base.errors import InputError
 from moses_base.writer import write_text
+from moses_ext.work_folder import checksum
 
 _CACHE = ".checksums.json"
 _CACHE_VERSION = 1
-# A file may change again within its date's resolution, so a fresh one is not remembered.
+# A file may change again within its date's resolution, so the stamp of a fresh one proves nothing.
 _SETTLED_SECONDS = 2
-# Text for each byte of a file, roughly.
+# These are rough numbers of text bytes for each byte of a file.
 _EXPANSION = {".gz": 2.8, ".bz2": 3.6, ".xz": 3.8, ".pdf": 0.15}
 
 
 @dataclass(frozen=True)
 class Input:
-    """A file that a run reads."""
+    """An input is a file that a run reads, as it was when the run was planned."""
 
     path: str
     sha256: str
     bytes: int
+    stamp: str | None  # Its size and dates, if it had settled.
 
     @property
     def text_megabytes(self) -> float:
         """An estimate of its unpacked size."""
         return self.bytes * _EXPANSION.get(Path(self.path).suffix.lower(), 1) / 1e6
 
+    def is_unchanged(self) -> bool:
+        """Return whether the file still has the content that was planned with."""
+        path = Path(self.path)
+        return path.is_file() and (_stamp(path) == self.stamp or checksum(path) == self.sha256)
 
-def checksum(path: Path) -> str:
-    """The SHA-256 of a file as it is stored."""
-    try:
-        if not path.is_file():
-            problem = "is not a regular file" if path.exists() else "no such file"
-            raise InputError(f"{problem}; check the path", path)
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"cannot be read ({error.strerror}); check the path", path) from None
+
+def _stamp(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {path}"
 
 
 class Inputs:
-    """Every file that was added, with checksums remembered in the work folder."""
+    """This holds every file of a run, and remembers their checksums in the work folder."""
 
     def __init__(self, work: Path) -> None:
         self._cache_path = work / _CACHE
         self._known: dict[str, str] = {}
-        self._kept: dict[str, str] = {}
         self.files: dict[Path, Input] = {}
+        self.programs: set[Path] = set()  # Of the files, those that are the lab's decoder.
         with suppress(OSError, ValueError, KeyError, TypeError):
             cache = json.loads(self._cache_path.read_bytes())
             self._known = dict(cache["files"]) if cache["version"] == _CACHE_VERSION else {}
@@ -60,18 +59,17 @@ class Inputs:
         """Record a file, which must exist."""
         if path not in self.files:
             try:
-                status = path.stat()
+                status, stamp = path.stat(), _stamp(path)
             except OSError:
                 raise InputError("no such file; check the path", path) from None
-            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {path}"
-            settled = time.time() - status.st_ctime > _SETTLED_SECONDS
+            is_settled = time.time() - status.st_ctime > _SETTLED_SECONDS
+            sha256 = self._known.get(stamp) or checksum(path)
             self.files[path] = Input(
-                str(path), self._known.get(stamp) or checksum(path), status.st_size
+                str(path), sha256, status.st_size, stamp if is_settled else None
             )
-            if settled:
-                self._kept[stamp] = self.files[path].sha256
         return self.files[path]
 
     def remember(self) -> None:
         """Save the checksums for the next run."""
-        write_text(self._cache_path, json.dumps({"version": _CACHE_VERSION, "files": self._kept}))
+        settled = {found.stamp: found.sha256 for found in self.files.values() if found.stamp}
+        write_text(self._cache_path, json.dumps({"version": _CACHE_VERSION, "files": settled}))

@@ -6,7 +6,6 @@ from typing import Any
 
 from moses_base.errors import InputError, suggest
 from phrase_tables.rae.settings import CodeBookSettings, SearchSettings, TrainingSettings
-from phrase_tables.reordering.settings import ReorderingSettings
 
 
 def _records(settings: Mapping[str, Any], *groups: Any) -> list[Any]:
@@ -30,9 +29,3 @@ def grouped(
     """Those of a lexicon."""
     book, training, search = _records(settings, CodeBookSettings, TrainingSettings, SearchSettings)
     return book, training, search
-
-
-def of_classifier(settings: Mapping[str, Any]) -> ReorderingSettings:
-    """Those of a reordering classifier."""
-    record: ReorderingSettings = _records(settings, ReorderingSettings)[0]
-    return record

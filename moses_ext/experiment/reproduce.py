@@ -1,24 +1,25 @@
-"""Running a finished experiment again from its results.json, and comparing the figures."""
+"""A finished experiment can be run again from its results.json, and its figures compared."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from moses_base.errors import InputError, PathArg
+from moses_base.errors import InputError
 from moses_base.progress import log
 from moses_ext.documents import Document
 from moses_ext.experiment.config.loading import load_document
-from moses_ext.experiment.planning.plan import make_plan
+from moses_ext.experiment.planning.plan import Plan, make_plan
 from moses_ext.experiment.results import versions
 from moses_ext.experiment.running.run import run_plan
-from moses_ext.work_folder import read_json
+from moses_ext.experiment.settings import ReproduceSettings
+from moses_ext.work_folder import Json, read_json
 
 _TOLERANCE = 1e-6
 
 
 class Comparison(NamedTuple):
-    """One figure of one system, then and now."""
+    """A comparison holds one figure of one system, as it was then and as it is now."""
 
     system: str
     figure: str
@@ -32,7 +33,7 @@ class Comparison(NamedTuple):
         return again is not None and math.isclose(self.recorded, again, rel_tol=_TOLERANCE)
 
 
-def _figures(system: Mapping[str, Any]) -> Iterator[tuple[str, float]]:
+def _figures(system: Json) -> Iterator[tuple[str, float]]:
     figures = {key: system.get(key) for key in ("bleu", "chrf", "ter", "p_value")}
     figures |= {f"tuning bleu, seed {run['seed']}": run["bleu"] for run in system["tuning"]}
     figures["words selected"] = system.get("selection", {}).get("words")
@@ -41,7 +42,7 @@ def _figures(system: Mapping[str, Any]) -> Iterator[tuple[str, float]]:
 
 
 def _moved(value: Any, old: str, new: str) -> Any:
-    """The recorded config with every path under the folder `old` put under `new`."""
+    """Return the recorded config with every path under the folder `old` put under `new`."""
     if isinstance(value, dict):
         return {key: _moved(item, old, new) for key, item in value.items()}
     if isinstance(value, list):
@@ -50,47 +51,62 @@ def _moved(value: Any, old: str, new: str) -> Any:
     return new + value[len(old) :] if inside else value
 
 
-def reproduce(
-    results: PathArg,
-    *,
-    work: PathArg | None = None,
-    data_dir: PathArg | None = None,
-    settings: Sequence[str] = (),
-    executor: str = "local",
-) -> list[Comparison]:
-    """Check the inputs, rerun in `work` (default: reproduced/ beside `results`), and compare."""
+def reproduce(settings: ReproduceSettings) -> list[Comparison]:
+    """Check the inputs, run the recorded config in another work folder, and compare the figures."""
+    results = settings.results
     recorded = read_json(Path(results))
     if recorded is None or not {"config", "inputs", "systems", "versions"} <= recorded.keys():
         raise InputError("is no results.json of `moses-ext run`; check the path", results)
     original = Path(results).resolve().parent
-    work = Path(work or original / "reproduced")
+    work = Path(settings.work or original / "reproduced")
     if work.resolve() == original:
         raise InputError("holds the steps that are to be run again; choose another folder", work)
     config = recorded["config"]
-    if data_dir is not None:
-        config = _moved(config, config["data_dir"], str(Path(data_dir).absolute()))
+    if settings.data_dir is not None:
+        config = _moved(config, config["data_dir"], str(Path(settings.data_dir).absolute()))
     for system in recorded["systems"]:  # Whatever MOSES_ROOT says here.
         config["systems"][system["name"]].setdefault("decoder", {})["backend"] = system["backend"]
-    experiment = load_document(Document(results, config), original, settings, work)
+    experiment = load_document(Document(results, config), original, settings.settings, work)
     plan = make_plan(experiment, [system["name"] for system in recorded["systems"]])
 
-    known = {found["sha256"] for found in recorded["inputs"]}
-    for found in plan.graph.inputs.files.values():
-        if found.sha256 not in known:
-            raise InputError("differs from the file of the recorded run; restore that", found.path)
-    if missing := known - {found.sha256 for found in plan.graph.inputs.files.values()}:
-        lost = next(found["path"] for found in recorded["inputs"] if found["sha256"] in missing)
-        raise InputError("was read by the recorded run, and is not there now; restore it", lost)
-    log.info("All %d inputs have their recorded checksums.", len(plan.graph.inputs.files))
-    for name, version in versions().items():
-        if (then := recorded["versions"].get(name, version)) != version:
-            log.warning("%s is %s here and was %s, so figures may differ", name, version, then)
-
-    again = {
-        system["name"]: dict(_figures(system)) for system in run_plan(plan, executor)["systems"]
-    }
+    _check_inputs(recorded, plan)
+    _warn_of_other_versions(recorded, plan)
+    reproduced = run_plan(plan, settings.executor)["systems"]
+    again = {system["name"]: dict(_figures(system)) for system in reproduced}
     return [
         Comparison(system["name"], figure, value, again[system["name"]].get(figure))
         for system in recorded["systems"]
         for figure, value in _figures(system)
     ]
+
+
+def _check_inputs(recorded: Json, plan: Plan) -> None:
+    """Refuse inputs that differ from the recorded ones, and recorded ones that are missing."""
+    inputs = plan.graph.inputs
+    files = [found for path, found in inputs.files.items() if path not in inputs.programs]
+    paths = {found["sha256"]: found["path"] for found in recorded["inputs"]}
+    names = {Path(path).name for path in paths.values()}
+    for found in files:
+        if found.sha256 in paths:
+            continue
+        # The first release recorded neither programs, weight files, nor models named in flags.
+        if "programs" in recorded or Path(found.path).name in names:
+            raise InputError("differs from the file of the recorded run; restore that", found.path)
+        log.warning("%s has no recorded checksum, so it may have changed", found.path)
+    for checksum in paths.keys() - {found.sha256 for found in files}:
+        message = "was read by the recorded run, and is not there now; restore it"
+        raise InputError(message, paths[checksum])
+    log.info("All %d inputs have their recorded checksums.", len(recorded["inputs"]))
+
+
+def _warn_of_other_versions(recorded: Json, plan: Plan) -> None:
+    before = recorded["versions"] | recorded.get("plugins", {})
+    for name, version in (versions() | plan.graph.plugins).items():
+        if before.get(name, version) != version:
+            log.warning(
+                "%s is %s here and was %s, so figures may differ", name, version, before[name]
+            )
+    programs = {found["sha256"] for found in recorded.get("programs", ())}
+    for path in sorted(plan.graph.inputs.programs):
+        if programs and plan.graph.inputs.files[path].sha256 not in programs:
+            log.warning("%s is another build than the recorded one, so figures may differ", path)

@@ -1,102 +1,123 @@
-"""Gathering the finished steps into results.json, and into one folder for each system."""
+"""The results of the finished steps are gathered here, into the content of results.json."""
 
-import os
 import platform
-from dataclasses import asdict
+from collections.abc import Mapping
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 import moses_ext
-from moses_ext.decoder.ini.ini import read_ini
+from moses_base.errors import MosesExtError
 from moses_ext.experiment.config.keys import System
-from moses_ext.experiment.graph import File, Step
-from moses_ext.experiment.planning.plan import Plan, SystemPlan
-from moses_ext.work_folder import finished
+from moses_ext.experiment.draft import SystemDraft
+from moses_ext.experiment.graph import Node
+from moses_ext.experiment.planning.plan import Plan
+from moses_ext.experiment.publishing import publish, remove_others
+from moses_ext.experiment.steps.evaluation.compare import final_text
+from moses_ext.work_folder import Json, finished
 
-SYSTEMS = "systems"
-
-# Those that can change a figure.
 _LIBRARIES = ("numpy", "scipy", "sacrebleu", "sacremoses", "gensim", "faiss-cpu", "snakemake")
+_COSTS = ("seconds", "cpu_seconds", "peak_memory_mb")
 
 
 def versions() -> dict[str, str]:
-    """Of this program and what it stands on."""
+    """Return the versions of moses-ext, Python and the libraries that can change a result."""
     found = {"moses-ext": moses_ext.__version__, "python": platform.python_version()}
-    return found | {name: metadata.version(name) for name in _LIBRARIES}
+    installed = {
+        each.name.lower(): each.version
+        for name in _LIBRARIES
+        for each in metadata.distributions(name=name)
+    }
+    return found | installed
 
 
-def _publish(work: Path, system: SystemPlan, best: int, text: File | None) -> dict[str, str]:
-    """Fill systems/NAME with the best run's ini and with links. Returns each file's place."""
-    folder = work / SYSTEMS / system.name
-    folder.mkdir(parents=True, exist_ok=True)
-    for old in folder.iterdir():
-        if old.is_symlink():
-            old.unlink()
-    files = system.files | ({"translation.txt": text} if text else {})
-    for name, file in files.items():
-        (folder / name).symlink_to(Path("..", "..", file.path))
-    ini = work / system.inis[best].path
-    read_ini(ini, beside=True).write(folder / "moses.ini")
-    return {name: os.fspath(Path(SYSTEMS, system.name, name)) for name in ("moses.ini", *files)}
+def gather(plan: Plan) -> Json:
+    """Fill the systems' folders, and return the content of results.json. All steps must be done."""
+    work, config, inputs = plan.experiment.work, plan.experiment.config, plan.graph.inputs
+    records = {node: _record(plan, node) for node in plan.graph.nodes}
+    results = {node: record["result"] for node, record in records.items()}
+    remove_others(work, config.systems)
+    systems = [_system_entry(plan, draft, results) for draft in plan.systems]
+    files = {
+        path: {"path": found.path, "sha256": found.sha256, "bytes": found.bytes}
+        for path, found in inputs.files.items()
+    }
+    return {
+        "systems": systems,
+        "signature": next((system["signature"] for system in systems if system["test"]), None),
+        "warnings": _warnings(records, systems),
+        "config": config.model_dump(mode="json", exclude={"systems"})
+        | {"systems": {name: _given(system) for name, system in config.systems.items()}},
+        "inputs": [file for path, file in files.items() if path not in inputs.programs],
+        "programs": [file for path, file in files.items() if path in inputs.programs],
+        "versions": versions(),
+        "plugins": plan.graph.plugins,
+        "seeds": {"seed": config.seed, "tuning": list(config.tuning.seeds or [config.seed])},
+        "steps": [
+            {"name": node.label, "folder": node.folder} | {key: record[key] for key in _COSTS}
+            for node, record in records.items()
+        ],
+    }
 
 
-def _system_entry(plan: Plan, system: SystemPlan, results: dict[Step, Any]) -> dict[str, Any]:
-    entry: dict[str, Any] = {"name": system.name, "bleu": None}
-    tunings = [{"seed": seed, **results[step]} for seed, step in system.tunings.items()]
+def _record(plan: Plan, node: Node) -> Json:
+    record = finished(plan.experiment.work / node.folder)
+    if record is None:
+        message = "changed while the run was going on; run the same command again"
+        raise MosesExtError(f"a file of the step {node.label} {message}")
+    return record
+
+
+def _system_entry(plan: Plan, draft: SystemDraft, results: Mapping[Node, Any]) -> Json:
+    entry: Json = {"name": draft.name, "bleu": None}
+    tunings = [{"seed": seed, **results[node]} for seed, node in draft.tunings.items()]
     # The run to keep is chosen on the tuning set, never on the test set.
     best = max(range(len(tunings)), key=lambda run: tunings[run]["bleu"], default=0)
-    text = None
-    if system.test:
-        comparison = plan.comparisons[system.test]
-        scores = results[comparison]
-        entry |= next(each for each in scores["systems"] if each["name"] == system.name)
-        entry |= {"baseline": scores["systems"][0]["name"], "signature": scores["signature"]}
-        text = comparison.file(f"{system.name}.{best + 1}.txt")
-    if system.against:
-        rival, own = results[system.against]["systems"]
-        entry["against"] = {"name": rival["name"], "gain": own["bleu"] - rival["bleu"]}
-        entry["against"] |= {k: own[k] for k in ("p_value", "p_value_randomisation", "by_length")}
-    entry |= {"test": system.test, "backend": system.backend, "tuned": bool(tunings)}
-    entry |= {"tuning": tunings} | {key: results[step] for key, step in system.steps.items()}
-    return entry | {"files": _publish(plan.experiment.work, system, best, text)}
+    files = dict(draft.files)
+    if draft.tunings:
+        best_run = list(draft.tunings.values())[best]
+        files |= {name: best_run.file(name) for name in best_run.step.OUTPUTS[1:]}
+    if draft.test:
+        names = [other.name for other in plan.systems if other.test == draft.test]
+        comparison, position = plan.comparisons[draft.test], names.index(draft.name)
+        entry |= _scores(results[comparison], position) | {"name": draft.name, "baseline": names[0]}
+        files["translation.txt"] = comparison.file(final_text(position, best))
+    if draft.name in plan.duels:
+        rival, own = (_scores(results[plan.duels[draft.name]], position) for position in (0, 1))
+        entry["against"] = {
+            "name": plan.experiment.config.systems[draft.name].against,
+            "gain": own["bleu"] - rival["bleu"],
+            **{key: own[key] for key in ("p_value", "p_value_randomisation", "by_length")},
+        }
+    entry |= {"test": draft.test, "backend": draft.backend.value.name, "tuned": bool(tunings)}
+    entry |= {"tuning": tunings} | {key: results[node] for key, node in draft.results.items()}
+    return entry | {"files": publish(plan.experiment.work, draft.name, draft.inis[best], files)}
 
 
-def _given(system: System) -> dict[str, Any]:
-    """With the defaults that apply, so that it is a config again even if those should change."""
-    settings = system.model_dump(mode="json", exclude_unset=True)
-    if system.select:
-        settings["select"] = system.select.model_dump()
-    return settings
+def _scores(comparison: Json, position: int) -> Json:
+    """Return what a comparison says of the system at that position."""
+    scores = comparison["scores"]
+    contrast = comparison["contrasts"][position - 1] if position > 0 else {}
+    return {**scores["systems"][position], **contrast, "signature": scores["signature"]}
 
 
-def gather(plan: Plan) -> dict[str, Any]:
-    """The content of results.json. Every step must be done."""
-    work, config = plan.experiment.work, plan.experiment.config
-    records = {step: finished(work / step.folder) or {} for step in plan.graph.steps}
-    results = {step: record["result"] for step, record in records.items()}
-    systems = [_system_entry(plan, system, results) for system in plan.systems]
-    # Several steps may say the same about one file; the first is named.
-    said = [(warning, step) for step, record in records.items() for warning in record["warnings"]]
-    first = dict(reversed(said))
-    warnings = [f"{step.label}: {warning}" for warning, step in said if first[warning] is step]
+def _warnings(records: Mapping[Node, Json], systems: list[Json]) -> list[str]:
+    # Several steps may say the same about one file; the first of them is named.
+    speakers: dict[str, str] = {}
+    for node, record in records.items():
+        for warning in record["warnings"]:
+            speakers.setdefault(warning, node.label)
+    warnings = [f"{label}: {warning}" for warning, label in speakers.items()]
     if untuned := [system["name"] for system in systems if not system["tuned"]]:
         warnings.append(
             f"untuned, for there is no tuning set: {', '.join(untuned)}. A new language model "
             "took a share of the old one's weight, by their mixture weights."
         )
-    costs = ("seconds", "cpu_seconds", "peak_memory_mb")
-    return {
-        "systems": systems,
-        "signature": next((system["signature"] for system in systems if system["test"]), None),
-        "warnings": warnings,
-        "config": config.model_dump(mode="json", exclude={"systems"})
-        | {"systems": {name: _given(system) for name, system in config.systems.items()}},
-        "inputs": [asdict(found) for found in plan.graph.inputs.files.values()],
-        "versions": versions(),
-        "seeds": {"seed": config.seed, "tuning": list(config.tuning.seeds or [config.seed])},
-        "steps": [
-            {"name": step.label, "folder": step.folder} | {key: record[key] for key in costs}
-            for step, record in records.items()
-        ],
-    }
+    return warnings
+
+
+def _given(system: System) -> Json:
+    """Return the system's keys with the defaults that apply, so that they are a config again."""
+    settings = system.model_dump(mode="json", exclude_unset=True)
+    if system.select:
+        settings["select"] = system.select.model_dump()
+    return settings

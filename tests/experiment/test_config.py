@@ -19,7 +19,7 @@ SELECT = "    select: {method: moore-lewis}\n"
 
 
 def folders(config, *settings):
-    return {step.folder for step in make_plan(load_config(config, settings)).graph.steps}
+    return {step.folder for step in make_plan(load_config(config, settings)).graph.nodes}
 
 
 def labels(names):

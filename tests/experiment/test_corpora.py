@@ -1,17 +1,16 @@
 """Corpora as a config names them. Their steps are called here directly, without the engine."""
 
-import importlib
 import json
 
 import pytest
 from corpus.typeset import german_paragraphs, typeset
 
 from moses_base.errors import InputError
-from moses_ext.experiment.actions import Job
+from moses_ext.experiment.arguments import for_worker, from_stored
 from moses_ext.experiment.config.loading import load_config
-from moses_ext.experiment.graph import Graph, decoded
-from moses_ext.experiment.inputs import Inputs
+from moses_ext.experiment.graph import Graph
 from moses_ext.experiment.planning.text import TextPlanner
+from moses_ext.experiment.step import Job
 from support import read, write
 
 
@@ -22,22 +21,12 @@ def prepared(tmp_path):
     def run(corpus, pairs=False, **settings):
         config = {"corpora": {"pool": corpus}, "systems": {"a": {}}, "prepare": {"case": "keep"}}
         experiment = load_config(write(tmp_path / "c.yaml", [json.dumps(config | settings)]))
-        texts = TextPlanner(experiment, Graph(Inputs(experiment.work)))
-        if pairs:
-            files = [side.tokens for side in texts.pairs("pool", ())]
-        else:
-            files = [texts.target_text("pool", (), pool=True)]
-        for step in texts.graph.steps:
-            module, function = step.action.split(".")
-            action = getattr(
-                importlib.import_module(f"moses_ext.experiment.actions.{module}"), function
-            )
-            action(
-                Job(experiment.work / step.folder, 1), **decoded(step.arguments, experiment.work)
-            )
-        return [read(experiment.work / file.path) for file in files], [
-            s.label for s in texts.graph.steps
-        ]
+        texts = TextPlanner(experiment, Graph(experiment.work))
+        files = texts.pairs("pool", ()) if pairs else [texts.target_text("pool", (), pool=True)]
+        work, nodes = experiment.work, texts.graph.nodes
+        for node in nodes:
+            from_stored(for_worker(node.step), work).run(Job(work / node.folder, 1))
+        return [read(work / file.path) for file in files], [node.label for node in nodes]
 
     return run
 

@@ -17,7 +17,7 @@ HERE = Path(__file__).parent
 WRITER = runpy.run_path(HERE / "write_specimens.py")
 LAB, printed, json_keys = WRITER["LAB"], WRITER["printed"], WRITER["json_keys"]
 # The labels of the stored steps that today's code does again, because their revision rose.
-REVISED_STEPS = set()
+REVISED_STEPS = {"score-test"}
 
 with tarfile.open(HERE / "version-1.tar.xz") as archive:
     RECORDED = json.load(archive.extractfile("./recorded.json"))

@@ -8,18 +8,15 @@ import argparse
 
 from moses_base.progress import log
 from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.experiment.settings import ReproduceSettings
 
 NAME = "reproduce"
 EXAMPLE = "moses-ext reproduce work/config/results.json --data-dir /data/ted"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("results", metavar="WORK/results.json", help="of the run to repeat")
-    add("--work", metavar="DIR", help="where to run; default: WORK/reproduced")
-    add("--data-dir", metavar="DIR", help="where the files of the config's data_dir are now")
-    add("--set", action="append", default=[], metavar="KEY=VALUE", help="as for `run`")
-    add("--executor", choices=["local", "slurm"], default="local", help="default: local")
+    add_options(parser, ReproduceSettings)
     options.add_threads(parser)
     options.add_json(parser)
 
@@ -28,14 +25,8 @@ def run(args: argparse.Namespace) -> int:
     from moses_ext.cli.tables import print_table
     from moses_ext.experiment.reproduce import reproduce
 
-    settings = [f"threads={args.threads or ''}", *args.set]
-    found = reproduce(
-        args.results,
-        work=args.work,
-        data_dir=args.data_dir,
-        settings=settings,
-        executor=args.executor,
-    )
+    keys = [f"threads={args.threads or ''}", *(args.settings or ())]
+    found = reproduce(settings_from(args, ReproduceSettings, settings=keys))
     if args.json:
         options.print_json(
             {"figures": [each._asdict() | {"matches": each.matches} for each in found]}

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from moses_base.progress import log
 from moses_base.sizes import format_size
 from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.experiment.settings import RunSettings
 
 if TYPE_CHECKING:
     from moses_ext.experiment.planning.plan import Plan
@@ -19,21 +21,14 @@ EXAMPLE = "moses-ext run config.yaml --set tuning.seeds=[1,2,3]"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("config", metavar="CONFIG.yaml", help="`moses-ext init` writes one to start from")
-    add("--work", metavar="DIR", help="the work folder; default: the config's, or work/CONFIG")
-    add("--set", action="append", default=[], metavar="KEY=VALUE", help="may be repeated")
-    add(
-        "--only",
-        action="append",
-        default=[],
-        metavar="SYSTEM",
-        help="a name or glob; may be repeated",
+    add_options(parser, RunSettings)
+    parser.add_argument(
+        "--dry-run", action="store_true", help="Check the config, and estimate each step's cost."
     )
-    add("--dry-run", action="store_true", help="check the config, and estimate each step's cost")
-    add("--executor", choices=["local", "slurm"], default="local", help="default: local")
     options.add_threads(parser)
-    add("--seed", type=options.bounded(int, 0), metavar="N", help="default: the config's")
+    parser.add_argument(
+        "--seed", type=options.bounded(int, 0), metavar="N", help="In place of the config's seed."
+    )
     options.add_json(parser)
 
 
@@ -61,15 +56,11 @@ def _estimate(plan: "Plan", as_json: bool) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from moses_ext.cli.tables import print_scores
-    from moses_ext.experiment.config.loading import load_config
-    from moses_ext.experiment.planning.plan import make_plan
-    from moses_ext.experiment.running.run import run_plan
+    from moses_ext.experiment.running.run import plan_run, run_plan
 
-    flags = [
-        f"{key}={value}" for key in ("threads", "seed") if (value := vars(args)[key]) is not None
-    ]
-    experiment = load_config(args.config, [*args.set, *flags], args.work)
-    plan = make_plan(experiment, args.only)
+    shortcuts = {"threads": args.threads, "seed": args.seed}
+    keys = [f"{key}={value}" for key, value in shortcuts.items() if value is not None]
+    plan = plan_run(settings_from(args, RunSettings, settings=[*(args.settings or ()), *keys]))
     if args.dry_run:
         _estimate(plan, args.json)
         return
@@ -77,4 +68,6 @@ def run(args: argparse.Namespace) -> None:
     for warning in results["warnings"]:
         log.warning("%s", warning)
     (options.print_json if args.json else print_scores)(results)
-    log.info("%s has results.json, report.html, and each system under systems/", experiment.work)
+    log.info(
+        "%s has results.json, report.html, and each system under systems/", plan.experiment.work
+    )

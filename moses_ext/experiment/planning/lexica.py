@@ -7,10 +7,13 @@ from typing import Any
 from moses_base.errors import PathArg, suggest
 from moses_base.reader import read_lines
 from moses_ext.documents import Place
-from moses_ext.experiment.config.keys import Lexicon
-from moses_ext.experiment.graph import File
+from moses_ext.experiment.config.lexica import Lexicon
 from moses_ext.experiment.planning.models import TABLE_PER_TEXT, ModelPlanner
 from moses_ext.experiment.rae_settings import grouped
+from moses_ext.experiment.step import File
+from moses_ext.experiment.steps.models.merged import MergedLexicon
+from moses_ext.experiment.steps.models.pivot import PivotLexicon
+from moses_ext.experiment.steps.models.rae import RaeLexicon
 from phrase_tables.training.train import PHRASE_TABLE
 
 _DISTANCES = {"min_levenshtein", "min_coverage"}
@@ -83,7 +86,7 @@ class LexiconPlanner:
         return replace(file, megabytes=file.megabytes / TABLE_PER_TEXT)
 
     def _pivot(self, name: str, entry: Lexicon) -> dict[str, Any]:
-        with self.models.texts.at("lexica", name, "tables"):
+        with self.models.document.blame("lexica", name, "tables"):
             tables = [self._table(path) for path in entry.tables]
         for corpus in entry.corpora:
             trained = self.models.corpus_tables(corpus, ("lexica", name, "corpora"))
@@ -95,16 +98,16 @@ class LexiconPlanner:
         texts = self.models.texts
         if entry.corpora:
             return [texts.target_text(c, ("lexica", name, "corpora")) for c in entry.corpora]
-        return [] if self.models.existing else [texts.pairs(self.train, self.place)[1].tokens]
+        return [] if self.models.existing else [texts.pairs(self.train, self.place)[1]]
 
     def _rae(self, name: str, entry: Lexicon) -> dict[str, Any]:
         graph = self.models.graph
-        with self.models.texts.at("lexica", name, "settings"):
+        with self.models.document.blame("lexica", name, "settings"):
             grouped(entry.settings)
         if entry.spacy and not all(map(importlib.util.find_spec, ("spacy", entry.spacy))):
             message = f"needs spaCy and its model {entry.spacy}; install them, or remove this key"
             raise self.models.document.error(message, "lexica", name, "spacy")
-        with self.models.texts.at("lexica", name):
+        with self.models.document.blame("lexica", name):
             files = {
                 "trees": graph.files(entry.trees),
                 "vectors": entry.vectors and graph.file(entry.vectors),
@@ -133,12 +136,12 @@ class LexiconPlanner:
         """The lexicon of that name. False turns its domain rule off."""
         method, entry = self._entry(name)
         if entry.path:
-            with self.models.texts.at("lexica", name, "path"):
+            with self.models.document.blame("lexica", name, "path"):
                 return self.models.graph.file(entry.path)
         entry = entry.model_copy(update={"domain_rule": domain_rule and entry.domain_rule})
         build = {"pivot": self._pivot, "rae": self._rae, "merged": self._merged}[method]
         arguments = build(name, entry) | entry.model_dump(include=_FILTERS, exclude_none=True)
         if entry.domain_rule:
             arguments |= {"in_domain": self.in_domain, "pool": self.pool}
-        step = self.models.graph.add(f"lexicon-{name}", f"models.{method}", **arguments)
-        return step.file("lexicon.tsv", 0)
+        kind = {"pivot": PivotLexicon, "rae": RaeLexicon, "merged": MergedLexicon}[method]
+        return self.models.graph.add(f"lexicon-{name}", kind(**arguments)).file(megabytes=0)

@@ -1,134 +1,147 @@
-"""Planning the steps that train models: the base system and language models."""
+"""The model planner adds the steps that train the base system and the language models."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import replace
+from functools import cached_property
 
 from moses_base.sizes import parse_size
-from moses_ext.decoder.ini.ini import Ini, read_ini
+from moses_ext.decoder.ini.ini import Ini, read_ini, standard_ini
 from moses_ext.decoder.ini.settings import refuse_old_format
 from moses_ext.documents import Place
-from moses_ext.experiment.graph import File, Keyed, Step
+from moses_ext.experiment.graph import Node, resized
 from moses_ext.experiment.planning.text import TextPlanner
+from moses_ext.experiment.step import File
+from moses_ext.experiment.steps.models.align import Align
+from moses_ext.experiment.steps.models.lm import TrainLm
+from moses_ext.experiment.steps.models.reordering import TrainClassifier
+from moses_ext.experiment.steps.models.train import TrainTables
+from moses_ext.experiment.steps.systems.existing import ExistingSystem
+from moses_ext.experiment.steps.systems.trained import TrainedSystem
+from moses_ext.lm.settings import TrainLmSettings
 from phrase_tables.reordering.settings import ReorderingSettings
 from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE
 
 # A phrase table is this many times as large as the text it was trained on.
 TABLE_PER_TEXT = 20
-CLASSIFIER_FILE = "reordering.npz"
+# This is the processor time for one pass of the RAE classifier over one example.
+_CLASSIFIER_SECONDS = 20e-6
 
 
 class ModelPlanner:
-    """Asked twice for the same thing, it gives the same files."""
+    """A model planner gives the same files when it is asked twice for the same thing."""
 
     def __init__(self, texts: TextPlanner) -> None:
         self.texts = texts
         self.config, self.document, self.graph = texts.config, texts.document, texts.graph
-        self.memory = Keyed(self.config.memory and parse_size(self.config.memory))
-        self.existing: Ini | None = None
+        self.memory = parse_size(self.config.memory) if self.config.memory else None
+        self.existing: Ini | None = None  # The lab's system, if the config adapts one.
         if self.config.base.ini:
-            with texts.at("base", "ini"):
+            with self.document.blame("base", "ini"):
                 self.existing = read_ini(self.config.base.ini)
                 refuse_old_format(self.existing)
 
     def lm(self, label: str, texts: Sequence[File]) -> File:
-        """A language model of tokenised texts."""
-        settings = self.config.lm.model_dump()
+        """Return a language model of tokenised texts."""
+        options = self.config.lm.options(self.graph)
         lmplz = self.texts.tool("lmplz")
-        step = self.graph.add(
-            f"lm-{label}", "models.lm", texts=texts, lmplz=lmplz, memory=self.memory, **settings
-        )
-        return step.file("lm.arpa")
+        settings = TrainLmSettings(texts, "-", lmplz=lmplz, memory=self.memory, **options)
+        return self.graph.add(f"lm-{label}", TrainLm(settings=settings)).file()
 
     def alignment(self, name: str, place: Place) -> File:
-        """The links of a parallel corpus: ready ones, or ours."""
-        source, target = (side.tokens for side in self.texts.pairs(name, place))
+        """Return the links of a parallel corpus: ready ones, or ours."""
+        source, target = self.texts.pairs(name, place)
         corpus = self.config.corpora[name]
         if corpus.alignment and (corpus.clean or not corpus.tokenized):
             message = "ready links fit only `tokenized: true` text that is not cleaned"
             raise self.document.error(message, "corpora", name, "alignment")
-        with self.texts.at("corpora", name, "alignment"):
+        with self.document.blame("corpora", name, "alignment"):
             ready = self.graph.files(corpus.alignment)
         if len(ready) == 1:
-            return File(ready[0].path, ready[0].key)
-        step = self.graph.add(
-            f"align-{name}",
-            "models.align",
-            source=source,
-            target=target,
-            directions=ready,
-            fast_align=Keyed(None) if ready else self.texts.tool("fast_align"),
-        )
-        return step.file("alignment", 0)
+            return resized(ready[0], 0)
+        fast_align = None if ready else self.texts.tool("fast_align")
+        step = Align(source=source, target=target, directions=ready, fast_align=fast_align)
+        return self.graph.add(f"align-{name}", step).file(megabytes=0)
 
-    def tables(self, label: str, source: File, target: File, alignment: File) -> Step:
-        """The step that trains a phrase table and a reordering table."""
-        return self.graph.add(
-            f"train-{label}",
-            "models.train",
+    def tables(self, label: str, source: File, target: File, alignment: File) -> Node:
+        """Return the step that trains a phrase table and a reordering table."""
+        step = TrainTables(
             source=source,
             target=target,
             alignment=alignment,
             max_phrase_length=self.config.base.max_phrase_length,
             memory=self.memory,
         )
+        return self.graph.add(f"train-{label}", step)
 
-    def corpus_tables(self, name: str, place: Place) -> Step:
-        """The tables of a whole parallel corpus."""
-        source, target = (side.tokens for side in self.texts.pairs(name, place))
-        return self.tables(name, source, target, self.alignment(name, place))
+    def corpus_tables(self, name: str, place: Place) -> Node:
+        """Return the step that trains the tables of a whole parallel corpus."""
+        return self.tables(name, *self.texts.pairs(name, place), self.alignment(name, place))
 
     def classifier(
         self, name: str, place: Place, method: str, settings: ReorderingSettings
-    ) -> Step:
-        """A reordering classifier. Those that differ only in size share their random search."""
-        source, target = (side.tokens for side in self.texts.pairs(name, place))
-        step = None
-        for size in dict.fromkeys(
-            (min(settings.trial_examples, settings.examples), settings.examples)
-        ):
-            work = size * settings.iterations * (1 if step else settings.trials)
-            step = self.graph.add(
-                f"reordering-{method}-{size}",
-                "models.reordering",
-                {"classified": work * (method == "rae") / 1e6},
+    ) -> Node:
+        """Return a reordering classifier. Those that differ only in size share a random search."""
+        source, target = self.texts.pairs(name, place)
+
+        def train(examples: int, start: File | None) -> Node:
+            step = TrainClassifier(
                 source=source,
                 target=target,
                 alignment=self.alignment(name, place),
                 method=method,
-                settings=asdict(settings) | {"examples": size},
-                start=step and step.file(CLASSIFIER_FILE, 0),
+                settings=replace(settings, examples=examples),
+                start=start,
                 seed=self.config.seed,
             )
-        assert step is not None
-        return step
+            passes = examples * settings.iterations * (1 if start else settings.trials)
+            seconds = _CLASSIFIER_SECONDS * passes if method == "rae" else 0
+            return self.graph.add(f"reordering-{method}-{examples}", step, seconds)
+
+        search = train(min(settings.trial_examples, settings.examples), None)
+        if settings.examples <= settings.trial_examples:
+            return search
+        return train(settings.examples, search.file(megabytes=0))
+
+    def outline(self) -> Ini:
+        """Return a system with the features of the base, before any of its models exists."""
+        if self.existing:
+            return self.existing
+        tables = standard_ini(PHRASE_TABLE, [], REORDERING_TABLE)
+        return tables.with_feature("KENLM", "LM", {"path": TrainLm.OUTPUTS[0]}, [0.5])
 
     def base(self, train: str, place: Place, embedded: bool) -> File:
-        """The untuned moses.ini that systems start from."""
-        if self.existing is None:
-            if train not in self.config.corpora:
-                message = f"needs `corpora.{train}` to train on, or `base.ini` to adapt"
-                raise self.document.error(message, *place)
-            tables = self.corpus_tables(train, place)
-            step = self.graph.add(
-                "system-base",
-                "systems.trained",
-                index=Keyed(embedded),
-                phrase_table=tables.file(PHRASE_TABLE),
-                reordering_table=tables.file(REORDERING_TABLE, 0),
-                lm=self.lm(train, [self.texts.pairs(train, place)[1].tokens]),
-            )
-            return step.file("moses.ini", tables.megabytes)
-        for feature in self.existing.features:
+        """Return the untuned moses.ini that systems start from."""
+        if self.existing:
+            return self._existing_base
+        if train not in self.config.corpora:
+            message = f"needs `corpora.{train}` to train on, or `base.ini` to adapt"
+            raise self.document.error(message, *place)
+        tables = self.corpus_tables(train, place)
+        step = TrainedSystem(
+            phrase_table=tables.file(PHRASE_TABLE),
+            reordering_table=tables.file(REORDERING_TABLE, 0),
+            lm=self.lm(train, [self.texts.pairs(train, place)[1]]),
+            index=embedded,
+        )
+        return self.graph.add("system-base", step).file(megabytes=tables.megabytes)
+
+    @cached_property
+    def _existing_base(self) -> File:
+        assert self.existing is not None
+        features = self.existing.features
+        for feature in features:
             if "path" in feature.arguments and not feature.files():
                 message = f"{feature.name} names {feature.arguments['path']}, which does not exist"
                 raise self.document.error(message, "base", "ini")
-        with self.texts.at("base", "ini"):
-            models = [self.graph.files(feature.files()) for feature in self.existing.features]
-            file = self.graph.file(str(self.config.base.ini))
+        with self.document.blame("base", "ini"):
+            models = [self.graph.model(path) for path in self.existing.files()]
+            ini = self.graph.file(str(self.config.base.ini))
         # The later inis point at these very files, so their places count too.
-        key = [file, [[model.path, model] for files in models for model in files]]
-        arguments = [dict(feature.arguments) for feature in self.existing.features]
-        step = self.graph.add(
-            "system-base", "systems.existing", ini=Keyed(file, key), arguments=arguments
+        key = [ini, [[model.path, model] for model in models]]
+        step = ExistingSystem(
+            ini=File(ini.path, key),
+            arguments=[feature.arguments for feature in features],
+            option_paths=self.existing.option_paths(),
         )
-        return step.file("moses.ini", step.megabytes / (2 * TABLE_PER_TEXT))
+        node = self.graph.add("system-base", step)
+        return node.file(megabytes=node.megabytes / (2 * TABLE_PER_TEXT))

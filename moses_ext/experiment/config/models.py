@@ -1,0 +1,23 @@
+"""These keys of the config describe the base system and the language models."""
+
+from moses_ext.documents import Record
+from moses_ext.experiment.config.sections import Section, key, keys_of
+from moses_ext.lm.settings import MAX_ORDER, TrainLmSettings
+
+
+class Base(Record):
+    """`base`: the system that every other one starts from."""
+
+    ini: str | None = key(None, "A moses.ini to adapt, in place of `corpora.train`.")
+    max_phrase_length: int = key(7, "Of the phrases extracted in training.", ge=1, le=20)
+
+
+@keys_of(TrainLmSettings)
+class Lm(Section):
+    """`lm`, for every language model that is trained."""
+
+    # KenLM cannot load a unigram model, and the perplexities of a run are meant to compare.
+    order: int = key(
+        TrainLmSettings.order, "The length of the longest n-grams.", ge=2, le=MAX_ORDER
+    )
+    vocab_pad: int = key(300_000, "One vocabulary size, so that perplexities compare.", ge=0)

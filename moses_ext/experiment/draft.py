@@ -1,0 +1,95 @@
+"""A draft is one system while it is being planned. Optional steps read it and change it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from moses_ext.decoder.backends.backend import Backend
+from moses_ext.decoder.ini.ini import Ini
+from moses_ext.experiment.graph import Graph, Node
+from moses_ext.experiment.step import File, Keyed
+
+
+class Text(NamedTuple):
+    """A text is one language of a corpus."""
+
+    plain: File  # As it was given, in UTF-8.
+    tokens: File
+
+
+class HeldOut(NamedTuple):
+    """This is a tuning or test set."""
+
+    source: Text
+    references: list[Text]
+
+
+class SystemTexts(ABC):
+    """These are a system's corpora by their roles, such as "pool". Asking for one plans its steps.
+
+    An `InputError` from here, as from `OptionalStep.apply`, is reported at the config's line.
+    """
+
+    @abstractmethod
+    def has(self, role: str) -> bool:
+        """Return whether the config has a corpus for the role."""
+
+    @abstractmethod
+    def has_pairs(self, role: str) -> bool:
+        """Return whether that corpus is given in both languages."""
+
+    @abstractmethod
+    def target(self, role: str) -> File:
+        """Return the prepared target side."""
+
+    @abstractmethod
+    def pairs(self, role: str) -> tuple[File, File]:
+        """Return the prepared source side and target side."""
+
+    @abstractmethod
+    def alignment(self, role: str) -> File:
+        """Return the word links of those pairs."""
+
+    @abstractmethod
+    def held_out(self, role: str) -> HeldOut:
+        """Return the source and all references of "tune" or "test"."""
+
+    @abstractmethod
+    def unseen(self) -> dict[str, list[File]]:
+        """Return by role the target text that no model may be trained on: dev, tune and test."""
+
+    @abstractmethod
+    def lm(self, label: str, texts: Sequence[File]) -> File:
+        """Return a language model of prepared texts, trained with the config's `lm` keys."""
+
+
+@dataclass(kw_only=True)
+class SystemDraft:
+    """A draft holds what has been planned for one system so far."""
+
+    name: str  # For labels only. It must not enter a step's arguments.
+    graph: Graph
+    texts: SystemTexts
+    languages: tuple[str, str]  # The source and the target.
+    seed: int
+    tuning_seeds: Sequence[int]
+    backend: Keyed[Backend]
+    decoding_seconds: float  # An estimate of the processor time for a megabyte of source text.
+    ini: File  # The untuned system. A step of the stage "system" may replace it.
+    outline: Ini  # It has the features of `ini`, but its models need not exist yet.
+    # A step of the stage "tuning" that fills this, by seed, takes the place of the usual tuning.
+    # Each of these steps has a tuned moses.ini as its main output, and `bleu`, `curve` and
+    # `weights` in its result. The further outputs of the best run are linked in systems/NAME.
+    tunings: dict[int, Node] = field(default_factory=dict)
+    test: str | None = None  # The name of its test set.
+    translations: list[File] = field(default_factory=list)  # Of the test set, by each tuned ini.
+    # The steps whose results go into the system's entry in results.json, by their key there.
+    results: dict[str, Node] = field(default_factory=dict)
+    files: dict[str, File] = field(default_factory=dict)  # What systems/NAME links to, by name.
+
+    @property
+    def inis(self) -> list[File]:
+        """The system of each tuning run, or else the untuned one."""
+        tuned = [node.file(megabytes=self.ini.megabytes) for node in self.tunings.values()]
+        return tuned or [self.ini]

@@ -1,0 +1,1 @@
+"""These steps measure language models and translations."""

@@ -1,0 +1,87 @@
+"""This step scores the systems of one test set against the first of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from moses_base.reader import (
+    read_lines,
+)
+from moses_base.writer import write_lines
+from moses_ext.experiment.step import File, Job, Rate, Step
+
+if TYPE_CHECKING:
+    from moses_ext.systems.contrast import Contrast
+    from moses_ext.systems.score import Scores
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A comparison has the scores of all systems, and a contrast for each but the first."""
+
+    scores: "Scores"
+    contrasts: list["Contrast"]
+
+
+def final_text(system: int, run: int) -> str:
+    """Return the name of the text that was scored. Systems and runs count from 0."""
+    return f"system-{system + 1}.run-{run + 1}.txt"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compare(Step):
+    """The systems count by position, so that renaming one does not score it again."""
+
+    ACTION = "evaluation.compare"
+    REVISION = 1
+    COST = Rate(cpu_seconds=40, memory_mb=20, disk_mb=1, parallel=True)
+
+    source: File
+    references: Sequence[File]
+    systems: Sequence[Sequence[File]]  # The translations of each system's runs.
+    detokenise: str | None  # The language to detokenise in; None scores tokens.
+    case: str | None
+    ter: bool
+    seed: int
+
+    def run(self, job: Job) -> Comparison:
+        from moses_ext.systems.contrast import contrast
+        from moses_ext.systems.score import score
+
+        texts = {
+            f"system {system + 1}": [
+                self._finish(tokens, job / final_text(system, run))
+                for run, tokens in enumerate(runs)
+            ]
+            for system, runs in enumerate(self.systems)
+        }
+        tokenize, lowercase = "13a" if self.detokenise else "none", self.case == "lowercase"
+        scores = score(
+            self.references,
+            texts,
+            tokenize=tokenize,
+            lowercase=lowercase,
+            ter=self.ter,
+            seed=self.seed,
+            threads=job.threads,
+        )
+        baseline, *others = (runs[0] for runs in texts.values())
+        contrasts = [
+            contrast(self.source, self.references, baseline, other, tokenize, lowercase)
+            for other in others
+        ]
+        return Comparison(scores, contrasts)
+
+    def _finish(self, tokens: File, text: Path) -> Path:
+        """Write a translation as it is scored."""
+        from moses_ext.text.prepare import undo
+
+        if self.detokenise:
+            undo(tokens, text, lang=self.detokenise, detruecase=self.case == "truecase", threads=1)
+        else:
+            write_lines(text, read_lines(tokens))
+        return text
+
+
+STEP = Compare

@@ -1,0 +1,1 @@
+"""These steps train alignments, tables, language models and lexica."""

@@ -1,0 +1,1 @@
+"""These steps paraphrase the in-domain text, and select from the pool."""

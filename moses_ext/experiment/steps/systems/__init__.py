@@ -1,0 +1,1 @@
+"""These steps put systems together, tune them, and translate with them."""

@@ -1,0 +1,1 @@
+"""These steps read, prepare and compare texts."""
