@@ -108,7 +108,7 @@ class Graph:
         """Return what identifies the code of the step and its parts. Ours at 0 are left out."""
         parts = [(registry, name, registry[name].revision) for registry, name in step.plugins()]
         revisions: dict[str, object] = {}
-        for registry, name, revision in [(STEPS, step.ACTION, step.REVISION), *parts]:
+        for registry, name, revision in [(STEPS, step.ACTION, step.revision), *parts]:
             # A plugin's helper steps need no entry point of their own.
             claim = registry.claim(name) if name in registry else None
             if claim and claim.version:

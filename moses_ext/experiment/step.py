@@ -95,6 +95,11 @@ class Step(ABC):
         False  # Whether it reads the text files as the user saved them.
     )
 
+    @property
+    def revision(self) -> int:
+        """The revision for these arguments, where a change of the code affects only some."""
+        return self.REVISION
+
     @abstractmethod
     def run(self, job: Job) -> object:
         """Write the outputs into the job's folder. Return None, or a record for results.json."""

@@ -20,6 +20,7 @@ from moses_ext.selection.sweep import SweepPoint, sweep
 from moses_ext.selection.task import Ranking, Side
 
 _EXAMPLES = 10
+_TELLING_WORDS = 5  # Shorter lines, such as "Yes.", show little of a selection.
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Selection:
     at_edge: bool  # Whether that size is the smallest or largest one tried.
     sweep: list[SweepPoint]  # Empty with a given size and no dev text.
     lexicon_weight: float | None
-    best: list[ScoredLine]
+    best: list[ScoredLine]  # Lines from all through the selection, in its order.
     worst: list[ScoredLine]  # The very worst first.
 
 
@@ -102,6 +103,7 @@ def _choose(
         picked_by = METHODS[settings.method_name].picked_by
         point, at_edge = _pick(points, picked_by)
         chosen = order[: point.lines]
+    fit = ranking.scores if ranking.fit is None else ranking.fit
     return chosen, Selection(
         method=settings.method_name,
         lines=len(chosen),
@@ -115,8 +117,8 @@ def _choose(
         at_edge=at_edge,
         sweep=points,
         lexicon_weight=ranking.lexicon_weight,
-        best=_examples(side, ranking.scores, order),
-        worst=_examples(side, ranking.scores, order[::-1]),
+        best=_examples(side, fit, _typical(side, chosen)),
+        worst=_examples(side, fit, order[::-1]),
     )
 
 
@@ -136,6 +138,13 @@ def _pick(points: list[SweepPoint], vocabulary: str) -> tuple[SweepPoint, bool]:
             "larger" if best is points[-1] else "smaller",
         )
     return best, at_edge
+
+
+def _typical(side: Side, chosen: Integers) -> Integers:
+    """Return lines from evenly spaced places of the selection, long ones if there are enough."""
+    telling = chosen[side.pool.lengths[chosen] >= _TELLING_WORDS]
+    lines = telling if len(telling) >= _EXAMPLES else chosen
+    return lines[:: max(len(lines) // _EXAMPLES, 1)]
 
 
 def _examples(side: Side, scores: Floats, order: Integers) -> list[ScoredLine]:

@@ -1,4 +1,4 @@
-"""What a selection method is given, and what it answers."""
+"""A selection method is given a task, and answers with a ranking."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ SHARD_GRAIN = 2000  # `Task.scored` starts at a multiple of this.
 
 @dataclass(frozen=True)
 class Side:
-    """The texts of one language, under one vocabulary."""
+    """A side holds the texts of one language, under one vocabulary."""
 
     words: Words
     in_domain: Corpus
@@ -26,7 +26,7 @@ class Side:
 
 
 class Paraphrases(NamedTuple):
-    """Lexicon entries: line i of `targets` can stand for line i of `sources`."""
+    """These are lexicon entries: line i of `targets` can stand for line i of `sources`."""
 
     sources: Corpus
     targets: Corpus
@@ -57,26 +57,28 @@ class Task:
         return METHODS[method].rank(self)
 
     def shuffled(self) -> Integers:
-        """The usable lines in a random order that depends on the seed alone."""
+        """Return the usable lines in a random order that depends on the seed alone."""
         return np.random.default_rng(self.seed).permutation(self.usable)
 
     def samples(self, lines: int) -> tuple[Corpus, Corpus]:
-        """Up to so many random lines of the in-domain text, and of the pool."""
+        """Return up to so many random lines of the in-domain text, and of the pool."""
         in_domain, pool = self.target.in_domain, self.target.pool
         drawn = np.random.default_rng(self.seed).permutation(len(in_domain))
         return in_domain.take(drawn[:lines]), pool.take(self.shuffled()[:lines])
 
     def distinct(self) -> Integers:
-        """The usable lines without later copies, in ascending order."""
+        """Return the usable lines without later copies, in ascending order."""
         first = np.unique(self.hashes[self.usable], return_index=True)[1]
         return self.usable[np.sort(first)]
 
 
 class Ranking(NamedTuple):
-    """A score for each line of `Task.scored`. The lowest is best; infinity is never chosen."""
+    """A ranking scores each line of `Task.scored`. The lowest is best; infinity is never chosen."""
 
     scores: Floats
     lexicon_weight: float | None = None
+    # If the scores are mere places, these show how well each line fits. Again the lowest is best.
+    fit: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ class SelectionMethod:
 
 
 def by_place(order: Integers, lines: int) -> Floats:
-    """Scores for a method that picks one line after another: 1 for the first, and so on."""
+    """Return the scores of lines that are picked one after another: 1 for the first, and so on."""
     scores = np.full(lines, np.inf)
     scores[order] = np.arange(1, len(order) + 1)
     return scores

@@ -11,13 +11,15 @@ import pytest
 
 from moses_ext.cli.main import main
 from moses_ext.corpus.harvest.manifest import Manifest
+from moses_ext.experiment.config.loading import load_config
+from moses_ext.experiment.planning.plan import make_plan
 from support import read
 
 HERE = Path(__file__).parent
 WRITER = runpy.run_path(HERE / "write_specimens.py")
 LAB, printed, json_keys = WRITER["LAB"], WRITER["printed"], WRITER["json_keys"]
-# The labels of the stored steps that today's code does again, because their revision rose.
-REVISED_STEPS = {"score-test"}
+# Today's code does these stored steps again, and all that follow them: their revision rose.
+REVISED_ACTIONS = {"evaluation.compare", "models.rae"}
 
 with tarfile.open(HERE / "version-1.tar.xz") as archive:
     RECORDED = json.load(archive.extractfile("./recorded.json"))
@@ -65,16 +67,20 @@ def test_a_work_folder_reruns_only_revised_steps(name):
     work = Path("work", name)
     before = json.loads((work / "results.json").read_text())
     dates = {path: path.stat().st_mtime_ns for path in work.glob("*/step.json")}
+    released = {json.loads(job.read_text())["action"] for job in work.glob("*/job.json")}
+    plan = make_plan(load_config(f"{name}.yaml"))
     printed(f"run {name}.yaml")
     after = json.loads((work / "results.json").read_text())
-    rerun = {
-        step["name"]
-        for step in after["steps"]
-        if dates.get(path := work / step["folder"] / "step.json") != path.stat().st_mtime_ns
-    }
-    assert rerun <= REVISED_STEPS
+    revised = set()
+    for node in plan.graph.nodes:
+        record = work / node.folder / "step.json"
+        if node.step.ACTION in REVISED_ACTIONS or revised & set(node.needs):
+            revised.add(node)
+        elif node.step.ACTION in released:
+            assert dates.get(record) == record.stat().st_mtime_ns, node.label
     assert json_keys(before) <= json_keys(after)
-    assert [each["bleu"] for each in after["systems"]] == [s["bleu"] for s in before["systems"]]
+    for draft, old, new in zip(plan.systems, before["systems"], after["systems"], strict=True):
+        assert old["bleu"] == new["bleu"] or draft.translations[0].node in revised
 
 
 def test_a_work_folder_reports_and_exports_without_a_run():

@@ -1,13 +1,14 @@
+import json
+
 import numpy as np
+import onnx
 import pytest
+import tokenizers
 
 from moses_base.errors import InputError
+from moses_ext.selection.encoder import Encoder
 from moses_ext.selection.select import select
 from support import read, write
-
-onnx = pytest.importorskip("onnx")
-tokenizers = pytest.importorskip("tokenizers")
-pytest.importorskip("onnxruntime")
 
 VECTORS = {
     "?": [9, 0, 0],  # Also the padding, which must not count.
@@ -55,3 +56,28 @@ def test_a_broken_model_is_refused(tmp_path, model, name):
     (model / name).unlink()
     with pytest.raises(InputError, match="is not a folder with"):
         select(text, text, tmp_path / "out", **options)
+
+
+@pytest.mark.parametrize(
+    ("stated", "expected"),
+    [
+        ({"pooling_mode_mean_tokens": True}, [0, 1, 1.1]),
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, [0, 1, 0.1]),
+        ({"pooling_mode": "cls"}, [0, 1, 0.1]),
+        ({"pooling_mode_max_tokens": True}, [0, 1, 1]),
+        ({"pooling_mode_lasttoken": True}, [0, 0, 1]),
+        ({"pooling_mode_weightedmean_tokens": True}, [0, 1, 2.1]),
+        ({"pooling_mode_mean_tokens": True, "pooling_mode_cls_token": True}, [0, 1, 0.1, 0, 0.5, 0.55]),
+    ],
+)
+def test_the_models_own_pooling_is_used(model, stated, expected):
+    write(model / "1_Pooling" / "config.json", [json.dumps(stated)])
+    vector = Encoder(model).encode(["katze steuer", "hund hund hund"])[0]
+    assert vector == pytest.approx(np.array(expected) / np.linalg.norm(expected))
+
+
+def test_a_layer_that_the_onnx_file_lacks_is_named(model):
+    modules = [{"type": "sentence_transformers.models.Dense", "path": "2_Dense"}]
+    write(model / "modules.json", [json.dumps(modules)])
+    with pytest.raises(InputError, match="has a Dense layer"):
+        Encoder(model)

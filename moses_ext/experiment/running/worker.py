@@ -78,7 +78,7 @@ def _perform(folder: Path) -> None:
         if not (folder / name).exists():
             raise MosesExtError(f"the step {step.ACTION} did not write its output {name}")
     record = {"result": to_jsonable_python(result), "warnings": list(warnings.messages)}
-    origin = {"version": moses_ext.__version__, "revision": step.REVISION}
+    origin = {"version": moses_ext.__version__, "revision": step.revision}
     write_json(folder / DONE, record | describe_outputs(folder) | _cost(started) | origin)
 
 

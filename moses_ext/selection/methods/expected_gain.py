@@ -40,7 +40,7 @@ def rank(task: Task) -> Ranking:
     random = np.random.default_rng(task.seed)
     text, whole, folds = make_folds(side.in_domain, side.dev, random)
     log.info("finding the pool lines that resemble the domain")
-    by_relevance, shortlists = _shortlists(task, text, whole, folds)
+    by_relevance, log_odds, shortlists = _shortlists(task, text, whole, folds)
     log.info("predicting the domain's n-grams")
     index, rates, lexicon_weight = _predict(task, text, [whole, *folds], shortlists, random)
 
@@ -58,17 +58,21 @@ def rank(task: Task) -> Ranking:
         task.threads,
     )
     order = np.concatenate([candidates[picked], np.delete(by_relevance, picked)])
-    return Ranking(by_place(order, len(side.pool)), lexicon_weight)
+    return Ranking(by_place(order, len(side.pool)), lexicon_weight, -log_odds.astype(float))
 
 
 def _shortlists(
     task: Task, text: Corpus, whole: Fold, folds: Sequence[Fold]
-) -> tuple[Integers, list[_Shortlist]]:
-    """All distinct lines by relevance; and the candidates of the whole text and of each fold."""
+) -> tuple[Integers, Singles, list[_Shortlist]]:
+    """Return the distinct lines by relevance, each pool line's log odds, and the candidates.
+
+    The candidates of the whole text come first, and then those of each fold.
+    """
     pool = task.target.pool
     relevance = Relevance(pool, task.shuffled(), text, folds, len(task.target.words), task.threads)
     distinct = task.distinct()
-    log_odds = relevance.log_odds(text.where(whole.kept), pool)[distinct]
+    pool_odds = relevance.log_odds(text.where(whole.kept), pool)
+    log_odds = pool_odds[distinct]
     places = np.argsort(-log_odds, kind="stable")
     by_relevance = distinct[places]
     needed = max(task.needed_words, pool.lengths[by_relevance[: task.needed_lines]].sum())
@@ -85,7 +89,7 @@ def _shortlists(
         log_odds = relevance.log_odds(text.where(fold.kept), likely_text)
         places = np.argsort(-log_odds, kind="stable")
         shortlists.append(shortlist(likely[places], log_odds[places]))
-    return by_relevance, shortlists
+    return by_relevance, pool_odds, shortlists
 
 
 def _predict(

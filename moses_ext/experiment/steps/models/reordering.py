@@ -21,6 +21,7 @@ class TrainClassifier(Step):
     """With `start`, it takes over the random search of a smaller classifier."""
 
     ACTION = "models.reordering"
+    REVISION = 1
     COST = Rate(cpu_seconds=0.5, memory_mb=15, disk_mb=0.5, parallel=True)
     OUTPUTS = ("reordering.npz",)
 
@@ -31,6 +32,11 @@ class TrainClassifier(Step):
     settings: ReorderingSettings = job_settings(always=_ALWAYS_HASHED, flat=False)
     start: File | None
     seed: int
+
+    @property
+    def revision(self) -> int:
+        """The first revision changed how an RAE breaks ties, which MaxEnt does not use."""
+        return 0 if self.method == "maxent" else self.REVISION
 
     def run(self, job: Job) -> object:
         from phrase_tables.reordering.train import train_reordering
