@@ -1,4 +1,4 @@
-"""The entry points of `moses-ext` and `moses-ext-decode`."""
+"""These functions parse and run the command lines of `moses-ext` and `moses-ext-decode`."""
 
 import argparse
 import importlib
@@ -24,7 +24,7 @@ _GROUPS = {
 
 
 def command_modules() -> list[ModuleType]:
-    """Every command, by name."""
+    """Return the module of every command, sorted by name."""
     return [
         importlib.import_module(f"{commands.__name__}.{found.name}")
         for found in pkgutil.iter_modules(commands.__path__)
@@ -41,7 +41,7 @@ def _layout(text: str, example: str) -> dict[str, Any]:
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """The parser of the whole command line."""
+    """Return the parser of the whole command line."""
     summary = (moses_ext.__doc__ or "").splitlines()[0]
     parser = argparse.ArgumentParser("moses-ext", **_layout(summary, "moses-ext run config.yaml"))
     parser.add_argument("--version", action="version", version=f"moses-ext {moses_ext.__version__}")

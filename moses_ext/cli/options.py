@@ -1,4 +1,4 @@
-"""Options and output that several commands share."""
+"""Several commands share these options and ways to print."""
 
 import argparse
 import json
@@ -18,7 +18,7 @@ Number = TypeVar("Number", int, float)
 def bounded(
     kind: Callable[[str], Number], low: float, high: float = math.inf
 ) -> Callable[[str], Number]:
-    """An argparse type for an int or float from `low` to `high`."""
+    """Return an argparse type for an int or float from `low` to `high`."""
 
     def parse(text: str) -> Number:
         try:
@@ -35,35 +35,35 @@ def bounded(
 
 
 def add_output(parser: argparse.ArgumentParser, metavar: str = "OUT", what: str = "") -> None:
-    """`-o`, for a command whose result is a file."""
-    what = what or "the file to write; `-` is standard output"
+    """Add `-o`, for a command whose result is a file."""
+    what = what or "The file to write; `-` is standard output."
     parser.add_argument("-o", "--output", required=True, metavar=metavar, help=what)
 
 
 def add_threads(parser: argparse.ArgumentParser) -> None:
-    """`--threads`, for long commands."""
-    parser.add_argument("--threads", type=bounded(int, 1), metavar="N", help="default: all cores")
+    """Add `--threads`, for long commands."""
+    parser.add_argument("--threads", type=bounded(int, 1), metavar="N", help="The number of threads; all cores if none is given.")
 
 
 def add_seed(parser: argparse.ArgumentParser) -> None:
-    """`--seed`, for commands where chance enters."""
-    parser.add_argument("--seed", type=bounded(int, 0), default=1, metavar="N", help="default: 1")
+    """Add `--seed`, for commands where chance enters."""
+    parser.add_argument("--seed", type=bounded(int, 0), default=1, metavar="N", help="The seed of every random choice. Default: 1.")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
-    """`--json`; see `print_json`."""
+    """Add `--json`; see `print_json`."""
     parser.add_argument("--json", action="store_true", help="Print one JSON object.")
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
-    """`--encoding`; see `text_file`."""
+    """Add `--encoding`; see `text_file`."""
     parser.add_argument(
         "--encoding", metavar="NAME", help="The encoding of the input text. Default: UTF-8."
     )
 
 
 def text_file(args: argparse.Namespace, path: str) -> PathArg:
-    """An input path with the command's `--encoding`."""
+    """Return an input path with the command's `--encoding`."""
     from moses_base.streams import TextFile
 
     return TextFile(path, args.encoding)
@@ -75,7 +75,7 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def add_memory(parser: argparse.ArgumentParser) -> None:
-    """`--memory`, in bytes, for commands that can spill to disk."""
+    """Add `--memory`, in bytes, for commands that can spill to disk."""
 
     def parse(text: str) -> int:
         try:
@@ -89,7 +89,7 @@ def add_memory(parser: argparse.ArgumentParser) -> None:
 
 
 def add_backend(parser: argparse.ArgumentParser) -> None:
-    """`--backend` and `--moses-root`; see `backend_from`."""
+    """Add `--backend` and `--moses-root`; see `backend_from`."""
     parser.add_argument(
         "--backend",
         choices=["embedded", "moses", "moses2"],
@@ -99,7 +99,7 @@ def add_backend(parser: argparse.ArgumentParser) -> None:
 
 
 def backend_from(args: argparse.Namespace) -> "Backend":
-    """The decoder that the options and the environment ask for."""
+    """Return the decoder that the options and the environment ask for."""
     from moses_ext.decoder.backends.backend import Backend
 
     return Backend.choose(args.backend, args.moses_root)

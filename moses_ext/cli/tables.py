@@ -1,4 +1,4 @@
-"""Tables on standard output."""
+"""These functions print tables on standard output."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any

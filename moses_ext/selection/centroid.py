@@ -1,4 +1,4 @@
-"""Comparing lines with the in-domain text in a vector space."""
+"""These functions compare lines with the in-domain text in a vector space."""
 
 from collections.abc import Callable, Iterable
 
@@ -11,7 +11,7 @@ _TINY = 1e-12
 
 
 def unit(vectors: Floats) -> Floats:
-    """The rows scaled to length 1. Zeros stay zeros."""
+    """Return the rows scaled to length 1. Zeros stay zeros."""
     norms: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return vectors / np.maximum(norms, _TINY)
 
@@ -23,7 +23,7 @@ def centred_cosines(
     parts: Iterable[Corpus],
     threads: int,
 ) -> Floats:
-    """The cosine of each line of `parts` with the mean of `inside`.
+    """Return the cosine of each line of `parts` with the mean of `inside`.
 
     The space is centred on `general`, since what all lines share says nothing about a domain.
     """

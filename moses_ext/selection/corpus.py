@@ -1,4 +1,4 @@
-"""Texts as arrays of word ids. A large one lies in a temporary file, mapped into memory."""
+"""A corpus is an array of word ids. A large one is a temporary file that is mapped into memory."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -61,37 +61,37 @@ class Corpus:
         return np.diff(self.starts) - 1
 
     def take(self, lines: Integers) -> "Corpus":
-        """A copy of these lines, in this order."""
+        """Return a copy of these lines, in this order."""
         starts = np.concatenate([[0], np.cumsum(self.lengths[lines] + 1)])
         return Corpus(_native.take_lines(self, lines), starts)
 
     def where(self, wanted: Flags) -> "Corpus":
-        """A copy of the marked lines."""
+        """Return a copy of the marked lines."""
         return self.take(np.flatnonzero(wanted))
 
     def part(self, lines: range) -> "Corpus":
-        """A view of consecutive lines."""
+        """Return a view of consecutive lines."""
         starts = self.starts[lines.start : lines.stop + 1]
         return Corpus(self.tokens[starts[0] : starts[-1]], starts - starts[0])
 
     def parts(self, lines: int) -> Iterator["Corpus"]:
-        """Views of so many lines at a time."""
+        """Yield views of so many lines at a time."""
         return (self.part(range(first, first + lines)) for first in range(0, len(self), lines))
 
     def text(self, line: int, words: Words) -> str:
-        """One line, spelled out."""
+        """Return the text of one line."""
         return " ".join(words.spell(self.tokens[self.starts[line] : self.starts[line + 1] - 1]))
 
     def counts(self, words: int) -> Integers:
-        """How often each of the first `words` ids occurs."""
+        """Return how often each of the first `words` ids occurs."""
         return _native.count_words(self, words)
 
     def hashes(self, threads: int = 1) -> Hashes:
-        """A number for each line, equal for equal lines."""
+        """Return a number for each line, which is equal for equal lines."""
         return _native.hash_lines(self, threads)
 
     def reaching(self, lines: Integers, words: int) -> Integers:
-        """The shortest start of `lines` that has `words` words, or all of them."""
+        """Return the shortest start of `lines` that has `words` words, or all of them."""
         return lines[: np.searchsorted(np.cumsum(self.lengths[lines[:words]]), words) + 1]
 
 

@@ -1,4 +1,4 @@
-"""Splitting dev text off the in-domain text."""
+"""These functions split dev text off the in-domain text."""
 
 from collections.abc import Hashable, Sequence
 

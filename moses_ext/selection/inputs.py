@@ -1,4 +1,4 @@
-"""Reading the texts of a selection, and keeping dev and test lines apart from the rest."""
+"""These functions read a selection's texts, and keep dev and test lines apart from the rest."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ _FILTER_SIZE = 1 << 20
 
 @dataclass(frozen=True)
 class Inputs:
-    """The texts, and what had to be set aside."""
+    """These are the texts of a selection, and the counts of the lines that were set aside."""
 
     target: Side
     source: Side | None
@@ -77,7 +77,7 @@ def read_inputs(settings: SelectSettings, threads: int) -> Inputs:
 
 
 def make_task(settings: SelectSettings, inputs: Inputs, threads: int) -> Task:
-    """What the method gets to see."""
+    """Return the task that the method gets to see."""
     side, lexicon = inputs.target, settings.lexicon
     swept_lines = 0 if side.dev is None else lines_for(PERCENTS[-1], len(side.pool))
     return Task(
@@ -114,7 +114,7 @@ def _usable(
 
 
 def read_paraphrases(path: PathArg, words: Words) -> Paraphrases:
-    """The entries of a lexicon that change something and have only words of the texts."""
+    """Return the entries of a lexicon that change something and have only words of the texts."""
     lexicon = read_lexicon(path)
     sources, targets = _known(lexicon.sources, words), _known(lexicon.targets, words)
     useful = (sources.hashes() != targets.hashes()) & (lexicon.probability > 0)
@@ -131,7 +131,7 @@ def read_paraphrases(path: PathArg, words: Words) -> Paraphrases:
 
 
 def _known(lines: Sequence[str], words: Words) -> Corpus:
-    """The lines, with <unk> for words that are not in `words`."""
+    """Return the lines, with <unk> for words that are not in `words`."""
     own = Words()
     tokens = own.renumber(NumberedBlock("".join(f"{line}\n" for line in lines).encode()))
     ids = words.find(own.spell(np.arange(len(own), dtype=np.uint32)))
@@ -139,7 +139,7 @@ def _known(lines: Sequence[str], words: Words) -> Corpus:
 
 
 def _among(hashes: Hashes, others: Hashes) -> Flags:
-    """As `np.isin`, which would sort the pool."""
+    """Return the same as `np.isin`, without sorting the whole pool as that would."""
     # Few lines match, so a table of low bits rules out nearly all of them.
     mask = np.uint64(_FILTER_SIZE - 1)
     table = np.zeros(_FILTER_SIZE, bool)
@@ -164,7 +164,7 @@ def _read_pool(path: PathArg, words: Words, skip_bad_encoding: bool, threads: in
 
 
 def _without_overlap(dev: Corpus, in_domain: Corpus, path: PathArg) -> Corpus:
-    """Lines that steer the selection cannot also judge it."""
+    """Return the dev lines that are not in-domain lines, since those cannot judge a selection."""
     shared = _among(dev.hashes(), in_domain.hashes())
     if shared.all():
         raise InputError(

@@ -1,4 +1,4 @@
-"""Writing the chosen lines and the scores."""
+"""These functions write the chosen lines and the scores."""
 
 from collections.abc import Iterator
 
@@ -36,7 +36,7 @@ def copy_lines(pool: PathArg, pool_lines: int, chosen: Integers, output: PathArg
 
 
 def write_scores(output: PathArg, scores: Floats, chosen: Integers) -> None:
-    """One row for each pool line, in the pool's order."""
+    """Write one row for each pool line, in the pool's order."""
     selected = np.zeros(len(scores), np.uint8)
     selected[chosen] = 1
 

@@ -1,4 +1,4 @@
-"""The language models that score pool lines."""
+"""These functions score pool lines with small language models."""
 
 from functools import partial
 
@@ -14,24 +14,24 @@ ORDER = 4
 
 
 def limited_to(kept: Flags) -> Ids:
-    """Word classes under which the marked words and </s> stay, and all others become <unk>."""
+    """Return word classes that keep the marked words and </s>, and make all others <unk>."""
     classes = np.where(kept, np.arange(len(kept)), UNKNOWN).astype(np.uint32)
     classes[END] = END
     return classes
 
 
 def class_count(classes: Ids) -> int:
-    """The size of the vocabulary, with <unk> and </s>."""
+    """Return the size of the vocabulary, with <unk> and </s>."""
     return int(np.count_nonzero(classes[END:] == np.arange(END, len(classes)))) + 1
 
 
 def cross_entropies(training: Corpus, text: Corpus, classes: Ids, threads: int) -> Floats:
-    """The bits per token of each line of `text` under a Kneser-Ney model of `training`."""
+    """Return the bits per token of each line of `text` under a Kneser-Ney model of `training`."""
     return _native.cross_entropies(ORDER, classes, training, class_count(classes), text, threads)
 
 
 def general_samples(side: Side, shuffled: Integers) -> tuple[Integers, Integers]:
-    """Two disjoint samples of the pool, each as large as the in-domain text if the pool allows."""
+    """Return two disjoint pool samples, each as large as the in-domain text if possible."""
     words = int(side.in_domain.lengths.sum())
     first = side.pool.reaching(shuffled[: (len(shuffled) + 1) // 2], words)
     return first, side.pool.reaching(shuffled[len(first) :], words)
@@ -40,7 +40,7 @@ def general_samples(side: Side, shuffled: Integers) -> tuple[Integers, Integers]
 def entropy_differences(
     task: Task, side: Side, samples: tuple[Integers, Integers], classes: Ids
 ) -> Floats:
-    """H_in(line) - H_general(line): Moore and Lewis (2010); equation 2.2 in Koch (2015).
+    """Return H_in(line) - H_general(line): Moore and Lewis (2010); Koch (2015), equation 2.2.
 
     The general model knows its own sample by heart, so a model of the other scores those lines.
     """

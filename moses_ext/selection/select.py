@@ -25,7 +25,7 @@ _TELLING_WORDS = 5  # Shorter lines, such as "Yes.", show little of a selection.
 
 @dataclass(frozen=True)
 class ScoredLine:
-    """A pool line, counted from 1. The lowest score is the best."""
+    """This is a pool line with its number, counted from 1. The lowest score is the best."""
 
     line: int
     score: float
@@ -34,7 +34,7 @@ class ScoredLine:
 
 @dataclass(frozen=True)
 class Selection:
-    """What `select` chose, and why."""
+    """A selection says what `select` chose, and why."""
 
     method: str
     lines: int
@@ -123,7 +123,7 @@ def _choose(
 
 
 def _best_first(scores: Floats) -> Integers:
-    """The lines that may be chosen. Of equal scores, the earlier line comes first."""
+    """Return the lines that may be chosen. Of equal scores, the earlier line comes first."""
     return np.argsort(scores, kind="stable")[: np.count_nonzero(np.isfinite(scores))]
 
 

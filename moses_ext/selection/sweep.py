@@ -1,4 +1,4 @@
-"""Dev perplexity against the size of the selection, as in Koch (2015), section 4.1."""
+"""The sweep measures dev perplexity against the selection's size (Koch 2015, section 4.1)."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ _PARALLEL_TOKENS = 5_000_000  # Above this, two models at once would take too mu
 
 @dataclass(frozen=True)
 class SweepPoint:
-    """A 4-gram model of the best lines, measured on dev text under three vocabularies."""
+    """A point is a 4-gram model of the best lines, measured under three vocabularies."""
 
     percent: float  # Of the pool's lines.
     lines: int
@@ -29,7 +29,7 @@ class SweepPoint:
 
 
 def lines_for(percent: float, pool_lines: int) -> int:
-    """That share of the pool, but at least one line."""
+    """Return the number of lines in that share of the pool, but at least one."""
     return max(round(pool_lines * percent / 100), 1)
 
 

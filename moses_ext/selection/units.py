@@ -1,4 +1,4 @@
-"""Letting a method see subwords, or classes in place of rare words."""
+"""These functions let a method see subwords, or classes in place of rare words."""
 
 import io
 import re
@@ -20,7 +20,7 @@ _BATCH_LINES = 50_000
 
 
 def in_units(side: Side, units: str) -> Side:
-    """The same lines, with each word rewritten."""
+    """Return the same lines, with each word rewritten in the units."""
     if units == "words":
         return side
     spelled = side.words.spell(np.arange(END + 1, len(side.words), dtype=np.uint32))
@@ -54,7 +54,7 @@ def in_units(side: Side, units: str) -> Side:
 
 
 def _word_class(word: str) -> str:
-    """A word's shape, and for a word of letters its ending. No real word has a `|`."""
+    """Return a word's shape, with the ending of a word of letters. No real word has a `|`."""
     if re.search(r"\d", word):
         return "|number"
     if not word.replace("-", "").isalpha():
@@ -63,7 +63,7 @@ def _word_class(word: str) -> str:
 
 
 def _learn_subwords(words: list[str], counts: Integers) -> Callable[[str], str]:
-    """Byte-pair encoding (Sennrich, Haddow and Birch 2016), learnt from the commonest words."""
+    """Learn byte-pair encoding (Sennrich, Haddow and Birch 2016) from the commonest words."""
     from subword_nmt.apply_bpe import BPE
     from subword_nmt.learn_bpe import learn_bpe
 

@@ -1,1 +1,1 @@
-"""The parts of the default method; see `methods.expected_gain`."""
+"""These modules are the parts of the default method; see `methods.expected_gain`."""

@@ -1,4 +1,4 @@
-"""A sample of n-grams to fit the regressions on, and what each fold knows about them."""
+"""The regressions are fitted on cases: a sample of n-grams, as each fold knows them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _MOST_THREADS = 3  # Each holds counts for all n-grams.
 
 @dataclass(frozen=True)
 class Cases:
-    """N-grams of one order, once for each fold. Each array has a column for each case."""
+    """These are n-grams of one order, once for each fold. Each array has a column a case."""
 
     features: Singles  # From `Counts`.
     shared: list[Singles]  # From `Ngrams`.
@@ -34,7 +34,7 @@ class Cases:
 def draw_cases(
     ngrams: Ngrams, folds: Sequence[Evidence], random: np.random.Generator, threads: int
 ) -> dict[int, Cases]:
-    """The cases of each order. They include all parts of the longer ones."""
+    """Return the cases of each order. They include all parts of the longer ones."""
     ids, weights = _draw(ngrams, len(folds), random)
 
     def observe(fold: Evidence) -> dict[int, list[NDArray[Any]]]:
@@ -93,5 +93,5 @@ def _draw(
 
 
 def _appeal(lines: int) -> Singles:
-    """The lines stand roughly in order of relevance."""
+    """Return a falling weight for the lines, which stand roughly in order of relevance."""
     return np.geomspace(1, 0.1, lines, dtype=np.float32)

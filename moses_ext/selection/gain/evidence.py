@@ -1,4 +1,4 @@
-"""What is known about the n-grams of the relevant pool lines, as features for a regression."""
+"""The evidence about the n-grams of the relevant pool lines gives a regression its features."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ Parts = list[tuple[int, Ids]]
 
 
 class Ngrams:
-    """The n-grams of some pool `lines`, then of the domain's `text`; and what all folds share."""
+    """These are the n-grams of some pool `lines` and of the domain's `text`, for all folds."""
 
     def __init__(
         self,
@@ -41,11 +41,11 @@ class Ngrams:
             self._listed = _native.count_in_phrases(self.index, common_phrases)
 
     def count_in_text(self, order: int, lines: Flags) -> Singles:
-        """Each n-gram's count in these lines of the domain's text."""
+        """Return each n-gram's count in these lines of the domain's text."""
         return self.index.count(order, len(self.line_tokens), lines.astype(np.float32))
 
     def parts(self, order: int, ids: Which) -> Parts:
-        """The orders and ids of these n-grams without their last word, their first, and both."""
+        """Return the orders and ids of these n-grams without their last word, first, and both."""
         if order == 1:
             return []
         prefixes = self.index.prefixes(order)[ids]
@@ -55,7 +55,7 @@ class Ngrams:
         return parts
 
     def features(self, order: int, ids: Which) -> list[Singles]:
-        """Those that do not depend on the in-domain text."""
+        """Return the features that do not depend on the in-domain text."""
         features = [self._pool_shares[ids]] if order == 1 else []
         if self._listed is not None:
             # A phrase in a lexicon is common in some other text, and so no quirk of the pool.
@@ -66,19 +66,19 @@ class Ngrams:
 
 @dataclass(frozen=True)
 class Tally:
-    """Weighted counts of the n-grams of one order, and of the tokens that they were taken from."""
+    """These are weighted counts of the n-grams of one order, and of the tokens behind them."""
 
     counts: Singles
     tokens: float
 
     def log_rate(self, ids: Which, least: float = 1) -> Singles:
-        """The log count per token, where counts below `least` are raised to it."""
+        """Return the log count per token, where counts below `least` are raised to it."""
         return _log_rate(self.counts[ids], least, self.tokens)
 
 
 @dataclass(frozen=True)
 class Counts:
-    """One fold's counts of the n-grams of one order."""
+    """These are one fold's counts of the n-grams of one order."""
 
     in_domain: Tally
     relevant: Tally  # In the fold's candidates, each weighted by its relevance,
@@ -86,7 +86,7 @@ class Counts:
     plain: Tally  # and by 1.
 
     def features(self, ids: Which) -> list[Singles]:
-        """A row of ones, and the features that depend on the in-domain text."""
+        """Return a row of ones, and the features that depend on the in-domain text."""
         relevant = self.relevant.counts[ids]
         return [
             np.ones_like(relevant),
@@ -100,7 +100,7 @@ class Counts:
 
 
 class Evidence:
-    """The kept lines of a fold, and the relevance up to 1 that they give each line of `ngrams`.
+    """This holds a fold's kept lines, and the relevance up to 1 that they give each pool line.
 
     It is 0 for lines that are only other folds' candidates. Those were found with the help of this
     fold's held-out text, and would give that text away.
@@ -114,7 +114,7 @@ class Evidence:
         self.held_tokens = float((ngrams.text.lengths[fold.held] + 1).sum())
 
     def counts(self, order: int) -> Counts:
-        """These are large, so they are made for one order at a time."""
+        """Return the counts of one order. They are too large to keep for all orders at once."""
         ngrams = self._ngrams
 
         def tally(weights: Singles) -> Tally:
@@ -129,7 +129,7 @@ class Evidence:
         )
 
     def paraphrased(self) -> dict[int, Singles] | None:
-        """By order, the fractional counts in paraphrases of the kept lines, per kept token."""
+        """Return by order the fractional counts in paraphrases of the kept lines, per token."""
         ngrams = self._ngrams
         if ngrams.paraphrases is None:
             return None

@@ -1,4 +1,4 @@
-"""How often each n-gram of the candidate lines will occur in new text of the domain.
+"""These functions predict how often each candidate n-gram will occur in the domain's new text.
 
 Counts in a small in-domain text say little about that. So Poisson regressions, fitted on held-out
 text, also draw on the n-gram's counts in relevant pool lines and on what is expected of its parts.
@@ -34,7 +34,7 @@ class OrderModel(NamedTuple):
 
 
 def fit(cases: dict[int, Cases], threads: int) -> dict[int, OrderModel]:
-    """The model of each order."""
+    """Fit and return the model of each order."""
     models = {}
     shorter: _Shorter = {}
     for order in ORDERS:
@@ -68,7 +68,7 @@ def _fit_order(
 def expected_rates(
     ngrams: Ngrams, evidence: Evidence, models: dict[int, OrderModel], threads: int
 ) -> list[Singles]:
-    """For each order, each n-gram's expected count per token."""
+    """Return each n-gram's expected count per token, by order."""
     paraphrased = evidence.paraphrased()
     by_order = []
     shorter: _Shorter = {}

@@ -1,4 +1,4 @@
-"""Splits of the in-domain text into evidence and held-out text, on which weights are fitted."""
+"""A fold splits the in-domain text into evidence and held-out text, to fit weights on."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ _MOST_WORDS = 2_000_000  # Of each text. A longer one is sampled.
 
 
 class Fold(NamedTuple):
-    """Two disjoint sets of lines of one text."""
+    """A fold marks two disjoint sets of lines of one text."""
 
     kept: Flags
     held: Flags
@@ -22,7 +22,7 @@ class Fold(NamedTuple):
 def make_folds(
     in_domain: Corpus, dev: Corpus | None, random: np.random.Generator
 ) -> tuple[Corpus, Fold, list[Fold]]:
-    """Both texts joined; a fold that keeps the in-domain text and holds nothing; and the others.
+    """Return both texts joined, a fold that keeps all in-domain lines, and the other folds.
 
     Dev text is only ever held out. Copies of an in-domain line are held out together.
     """

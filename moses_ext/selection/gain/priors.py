@@ -1,4 +1,6 @@
-"""What the regressions of `expectation` assume until held-out text says otherwise."""
+"""The regressions of `expectation` assume these priors until held-out text says otherwise."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,31 +15,51 @@ STIFFNESS = 10.0
 # By band, how far the n-gram's own in-domain rate is trusted. The pool gets the rest.
 _TRUST = (0, 0.4, 0.5, 0.6, 0.8)
 
-# For an n-gram's relevant, related and plain rates, log(1 + relevant count), and being a singleton.
+
+class PoolPriors(NamedTuple):
+    """These weigh what the pool says of an n-gram itself."""
+
+    relevant_rate: float
+    related_rate: float = 0
+    plain_rate: float = 0
+    log_relevant_count: float = 0
+    is_singleton: float = 0
+
+
+class PartPriors(NamedTuple):
+    """These weigh a part's share in the candidates, and its expected rate in the domain."""
+
+    share: float
+    rate: float
+
+
 _POOL = {
-    1: (1, 0, 0, 0, 0),
-    2: (0.3, 0, 0.6, 0, -0.3),
-    3: (0.15, 0, 0.6, 0, -0.3),
-    4: (0.1, 0, 0.5, 0, -0.3),
+    1: PoolPriors(relevant_rate=1),
+    2: PoolPriors(relevant_rate=0.3, plain_rate=0.6, is_singleton=-0.3),
+    3: PoolPriors(relevant_rate=0.15, plain_rate=0.6, is_singleton=-0.3),
+    4: PoolPriors(relevant_rate=0.1, plain_rate=0.5, is_singleton=-0.3),
 }
 
-# For the share in the candidates and the expected rate of its prefix, suffix and middle. These
-# carry over how much commoner the parts are in the domain, without counting the middle twice.
-_PARTS = {
-    1: (),
-    2: (-0.6, 0.7, -0.6, 0.7),
-    3: (-0.4, 0.8, -0.4, 0.8, 0.35, -0.8),
-    4: (-0.25, 0.8, -0.25, 0.8, 0.1, -0.65),
+# The prefix and the suffix of an n-gram carry over how much commoner they are in the domain. Its
+# middle is in both of them, so its priors have the opposite signs.
+_PREFIX_OR_SUFFIX = {
+    2: PartPriors(share=-0.6, rate=0.7),
+    3: PartPriors(share=-0.4, rate=0.8),
+    4: PartPriors(share=-0.25, rate=0.8),
 }
+_MIDDLE = {3: PartPriors(share=0.35, rate=-0.8), 4: PartPriors(share=0.1, rate=-0.65)}
 
 
 def band(in_domain_counts: Singles) -> Integers:
-    """Which regression serves each n-gram."""
+    """Return the number of the regression that serves each n-gram."""
     return np.searchsorted(_BAND_STARTS, in_domain_counts, "right")
 
 
 def coefficients(order: int, band: int, features: int) -> Floats:
-    """In the order of the features. Those that are not listed above start at 0."""
+    """Return the priors in the order of the features. Those not listed above start at 0."""
     trust = _TRUST[band]
-    known = [0, trust, *((1 - trust) * value for value in _POOL[order] + _PARTS[order])]
+    prefix = suffix = _PREFIX_OR_SUFFIX.get(order, ())
+    from_pool = (*_POOL[order], *prefix, *suffix, *_MIDDLE.get(order, ()))
+    intercept = 0
+    known = [intercept, trust, *((1 - trust) * value for value in from_pool)]
     return np.pad(np.array(known, np.float64), (0, features - len(known)))

@@ -1,4 +1,4 @@
-"""Small logistic and Poisson regressions, pulled toward a prior so that little data is enough.
+"""These logistic and Poisson regressions are pulled toward a prior, so little data is enough.
 
 `features` has a row for each feature, the first of them all ones, and a column for each case.
 """
@@ -20,7 +20,7 @@ _Family = Callable[[Floats], tuple[Floats, Floats, Floats]]
 
 
 def predict(features: Sequence[Singles] | Singles, coefficients: Singles) -> Singles:
-    """The linear predictor. Added row by row, so that it does not depend on a BLAS's threads."""
+    """Return the linear predictor, added row by row so that BLAS's threads cannot change it."""
     total = np.zeros(len(features[0]), np.float32)
     for row, coefficient in zip(features, coefficients, strict=True):
         total += row * coefficient
@@ -28,12 +28,12 @@ def predict(features: Sequence[Singles] | Singles, coefficients: Singles) -> Sin
 
 
 def sigmoid(logits: Singles) -> Singles:
-    """The probabilities that have these log odds."""
+    """Return the probabilities that have these log odds."""
     return np.exp(-np.logaddexp(np.float32(0), -logits))
 
 
 def fit_logistic(features: Singles, outcomes: Floats, prior: Floats, stiffness: float) -> Singles:
-    """The coefficients for the log odds of outcomes of 0 and 1."""
+    """Return the coefficients for the log odds of outcomes of 0 and 1."""
 
     def family(linear: Floats) -> tuple[Floats, Floats, Floats]:
         partition = np.logaddexp(0, linear)
@@ -46,7 +46,7 @@ def fit_logistic(features: Singles, outcomes: Floats, prior: Floats, stiffness: 
 def fit_poisson(
     features: Singles, counts: Floats, exposure: Floats, prior: Floats, stiffness: float
 ) -> Singles:
-    """The coefficients for the log rate, where a case's count has the mean rate * exposure."""
+    """Return the coefficients of the log rate. A case's mean count is rate * exposure."""
 
     def family(linear: Floats) -> tuple[Floats, Floats, Floats]:
         mean = exposure * np.exp(np.minimum(linear, _LARGEST_EXPONENT))
@@ -61,7 +61,7 @@ def fit_poisson(
 def fit_blend(
     first: Singles, second: Singles, counts: Floats, exposure: Floats
 ) -> tuple[float, float]:
-    """The a and b for which a * first + b * second is the best Poisson rate. `first` is above 0."""
+    """Return a and b so that a * first + b * second is the best Poisson rate, for first > 0."""
     rates = np.array([first, second], np.float64)
     totals = (rates * exposure).sum(axis=1)
     if not (counts.any() and totals.all()):

@@ -1,4 +1,4 @@
-"""How likely a pool line is to belong to the domain.
+"""Relevance says how likely a pool line is to belong to the domain.
 
 Naive Bayes votes of a line's words and word pairs are weighed by a logistic regression that tells
 held-out in-domain lines from pool lines.
@@ -25,7 +25,7 @@ _CEILINGS = np.arange(0, 8, 0.5)  # In log p(line | domain) / p(line | pool).
 
 
 class Relevance:
-    """Fitted on the folds of `text`, against the first of the `shuffled` pool lines."""
+    """The model is fitted on the folds of `text`, against the first `shuffled` pool lines."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class Relevance:
             self._coefficients = _fit(np.hstack(inside), np.hstack(outside))
 
     def log_odds(self, evidence: Corpus, lines: Corpus) -> Singles:
-        """For lines of the pool, given this in-domain text."""
+        """Return the log odds that each pool line is of the domain of this in-domain text."""
         return predict(self._votes(evidence, lines, from_pool=True), self._coefficients)
 
     def _votes(self, evidence: Corpus, text: Corpus, *, from_pool: bool) -> Singles:

@@ -1,4 +1,4 @@
-"""Cross-entropy difference on both sides of a parallel pool (Axelrod, He and Gao 2011)."""
+"""This method sums the cross-entropy differences of both sides (Axelrod, He and Gao 2011)."""
 
 import numpy as np
 

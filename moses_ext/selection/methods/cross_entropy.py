@@ -1,4 +1,4 @@
-"""In-domain cross-entropy (Lin et al. 1997; Gao et al. 2002)."""
+"""This method ranks by in-domain cross-entropy (Lin et al. 1997; Gao et al. 2002)."""
 
 import numpy as np
 

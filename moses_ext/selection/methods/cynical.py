@@ -1,4 +1,4 @@
-"""Cynical selection (Axelrod 2017): always the line that most lowers unigram cross-entropy.
+"""Cynical selection (Axelrod 2017) takes the line that most lowers unigram cross-entropy.
 
 Axelrod searches only the lines that hold the most wanted word. This finds the best of all lines.
 """

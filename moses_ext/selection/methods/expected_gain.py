@@ -1,4 +1,4 @@
-"""Our own method: always the line that most improves a Kneser-Ney model of the selection.
+"""Our own method always takes the line that most improves a Kneser-Ney model of the selection.
 
 The model is judged on the n-grams that new text of the domain is expected to have.
 `gain.relevance` finds the candidates, `gain.expectation` predicts those n-grams, and
@@ -28,7 +28,7 @@ _LEAST_RELEVANCE = 1e-12
 
 
 class _Shortlist(NamedTuple):
-    """The most relevant pool lines, best first."""
+    """A shortlist holds the most relevant pool lines, best first."""
 
     lines: Integers
     relevance: Singles
@@ -122,7 +122,7 @@ def _predict(
 
 
 def _common_phrases(task: Task, folds: Sequence[Fold]) -> Corpus | None:
-    """The lexicon's targets, unless they were filtered against text that a fold holds out.
+    """Return the lexicon's targets, unless they were filtered against a fold's held-out text.
 
     `lexicon pivot --in-domain` keeps only targets that the in-domain text lacks. A fit on that text
     would conclude that the domain avoids them.

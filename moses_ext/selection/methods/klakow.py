@@ -1,4 +1,4 @@
-"""What the in-domain text's unigram likelihood loses when a line leaves the pool (Klakow 2000)."""
+"""This method asks what the domain's unigram likelihood loses without a line (Klakow 2000)."""
 
 from moses_ext.selection import _native
 from moses_ext.selection.task import Ranking, SelectionMethod, Task

@@ -1,4 +1,4 @@
-"""Similarity to the in-domain text in a latent semantic space (Deerwester et al. 1990)."""
+"""This method ranks by similarity in a latent semantic space (Deerwester et al. 1990)."""
 
 import numpy as np
 from scipy import sparse
@@ -31,13 +31,13 @@ def rank(task: Task) -> Ranking:
 
 
 def _bags(columns: Integers, starts: Integers, width: int) -> sparse.csr_array:
-    """A row of word counts for each line."""
+    """Return a row of word counts for each line."""
     ones = np.ones(len(columns))
     return sparse.csr_array((ones, columns, starts.copy()), shape=(len(starts) - 1, width))
 
 
 def _word_vectors(text: Corpus, words: int, random: np.random.Generator) -> tuple[Integers, Floats]:
-    """Each word's row, and the rows: right singular vectors of the tf-idf matrix, times the idf."""
+    """Return each word's row, and the rows: the tf-idf matrix's singular vectors times the idf."""
     repeated = text.counts(words) >= 2
     repeated[END] = False
     rows = np.where(

@@ -1,4 +1,4 @@
-"""Moore-Lewis with the refinements of Mediani, Winebarger and Waibel (2014).
+"""This method is Moore-Lewis with the refinements of Mediani, Winebarger and Waibel (2014).
 
 They are a general sample that is neither in-domain nor noise, a vocabulary from both texts, and
 with a lexicon, scores for unknown words from their known paraphrases. See Koch (2015), 2.1.1.3.
@@ -29,7 +29,7 @@ def rank(task: Task) -> Ranking:
 
 
 def _typical_lines(task: Task) -> Integers:
-    """The lines within half of the median in-domain perplexity, drawn in proportion to it."""
+    """Return the lines near the median in-domain perplexity, drawn in proportion to theirs."""
     perplexities = np.exp2(cross_entropy.rank(task).scores[task.usable])
     median = np.quantile(perplexities, 0.5, method="lower")
     band = np.abs(perplexities - median) <= median / 2

@@ -1,4 +1,4 @@
-"""Cross-entropy difference (Moore and Lewis 2010)."""
+"""This method ranks by cross-entropy difference (Moore and Lewis 2010)."""
 
 from moses_ext.selection.corpus import Floats
 from moses_ext.selection.scoring_lm import entropy_differences, general_samples, limited_to
@@ -11,7 +11,7 @@ def rank(task: Task) -> Ranking:
 
 
 def score_side(task: Task, side: Side) -> Floats:
-    """Both models know only the words that the in-domain text has at least twice."""
+    """Score one side, with models that know only words seen twice in the in-domain text."""
     classes = limited_to(side.in_domain.counts(len(side.words)) >= 2)
     return entropy_differences(task, side, general_samples(side, task.shuffled()), classes)
 

@@ -1,4 +1,4 @@
-"""A random order: the baseline that every other method has to beat."""
+"""This method ranks at random. It is the baseline that every other method has to beat."""
 
 from moses_ext.selection.task import Ranking, SelectionMethod, Task, by_place
 
