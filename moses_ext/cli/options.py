@@ -42,12 +42,23 @@ def add_output(parser: argparse.ArgumentParser, metavar: str = "OUT", what: str 
 
 def add_threads(parser: argparse.ArgumentParser) -> None:
     """Add `--threads`, for long commands."""
-    parser.add_argument("--threads", type=bounded(int, 1), metavar="N", help="The number of threads; all cores if none is given.")
+    parser.add_argument(
+        "--threads",
+        type=bounded(int, 1),
+        metavar="N",
+        help="The number of threads; all cores if none is given.",
+    )
 
 
 def add_seed(parser: argparse.ArgumentParser) -> None:
     """Add `--seed`, for commands where chance enters."""
-    parser.add_argument("--seed", type=bounded(int, 0), default=1, metavar="N", help="The seed of every random choice. Default: 1.")
+    parser.add_argument(
+        "--seed",
+        type=bounded(int, 0),
+        default=1,
+        metavar="N",
+        help="The seed of every random choice. Default: 1.",
+    )
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

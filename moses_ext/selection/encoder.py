@@ -108,7 +108,9 @@ def _poolings(folder: Path) -> list[str]:
     names = [name for name in _POOLINGS if stated.get(f"pooling_mode_{name}")]
     if mode := stated.get("pooling_mode"):  # Later versions write a short name, such as "cls".
         modes = [mode] if isinstance(mode, str) else mode
-        names = [name for m in modes for name in _POOLINGS if name in (m, f"{m}_token", f"{m}_tokens")]
+        names = [
+            name for m in modes for name in _POOLINGS if name in (m, f"{m}_token", f"{m}_tokens")
+        ]
     if not names:
         raise InputError(f"names no known pooling; choose from {', '.join(_POOLINGS)}", config)
     return names

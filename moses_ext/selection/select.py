@@ -30,6 +30,7 @@ class ScoredLine:
     line: int
     score: float
     text: str
+    fit: float  # It equals the score, unless that is a mere place and the method knows more.
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,9 @@ class Selection:
     at_edge: bool  # Whether that size is the smallest or largest one tried.
     sweep: list[SweepPoint]  # Empty with a given size and no dev text.
     lexicon_weight: float | None
-    best: list[ScoredLine]  # Lines from all through the selection, in its order.
+    best: list[ScoredLine]
     worst: list[ScoredLine]  # The very worst first.
+    typical: list[ScoredLine]  # Lines from all through the selection, in its order.
 
 
 def run_selection(settings: SelectSettings) -> Selection:
@@ -103,7 +105,6 @@ def _choose(
         picked_by = METHODS[settings.method_name].picked_by
         point, at_edge = _pick(points, picked_by)
         chosen = order[: point.lines]
-    fit = ranking.scores if ranking.fit is None else ranking.fit
     return chosen, Selection(
         method=settings.method_name,
         lines=len(chosen),
@@ -117,8 +118,9 @@ def _choose(
         at_edge=at_edge,
         sweep=points,
         lexicon_weight=ranking.lexicon_weight,
-        best=_examples(side, fit, _typical(side, chosen)),
-        worst=_examples(side, fit, order[::-1]),
+        best=_examples(side, ranking, order),
+        worst=_examples(side, ranking, order[::-1]),
+        typical=_examples(side, ranking, _typical(side, chosen)),
     )
 
 
@@ -147,6 +149,9 @@ def _typical(side: Side, chosen: Integers) -> Integers:
     return lines[:: max(len(lines) // _EXAMPLES, 1)]
 
 
-def _examples(side: Side, scores: Floats, order: Integers) -> list[ScoredLine]:
-    lines = order[:_EXAMPLES].tolist()
-    return [ScoredLine(n + 1, float(scores[n]), side.pool.text(n, side.words)) for n in lines]
+def _examples(side: Side, ranking: Ranking, order: Integers) -> list[ScoredLine]:
+    fit = ranking.scores if ranking.fit is None else ranking.fit
+    return [
+        ScoredLine(n + 1, float(ranking.scores[n]), side.pool.text(n, side.words), float(fit[n]))
+        for n in order[:_EXAMPLES].tolist()
+    ]

@@ -67,7 +67,10 @@ def test_a_broken_model_is_refused(tmp_path, model, name):
         ({"pooling_mode_max_tokens": True}, [0, 1, 1]),
         ({"pooling_mode_lasttoken": True}, [0, 0, 1]),
         ({"pooling_mode_weightedmean_tokens": True}, [0, 1, 2.1]),
-        ({"pooling_mode_mean_tokens": True, "pooling_mode_cls_token": True}, [0, 1, 0.1, 0, 0.5, 0.55]),
+        (
+            {"pooling_mode_mean_tokens": True, "pooling_mode_cls_token": True},
+            [0, 1, 0.1, 0, 0.5, 0.55],
+        ),
     ],
 )
 def test_the_models_own_pooling_is_used(model, stated, expected):

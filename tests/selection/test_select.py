@@ -73,6 +73,7 @@ def test_scores_give_the_order_of_the_output(texts, out, tmp_path):
     assert [row[2] for row in rows] == ["1"] * 50 + ["0"] * 2950
     assert [texts.pool_lines[int(row[0]) - 1] for row in rows[:50]] == read(out)
     assert [line.text for line in result.best] == read(out)[:10]
+    assert [line.text for line in result.typical] == read(out)[::5]
     assert result.worst[0].line == int(rows[-1][0])
 
 
@@ -221,7 +222,7 @@ def test_tiny_texts_give_every_line_once(tmp_path, out, method, in_domain, pool,
         ({"exclude": ["two"]}, "two: has no line to select"),
         ({"dev": "one"}, "one: all its lines are also in-domain"),
         ({"lines": None}, "one: has fewer than two different lines"),
-        ({"output": "two"}, "named twice"),
+        ({"output": "two"}, "is also an input"),
         ({"scores": "out"}, "named twice"),
         ({"in_domain": "-", "pool": "-"}, "only one input"),
     ],

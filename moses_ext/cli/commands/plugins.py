@@ -25,7 +25,12 @@ def run(args: argparse.Namespace) -> int:
         options.print_json({"plugins": [part._asdict() for part in parts]})
     else:
         rows = [
-            [part.group, part.name, f"{part.package} {part.version}", "FAILS" if part.error else "ok"]
+            [
+                part.group,
+                part.name,
+                f"{part.package} {part.version}",
+                "FAILS" if part.error else "ok",
+            ]
             for part in parts
         ]
         print_table(["group", "name", "package", "state"], rows)

@@ -1,13 +1,13 @@
 """This method ranks by similarity under a pretrained encoder (Aharoni and Goldberg 2020)."""
 
-from moses_ext.selection.encoder import Encoder
 import numpy as np
 
-from moses_base.errors import InputError, MosesExtError, PathArg
+from moses_base.errors import InputError
 from moses_base.progress import Progress
 from moses_base.threads import ordered_map
-from moses_ext.selection.centroid import centred_cosines, unit
+from moses_ext.selection.centroid import centred_cosines
 from moses_ext.selection.corpus import Corpus, Floats
+from moses_ext.selection.encoder import Encoder
 from moses_ext.selection.task import SHARD_GRAIN, Ranking, SelectionMethod, Task
 
 _SAMPLE_LINES = 2000
