@@ -13,26 +13,27 @@ import numpy as np
 
 from moses_base.errors import InputError, MosesExtError, PathArg
 from moses_ext.selection.centroid import unit
-from moses_ext.selection.corpus import Flags, Floats
+from moses_ext.selection.corpus import Flags, Floats, Integers
 
 _MAX_PIECES = 128
 _FINISHED_OUTPUT = "sentence_embedding"  # Some exports hold the pooling and any later layers.
 
 
-def _weighted_mean(states: Floats, weights: Floats) -> Floats:
-    total: Floats = (states * weights[:, :, None]).sum(axis=1, dtype=np.float64)
-    return total / np.maximum(weights.sum(axis=1, keepdims=True), 1)
+def _weighted_mean(states: Floats, weights: Flags | Integers) -> Floats:
+    total = (states * weights[:, :, None]).sum(axis=1, dtype=np.float64)
+    mean: Floats = total / np.maximum(weights.sum(axis=1, keepdims=True), 1)
+    return mean
 
 
 # Each takes the token vectors and the mask of real tokens. Several are joined in this order.
 _POOLINGS: dict[str, Callable[[Floats, Flags], Floats]] = {
     "cls_token": lambda states, mask: states[:, 0],
     "max_tokens": lambda states, mask: np.where(mask[:, :, None], states, -1e9).max(axis=1),
-    "mean_tokens": lambda states, mask: _weighted_mean(states, mask * 1.0),
+    "mean_tokens": lambda states, mask: _weighted_mean(states, mask),
     "mean_sqrt_len_tokens": lambda states, mask: (
-        _weighted_mean(states, mask * 1.0) * np.sqrt(mask.sum(axis=1, keepdims=True))
+        _weighted_mean(states, mask) * np.sqrt(mask.sum(axis=1, keepdims=True))
     ),
-    "weightedmean_tokens": lambda states, mask: _weighted_mean(states, mask * 1.0 * mask.cumsum(1)),
+    "weightedmean_tokens": lambda states, mask: _weighted_mean(states, mask * mask.cumsum(1)),
     "lasttoken": lambda states, mask: states[np.arange(len(mask)), mask.sum(axis=1) - 1],
 }
 

@@ -146,7 +146,8 @@ def _typical(side: Side, chosen: Integers) -> Integers:
     """Return lines from evenly spaced places of the selection, long ones if there are enough."""
     telling = chosen[side.pool.lengths[chosen] >= _TELLING_WORDS]
     lines = telling if len(telling) >= _EXAMPLES else chosen
-    return lines[:: max(len(lines) // _EXAMPLES, 1)]
+    count = min(len(lines), _EXAMPLES)
+    return lines[np.arange(count) * len(lines) // count]
 
 
 def _examples(side: Side, ranking: Ranking, order: Integers) -> list[ScoredLine]:

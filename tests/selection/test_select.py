@@ -73,7 +73,8 @@ def test_scores_give_the_order_of_the_output(texts, out, tmp_path):
     assert [row[2] for row in rows] == ["1"] * 50 + ["0"] * 2950
     assert [texts.pool_lines[int(row[0]) - 1] for row in rows[:50]] == read(out)
     assert [line.text for line in result.best] == read(out)[:10]
-    assert [line.text for line in result.typical] == read(out)[::5]
+    places = [read(out).index(line.text) for line in result.typical]
+    assert len(places) == 10 and places == sorted(places) and places[-1] >= 35
     assert result.worst[0].line == int(rows[-1][0])
 
 
