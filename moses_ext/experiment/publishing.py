@@ -6,9 +6,11 @@ from pathlib import Path
 
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.experiment.step import File
+from moses_ext.systems.reranker import load_reranker, reranker_path
 from moses_ext.work_folder import SYSTEMS
 
 _INI = "moses.ini"
+_RERANKER = reranker_path(_INI).name
 
 
 def publish(work: Path, name: str, ini: File, files: Mapping[str, File]) -> dict[str, str]:
@@ -20,7 +22,11 @@ def publish(work: Path, name: str, ini: File, files: Mapping[str, File]) -> dict
         (folder / link).unlink(missing_ok=True)
         (folder / link).symlink_to(Path("..", "..", file.path))
     read_ini(work / ini.path, beside=True).write(folder / _INI)
-    return {file: f"{SYSTEMS}/{name}/{file}" for file in (_INI, *files)}
+    names = [_INI, *files]
+    if reranker := load_reranker(work / ini.path):
+        reranker.write_beside(folder / _INI)
+        names.append(_RERANKER)
+    return {file: f"{SYSTEMS}/{name}/{file}" for file in names}
 
 
 def remove_others(work: Path, names: Collection[str]) -> None:
@@ -34,5 +40,5 @@ def remove_others(work: Path, names: Collection[str]) -> None:
 
 def _clear(folder: Path) -> None:
     for path in folder.iterdir():
-        if path.is_symlink() or path.name == _INI:
+        if path.is_symlink() or path.name in (_INI, _RERANKER):
             path.unlink()

@@ -21,9 +21,11 @@ from moses_base.reader import read_lines
 from moses_base.registry import PluginError
 from moses_base.settings import public_function
 from moses_base.writer import write_lines, write_text
-from moses_ext.decoder.backends.backend import Decoder, open_decoder
+from moses_ext.decoder.backends.backend import Decoder
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
 from moses_ext.decoder.ini.ini import Ini, read_ini
+from moses_ext.decoder.ini.paths import absolute
 from moses_ext.decoder.segments import read_segments
 from moses_ext.systems.n_best_features.feature import FeatureUse, Scorer
 from moses_ext.systems.tune_settings import DecodeRerankedSettings
@@ -103,13 +105,14 @@ class Reranker:
         """Yield the best translation of each line that the decoder was opened with."""
         return (self.best(*listed).text for listed in self.lists(decoder, decoder.ini))
 
-    def write_beside(self, ini: PathArg) -> None:
-        """Store the reranker. Files within the ini's folder get relative paths."""
+    def write_beside(self, ini: PathArg, movable: PathArg | None = None) -> None:
+        """Store the reranker. Files within `movable`, or the ini's folder, get relative paths."""
         folder = Path(ini).absolute().parent
 
         def stored(path: str) -> str:
-            full = Path(path).absolute()
-            return str(full.relative_to(folder) if full.is_relative_to(folder) else full)
+            full = absolute(path)
+            moves = Path(full).is_relative_to(absolute(movable or folder))
+            return os.path.relpath(full, absolute(folder)) if moves else full
 
         record = {
             "version": RERANKER_VERSION,
@@ -181,7 +184,7 @@ def _parse_reranker(path: Path) -> Reranker:
         raise InputError(f"has version {record['version']}; use a newer moses-ext", path)
     uses = [FeatureUse.parse(str(line)) for line in record["features"]]
     reranker = Reranker(
-        [use.with_paths(lambda file: str(path.parent / file)) for use in uses],
+        [use.with_paths(lambda file: absolute(path.parent / file)) for use in uses],
         int(record["n_best"]),
         {name: list(map(float, row)) for name, row in record["decoder_weights"].items()},
         list(map(float, record["weights"])),

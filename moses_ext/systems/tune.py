@@ -9,7 +9,8 @@ from moses_base.errors import InputError, PathArg, suggest
 from moses_base.progress import log
 from moses_base.reader import read_parallel
 from moses_base.settings import public_function
-from moses_ext.decoder.backends.backend import Decoder, open_decoder
+from moses_ext.decoder.backends.backend import Decoder
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
 from moses_ext.decoder.ini.ini import Ini, read_ini
@@ -67,7 +68,7 @@ def _starting_point(system: Ini, fixed: Sequence[str]) -> tuple[Ini, Start]:
     for name in held:
         system = system.with_arguments(name, {"tuneable": "true"})
     layout = system.layout
-    only_sparse = {f.name for f in system.features if f.name not in system.weights}
+    only_sparse = {f.name for f in system.features if not system.weights.get(f.name)}
     fixed = [*fixed, *held]
     return system, Start(
         [weight for name in layout for weight in system.weights[name]],

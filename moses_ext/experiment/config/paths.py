@@ -13,8 +13,10 @@ from moses_base.settings import each_value, options_of
 from moses_ext.experiment.config.corpora import Corpus
 from moses_ext.experiment.config.keys import Config, Decoding, System
 from moses_ext.experiment.config.sections import PartSettings, Section
+from moses_ext.experiment.config.tuning import Tuning
 from moses_ext.experiment.step import OptionalStep
 from moses_ext.experiment.steps import STEPS
+from moses_ext.systems.n_best_features.feature import FeatureUse
 
 AnyRecord = TypeVar("AnyRecord", bound=BaseModel)
 
@@ -42,6 +44,7 @@ def resolved(config: Config, folder: Path) -> Config:
         "prepare": prepare.model_copy(update=prepare_changes),
         "base": _with_paths(config.base, data, "ini"),
         "decoder": _decoder(config.decoder, folder),
+        "tuning": _tuning(config.tuning, folder),
         "tools": config.tools.model_copy(update=tools),
         "lexica": {
             name: _with_paths(entry, data, "path", "vectors", "trees", "tables")
@@ -64,6 +67,12 @@ def _with_paths(entry: AnyRecord, folder: Path, *keys: str) -> AnyRecord:
         elif value:
             changes[key] = within(folder, value)
     return entry.model_copy(update=changes)
+
+
+def _tuning(entry: Tuning, folder: Path) -> Tuning:
+    uses = map(FeatureUse.parse, entry.n_best_features)
+    lines = tuple(str(use.with_paths(lambda name: within(folder, name))) for use in uses)
+    return entry.model_copy(update={"n_best_features": lines}) if lines else entry
 
 
 def _corpus(entry: Corpus, data: Path) -> Corpus:

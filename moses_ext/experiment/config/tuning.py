@@ -1,17 +1,28 @@
 """These keys of the config steer tuning."""
 
-from typing import Literal
+from typing import Annotated
 
-from moses_ext.documents import Record, Several
-from moses_ext.experiment.config.sections import Seed, key
+from pydantic import AfterValidator
+
+from moses_base.errors import MosesExtError
+from moses_ext.documents import Several
+from moses_ext.experiment.config.sections import Section, Seed, key, keys_of
+from moses_ext.systems.n_best_features.feature import FeatureUse
+from moses_ext.systems.tune_settings import TuneSettings
 
 
-class Tuning(Record):
+def _feature_line(line: str) -> str:
+    try:
+        return str(FeatureUse.parse(line))
+    except MosesExtError as error:
+        raise ValueError(str(error)) from None
+
+
+@keys_of(TuneSettings)
+class Tuning(Section):
     """`tuning`"""
 
-    optimizer: Literal["mert", "pro", "mira"] = key("mert", "Fits the weights in each round.")
     seeds: Several[Seed] = key((), "One tuning run for each; else `seed` alone.", max_length=100)
-    rounds: int = key(25, "At most.", ge=1, le=1000)
-    n_best: int = key(100, "The size of each round's lists.", ge=2, le=100_000)
-    restarts: int = key(20, "Of MERT, in each round.", ge=0, le=10_000)
-    fixed: Several[str] = key((), "Features that keep their weights; `NAME:2` for one weight.")
+    n_best_features: Several[Annotated[str, AfterValidator(_feature_line)]] = key(
+        (), "Features that rerank the n-best lists, each as `NAME KEY=VALUE ...`."
+    )

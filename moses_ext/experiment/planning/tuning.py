@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 from moses_ext.decoder.ini.ini import Ini
 from moses_ext.experiment.draft import SystemDraft
+from moses_ext.experiment.graph import Graph
 from moses_ext.experiment.planning.roles import Roles
-from moses_ext.experiment.step import File
+from moses_ext.experiment.step import File, Keyed
 from moses_ext.experiment.steps.systems.translate import Translate
 from moses_ext.experiment.steps.systems.tune import Tune
 from moses_ext.experiment.steps.text.join import JoinTexts
+from moses_ext.systems.n_best_features.feature import FeatureUse
+from moses_ext.systems.tune_settings import TuneSettings
 
 _USUAL_PASSES = 12  # Tuning has mostly converged after decoding its text so many times.
 
@@ -16,7 +19,7 @@ _USUAL_PASSES = 12  # Tuning has mostly converged after decoding its text so man
 def weight_labels(system: Ini) -> list[str]:
     """Return what `tuning.fixed` can name in a system: features, and single weights."""
     names = [feature.name for feature in system.features if feature.kind != "UnknownWordPenalty"]
-    sizes = {name: len(system.weights[name]) for name in names if name in system.weights}
+    sizes = {name: len(system.weights.get(name, ())) for name in names}
     return [*sizes, *(f"{name}:{n}" for name, size in sizes.items() for n in range(size))]
 
 
@@ -26,29 +29,37 @@ def fixed_weights(draft: SystemDraft, labels: Sequence[str]) -> list[str]:
     return [label for label in labels if label in own]
 
 
+def _keyed_features(graph: Graph, lines: Sequence[str]) -> Keyed[list[str]] | None:
+    """Return the lines of n-best features with a key in which their files count by content."""
+    keys = []
+    for use in map(FeatureUse.parse, lines):
+        files = [graph.model(path) for path in use.settings().files("input")]
+        keys.append([str(use.with_paths(lambda _: "")), files])
+    return Keyed(list(lines), keys) if lines else None
+
+
 def plan_tuning(roles: Roles, draft: SystemDraft) -> None:
     """Add one tuning run for each seed."""
     source, references = roles.held_out("tune")
     keys, script = roles.config.tuning, roles.planner.tool("mert_moses")
-    if script and (keys.fixed or keys.optimizer == "pro"):
-        message = "fixed weights and PRO need our tuner; remove tools.mert_moses"
-        raise roles.document.error(message, "tuning")
     passes = min(keys.rounds + 1, _USUAL_PASSES)
     seconds = draft.decoding_seconds * source.tokens.megabytes * passes
+    options = keys.options(draft.graph)
+    options.update(fixed=fixed_weights(draft, keys.fixed), n_best_features=())
+    with roles.document.blame("tuning", "n_best_features"):
+        features = _keyed_features(draft.graph, keys.n_best_features)
     for seed in draft.tuning_seeds:
-        step = Tune(
-            ini=draft.ini,
-            source=source.tokens,
-            references=[reference.tokens for reference in references],
-            backend=draft.backend,
-            mert_moses=script,
-            seed=seed,
-            optimizer=keys.optimizer,
-            rounds=keys.rounds,
-            n_best=keys.n_best,
-            restarts=keys.restarts,
-            fixed=fixed_weights(draft, keys.fixed),
-        )
+        with roles.document.blame("tuning"):
+            settings = TuneSettings(
+                draft.ini,
+                source.tokens,
+                [reference.tokens for reference in references],
+                "",
+                mert_moses=script,
+                seed=seed,
+                **options,
+            )
+        step = Tune(settings=settings, backend=draft.backend, n_best_features=features)
         draft.tunings[seed] = draft.graph.add(f"tune-{draft.name}-{seed}", step, seconds)
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from moses_base.reader import (
-    read_lines,
-)
+from moses_base.reader import read_lines
 from moses_base.writer import write_lines
-from moses_ext.decoder.backends.backend import Backend, open_decoder
+from moses_ext.decoder.backends.backend import Backend
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.experiment.step import File, Job, Keyed, Rate, Step
@@ -15,7 +14,7 @@ from moses_ext.experiment.step import File, Job, Keyed, Rate, Step
 
 @dataclass(frozen=True, kw_only=True)
 class Translate(Step):
-    """The output is tokenised."""
+    """The output is tokenised. A system that has a reranker is reranked."""
 
     ACTION = "systems.translate"
     COST = Rate(cpu_seconds=0.3, memory_mb=10, parallel=True)
@@ -27,6 +26,9 @@ class Translate(Step):
     shard: Sequence[int] | None  # Its number from 0, and the count of shards.
 
     def run(self, job: Job) -> None:
+        from moses_ext.systems.reranker import load_reranker
+
+        reranker = load_reranker(self.ini)
         lines = list(read_lines(self.source, "fields"))
         number, count = self.shard or (0, 1)
         first, end = (len(lines) * edge // count for edge in (number, number + 1))
@@ -37,7 +39,8 @@ class Translate(Step):
             ) as decoder,
             blame_input(self.source, first),
         ):
-            write_lines(job / "translation", decoder.translate())
+            translations = reranker.translate(decoder) if reranker else decoder.translate()
+            write_lines(job / "translation", translations)
 
 
 STEP = Translate

@@ -1,53 +1,55 @@
 """This step tunes a system with one seed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
+from moses_base.registry import Registry
 from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.ini.ini import read_ini
-from moses_ext.experiment.step import File, Job, Keyed, Rate, Step
+from moses_ext.experiment.step import Job, Keyed, Rate, Step, job_settings
 from moses_ext.experiment.steps.systems._ini import INI, write_ini
+from moses_ext.systems.n_best_features import N_BEST_FEATURES
+from moses_ext.systems.n_best_features.feature import FeatureUse
+from moses_ext.systems.tune_settings import TuneSettings
+from tuning.optimizers import OPTIMIZERS
+
+_ALWAYS_HASHED = ("optimizer", "rounds", "n_best", "restarts", "fixed", "seed")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tune(Step):
-    """A stopped step resumes from its last round."""
+    """A stopped step resumes from its last round. A reranker is stored beside its ini."""
 
     ACTION = "systems.tune"
     COST = Rate(cpu_seconds=0.3, memory_mb=22, parallel=True)
     OUTPUTS = (INI,)
 
-    ini: File
-    source: File
-    references: Sequence[File]
+    settings: TuneSettings = job_settings(always=_ALWAYS_HASHED)
     backend: Keyed[Backend]
-    mert_moses: File | None
-    seed: int
-    optimizer: str
-    rounds: int
-    n_best: int
-    restarts: int
-    fixed: Sequence[str]
+    n_best_features: Keyed[list[str]] | None = None
+
+    @property
+    def _feature_lines(self) -> list[str]:
+        return self.n_best_features.value if self.n_best_features else []
+
+    def plugins(self) -> Sequence[tuple[Registry[Any], str]]:
+        features = [(N_BEST_FEATURES, FeatureUse.parse(line).name) for line in self._feature_lines]
+        return [(OPTIMIZERS, self.settings.optimizer), *features]
 
     def run(self, job: Job) -> object:
-        from moses_ext.systems.tune import tune
+        from moses_ext.systems.tune import run_tuning
 
-        tuned = tune(
-            self.ini,
-            self.source,
-            self.references,
-            job / INI,
-            optimizer=self.optimizer,
-            rounds=self.rounds,
-            n_best=self.n_best,
-            restarts=self.restarts,
-            fixed=self.fixed,
-            mert_moses=self.mert_moses,
-            backend=self.backend.value,
-            seed=self.seed,
-            threads=job.threads,
+        tuned = run_tuning(
+            replace(
+                self.settings,
+                output=job / INI,
+                n_best_features=self._feature_lines,
+                backend=self.backend.value,
+                threads=job.threads,
+            )
         )
-        write_ini(job, tuned.applied_to(read_ini(self.ini)))
+        write_ini(job, tuned.applied_to(read_ini(self.settings.ini)))
         return tuned
 
 
