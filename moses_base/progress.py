@@ -66,7 +66,7 @@ class Progress:
         self._bar = self._open_bar() if bars_shown() else None
 
     def _open_bar(self) -> Any:
-        from tqdm import tqdm  # type: ignore[import-untyped]
+        from tqdm import tqdm
 
         tqdm.monitor_interval = 0  # No thread is needed, because each advance may redraw.
         count = "{n:,.0f} of {total:,.0f} {unit}, " if self._unit else ""

@@ -1,0 +1,89 @@
+"""A translation takes its capitals from the recaser, and from how the source was written."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from moses_ext.text.raw.pieces import WORD
+from moses_ext.text.raw.source import Forced, SourceSentence
+from moses_ext.text.recase import Recaser
+
+_SENTENCE_END = frozenset(".:?!")
+_ABBREVIATION = re.compile(r"\w\w?|[^aeiouyäöü]+|.*\d.*")  # Such as mg, or b12.
+# German writes these with a capital when they address the reader, which only the source tells.
+_POLITE_IN_GERMAN = re.compile(r"sie|ihnen|ihr(?:e[mnrs]?)?")
+_SECOND_PERSON = frozenset(["you", "your", "yours", "yourself", "please"])
+_THIRD_PERSON = frozenset(["they", "them", "their", "she", "her", "it", "its", "those", "these"])
+
+
+@dataclass
+class TargetWord:
+    """A word of the translation, unescaped. A forced range is one word, however long it is."""
+
+    text: str
+    sources: list[int]  # The source tokens that it translates.
+    forced: Forced | None = None
+
+
+def copied_from(word: TargetWord, source: SourceSentence) -> int | None:
+    """Return the source token that the word repeats, if there is one."""
+    return next((n for n in word.sources if source.written[n].lower() == word.text.lower()), None)
+
+
+def _capitalised(word: str) -> str:
+    return word[:1].upper() + word[1:] if word[:2] == word[:2].lower() else word  # Not "pH".
+
+
+def _in_capitals(text: str) -> bool:
+    return text.isupper() and sum(map(str.isalpha, text)) > 1
+
+
+def copy_case(words: Sequence[TargetWord], source: SourceSentence, recaser: Recaser | None) -> None:
+    """Spell names and abbreviations as the source does, and keep its words in capitals."""
+    first = next((n for n, word in enumerate(source.written) if word[:1].isalnum()), 0)
+    is_headline = _in_capitals(source.text) and sum(map(_in_capitals, source.written)) > 1
+    for word in (word for word in words if word.forced is None):
+        origin = copied_from(word, source)
+        written = "" if origin is None else source.written[origin]
+        if is_headline:
+            word.text = word.text.upper()
+        elif written.istitle():
+            is_common = recaser is None or recaser.is_small(word.text.lower())
+            if not is_common and (origin != first or len(written) > len("also")):
+                word.text = written
+        elif written and (not written.islower() or (recaser and _ABBREVIATION.fullmatch(written))):
+            word.text = written
+        elif len(word.sources) == 1 and word.text.isalpha():
+            shouted = source.written[word.sources[0]]
+            if _in_capitals(shouted) and len(word.text) <= 2 * len(shouted) - 1:
+                word.text = word.text.upper()
+
+
+def address_politely(words: Sequence[TargetWord], source: SourceSentence) -> None:
+    """Tell the German "Sie" from "sie" by the English words that they translate."""
+    everywhere = {word.lower() for word in source.written}
+    for word in words:
+        small = word.text.lower()
+        if word.forced is None and _POLITE_IN_GERMAN.fullmatch(small):
+            linked = {source.written[n].lower() for n in word.sources}
+            evidence = linked if linked & (_SECOND_PERSON | _THIRD_PERSON) else everywhere
+            # An order, such as "Take one", has no pronoun in English.
+            is_order = small == "sie" and not evidence & _THIRD_PERSON
+            word.text = _capitalised(small) if is_order or evidence & _SECOND_PERSON else small
+
+
+def start_sentences(words: Sequence[TargetWord], source: SourceSentence) -> None:
+    """Start with a capital, also after a colon, unless the source starts small there."""
+
+    def starts_large(place: int) -> bool:
+        rest = "".join(source.written[place : place + 4])
+        return not next((c for c in rest if c.isalnum() or c == WORD), "a").islower()
+
+    needs_capital = starts_large(0)
+    for word in words:
+        if word.text in _SENTENCE_END:
+            marks = (n for n in word.sources if source.written[n] in _SENTENCE_END)
+            needs_capital = any(starts_large(n + 1) for n in marks)
+        elif word.forced or word.text[:1].isalnum():
+            word.text = _capitalised(word.text) if needs_capital else word.text
+            needs_capital = False

@@ -1,0 +1,1 @@
+"""This package translates documents with a system, as `moses-ext translate` does."""
