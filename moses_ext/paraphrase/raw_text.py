@@ -9,8 +9,9 @@ from difflib import SequenceMatcher
 from html import unescape
 
 from moses_ext.paraphrase.task import Paraphrase
+from moses_ext.text.detokenise import detokenise
 from moses_ext.text.normalise import normalise
-from moses_ext.text.tokenise import detokenise, tokenise
+from moses_ext.text.tokenise import tokenise
 from moses_ext.text.truecase import lower
 from phrase_tables.lexica.lexicon import Lexicon
 
