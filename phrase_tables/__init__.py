@@ -1,1 +1,1 @@
-"""Word alignment, phrase tables and the synonym lexica made from them."""
+"""This package aligns words, and makes phrase tables and synonym lexica."""

@@ -1,4 +1,4 @@
-"""Saved models: NumPy .npz archives of plain arrays, with a header that names the format."""
+"""A saved model is a NumPy .npz archive of plain arrays, with a header that names its format."""
 
 import json
 import os
@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from moses_base.errors import InputError, PathArg
+from moses_base.job_files import note_input
 from moses_base.writer import atomic_path, check_writable
 
 Arrays = Mapping[str, np.ndarray]
 
-# What zipfile, NumPy and json raise on a damaged archive.
+# zipfile, NumPy and json raise these errors on a damaged archive.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError),
     *(RuntimeError, KeyError, TypeError, ValueError),
@@ -24,17 +25,17 @@ _DAMAGE = (
 
 
 def as_array(value: object) -> np.ndarray:
-    """JSON data as an array."""
+    """Return JSON data as an array of bytes."""
     return np.frombuffer(json.dumps(value).encode(), np.uint8)
 
 
 def from_array(array: np.ndarray) -> Any:
-    """The reverse of `as_array`."""
+    """Return the JSON data that `as_array` stored."""
     return json.loads(array.tobytes())
 
 
 def finite(array: np.ndarray, *shape: int) -> np.ndarray:
-    """A saved array as float32, checked."""
+    """Return a saved array as float32. It must be finite, and have the shape if one is given."""
     values = np.ascontiguousarray(array, np.float32)
     if (shape and values.shape != shape) or not np.isfinite(values).all():
         raise ValueError
@@ -49,7 +50,7 @@ def check_model_path(path: PathArg) -> None:
 
 
 class Format(NamedTuple):
-    """One kind of archive. `refusal` is what is said of any other file."""
+    """A format is one kind of archive. `refusal` is the message for any other file."""
 
     marker: str
     version: int
@@ -64,9 +65,10 @@ class Format(NamedTuple):
 
     @contextmanager
     def open(self, path: PathArg) -> Iterator[Arrays]:
-        """Its arrays. Whatever is missing or malformed in them is an InputError."""
+        """Give an archive's arrays. Whatever is missing or malformed in them is an InputError."""
         if not Path(path).is_file():
             raise InputError("no such file; check the path", path)
+        note_input(path)
         try:
             with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
                 header = from_array(arrays["header"])

@@ -1,10 +1,11 @@
-"""Checking that a system loads, and that text is prepared as the system's own text was."""
+"""These checks show that a system loads, and that text is prepared as the system's own was."""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,14 @@ from moses_base.errors import InputError, PathArg, display_name
 from moses_base.progress import log
 from moses_base.reader import Skipped, read_lines
 from moses_base.scratch import scratch_folder
+from moses_base.settings import public_function
 from moses_base.writer import write_lines
-from moses_ext.decoder.backends.backend import Backend, open_decoder
+from moses_ext.decoder.backends.opening import open_decoder
+from moses_ext.decoder.ini.flags import apply_flags
 from moses_ext.decoder.ini.ini import Ini, read_ini
 from moses_ext.lm.query import token_scores
 from moses_ext.systems.adapt import word_lms
+from moses_ext.systems.train_settings import CheckSettings
 
 _SAMPLE_LINES = 20_000
 _ESCAPES = {"&": "&amp;", "'": "&apos;", '"': "&quot;"}
@@ -32,24 +36,30 @@ def _unescaped(word: str) -> str:
     return word
 
 
-# A repair of a word, the share of all tokens that it must make known, and what that would mean.
-# Text that fits stays well below these shares: few unknown words have a known twin.
-_SIGNS: list[tuple[Callable[[str], str], float, str]] = [
-    (str.lower, 0.03, "is cased differently: the system knows its words in lower case"),
-    (str.capitalize, 0.03, "is cased differently: the system knows its words with capitals"),
-    (
-        lambda word: word.strip('.,;:!?()„“”"'),
-        0.02,
-        "is not tokenised: punctuation sticks to words",
-    ),
-    (_escaped, 0.001, "is not escaped: the system writes &apos; and &quot;"),
-    (_unescaped, 0.001, "is escaped, but the system's text was not"),
+class _Sign(NamedTuple):
+    """A sign of unlike preparation shows when a repair makes many unknown words known."""
+
+    repair: Callable[[str], str]
+    share: float  # Text that fits stays well below this share of all tokens.
+    meaning: str
+
+
+def _without_punctuation(word: str) -> str:
+    return word.strip('.,;:!?()„“”"')
+
+
+_SIGNS = [
+    _Sign(str.lower, 0.03, "is cased differently: the system knows its words in lower case"),
+    _Sign(str.capitalize, 0.03, "is cased differently: the system knows its words with capitals"),
+    _Sign(_without_punctuation, 0.02, "is not tokenised: punctuation sticks to words"),
+    _Sign(_escaped, 0.001, "is not escaped: the system writes &apos; and &quot;"),
+    _Sign(_unescaped, 0.001, "is escaped, but the system's text was not"),
 ]
 
 
 @dataclass(frozen=True)
 class TextCheck:
-    """How a text fits the vocabulary of the system's first language model."""
+    """A check says how a text fits the vocabulary of the system's first language model."""
 
     text: str
     unknown_rate: float
@@ -60,7 +70,8 @@ def _known(model: PathArg, words: Sequence[str]) -> set[str]:
     with scratch_folder() as folder:
         write_lines(folder / "words", words)
         unknown = np.concatenate([flags for _, flags in token_scores(model, folder / "words")])
-    return {word for word, absent in zip(words, unknown[::2], strict=True) if not absent}
+    of_words = unknown[::2]  # Each line has two tokens: its word, and the end of the sentence.
+    return {word for word, is_unknown in zip(words, of_words, strict=True) if not is_unknown}
 
 
 def check_texts(ini: Ini, texts: Sequence[PathArg]) -> list[TextCheck]:
@@ -91,15 +102,14 @@ def check_texts(ini: Ini, texts: Sequence[PathArg]) -> list[TextCheck]:
     return checks
 
 
-def check_system(
-    ini: PathArg,
-    *,
-    texts: Sequence[PathArg] = (),
-    backend: Backend | None = None,
-    threads: int | None = None,
-) -> list[TextCheck]:
+def run_check(settings: CheckSettings) -> list[TextCheck]:
     """Load every model whole, raising InputError at the first fault, and check `texts`."""
-    system = read_ini(ini)
-    with open_decoder(system, backend=backend, threads=threads) as decoder:
-        list(decoder.decode(["."], system))
-    return check_texts(system, texts)
+    system = apply_flags(read_ini(settings.ini), {})
+    is_text = system.options.get("inputtype", ("0",)) == ("0",)
+    word = "|".join("." * len(system.options.get("input-factors", ["0"])))
+    with open_decoder(system, backend=settings.backend, threads=settings.threads) as decoder:
+        list(decoder.decode([word] if is_text else [], system))
+    return check_texts(system, settings.texts)
+
+
+check_system = public_function("check_system", CheckSettings, run_check)

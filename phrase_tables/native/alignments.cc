@@ -38,6 +38,17 @@ void Alignments::AddPharaoh(std::string_view block) {
   });
 }
 
+void Alignments::Replace(std::map<size_t, std::vector<Link>> changed) {
+  Alignments rebuilt;
+  std::vector<Link> links;
+  for (size_t pair = 0; pair < size(); ++pair) {
+    auto found = changed.find(pair);
+    links.assign((*this)[pair].begin(), (*this)[pair].end());
+    rebuilt.Add(found == changed.end() ? links : found->second);
+  }
+  *this = std::move(rebuilt);
+}
+
 void Alignments::Transpose() {
   for (Link& link : links_) std::swap(link.source, link.target);
   for (size_t pair = 0; pair < size(); ++pair) {

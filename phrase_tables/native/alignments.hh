@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,8 @@ class Alignments {
   void Add(std::vector<Link>& links);
   // Adds one pair for each line of a block read in "fields" mode.
   void AddPharaoh(std::string_view block);
+  // Gives some pairs other links.
+  void Replace(std::map<size_t, std::vector<Link>> changed);
   // Exchanges source and target.
   void Transpose();
   // Throws for the first link outside its sentences. In the file, a pair takes `lines_per_pair`.

@@ -1,5 +1,7 @@
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/set.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -9,10 +11,12 @@
 #include "phrase_tables/native/aligner.hh"
 #include "phrase_tables/native/giza.hh"
 #include "phrase_tables/native/merge.hh"
+#include "phrase_tables/native/operations.hh"
 #include "phrase_tables/native/phrase_set.hh"
 #include "phrase_tables/native/symmetrize.hh"
 #include "phrase_tables/native/table_tools.hh"
 #include "phrase_tables/native/trainer.hh"
+#include "phrase_tables/native/word_classes.hh"
 
 namespace tables {
 namespace {
@@ -55,6 +59,8 @@ void TranslateErrors(const std::exception_ptr& thrown, void*) {
   }
 }
 
+using LinkList = std::vector<std::pair<uint16_t, uint16_t>>;
+
 void BindAlignment(nb::module_& m) {
   m.attr("MAX_ALIGNED_WORDS") = kMaxAlignedWords;
   nb::class_<Sentences>(m, "Sentences")
@@ -81,6 +87,22 @@ void BindAlignment(nb::module_& m) {
       .def("add_pharaoh", OnBlock(&Alignments::AddPharaoh))
       .def("transpose", &Alignments::Transpose, base::ReleaseGil())
       .def("check_fit", &Alignments::CheckFit, base::ReleaseGil())
+      .def("links_of",
+           [](const Alignments& self, size_t pair) {
+             if (pair >= self.size()) throw nb::index_error();
+             LinkList links;
+             for (Link link : self[pair]) links.emplace_back(link.source, link.target);
+             return links;
+           })
+      .def("replace",
+           [](Alignments& self, const std::map<size_t, LinkList>& lists) {
+             std::map<size_t, std::vector<Link>> changed;
+             for (const auto& [pair, links] : lists) {
+               std::vector<Link>& own = changed[pair];
+               for (auto [source, target] : links) own.push_back({source, target});
+             }
+             self.Replace(std::move(changed));
+           })
       .def("link_count", &Alignments::link_count)
       .def("__len__", &Alignments::size);
   nb::class_<GizaReader>(m, "GizaReader")
@@ -98,9 +120,34 @@ void BindAlignment(nb::module_& m) {
 }
 
 void BindTraining(nb::module_& m) {
+  nb::enum_<Smoothing>(m, "Smoothing")
+      .value("NONE", Smoothing::kNone)
+      .value("GOOD_TURING", Smoothing::kGoodTuring)
+      .value("KNESER_NEY", Smoothing::kKneserNey);
+  nb::class_<ScoreOptions>(m, "ScoreOptions")
+      .def(nb::init<>())
+      .def_rw("smoothing", &ScoreOptions::smoothing)
+      .def_rw("part_ends", &ScoreOptions::part_ends)
+      .def_rw("part_domains", &ScoreOptions::part_domains)
+      .def_rw("count_bins", &ScoreOptions::count_bins);
+  nb::class_<OperationWriter>(m, "OperationWriter")
+      .def(nb::init<const Sentences&, const Sentences&, const Alignments&>(),
+           nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(),
+           base::ReleaseGil())
+      .def("lines", [](const OperationWriter& self, size_t begin, size_t end) {
+        return base::Bytes(base::WithoutGil([&] { return self.Lines(begin, end); }));
+      });
+  nb::class_<ClassInducer>(m, "ClassInducer")
+      .def(nb::init<>())
+      .def("add", OnBlock(&ClassInducer::Add))
+      .def("word_count", &ClassInducer::word_count)
+      .def("induce", [](ClassInducer& self, size_t classes, size_t passes, size_t threads) {
+        return base::Bytes(base::WithoutGil([&] { return self.Induce(classes, passes, threads); }));
+      });
   nb::class_<Trainer>(m, "Trainer")
-      .def(nb::init<Sentences&, Sentences&, const Alignments&, int>(), nb::keep_alive<1, 2>(),
-           nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(), base::ReleaseGil())
+      .def(nb::init<Sentences&, Sentences&, const Alignments&, int, ScoreOptions>(),
+           nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(),
+           base::ReleaseGil())
       .def("extract_and_count", &Trainer::ExtractAndCount, base::ReleaseGil())
       .def("pieces", &Trainer::pieces)
       .def("fixed_bytes", &Trainer::fixed_bytes)
@@ -137,6 +184,10 @@ void BindTools(nb::module_& m) {
     return base::Bytes(
         base::WithoutGil([&] { return FrequentPairs(text, first_line, min_count); }));
   });
+  m.def("count_target_words", [](nb::bytes block) {
+    std::string_view text = base::View(block);
+    return base::WithoutGil([&] { return CountTargetWords(text); });
+  });
   nb::class_<TableChecker>(m, "TableChecker")
       .def(nb::init<size_t>())
       .def("check", [](TableChecker& self, nb::bytes block, size_t first_line) {
@@ -154,6 +205,7 @@ void BindTools(nb::module_& m) {
   nb::class_<OrderWatch>(m, "OrderWatch")
       .def(nb::init<bool>())
       .def("add", OnBlock(&OrderWatch::Add))
+      .def_ro("indicators", &OrderWatch::indicators)
       .def_ro("sorted", &OrderWatch::sorted)
       .def_ro("score_count", &OrderWatch::score_count);
   m.def("sort_table", [](nb::bytes table) {
@@ -163,8 +215,9 @@ void BindTools(nb::module_& m) {
   nb::class_<TableMerger>(m, "TableMerger")
       .def("__init__",
            [](TableMerger* self, std::vector<double> weights, bool fill_up, bool provenance,
-              bool skip_missing) {
-             new (self) TableMerger({std::move(weights), fill_up, provenance, skip_missing});
+              bool skip_missing, std::set<size_t> indicators) {
+             new (self) TableMerger(
+                 {std::move(weights), fill_up, provenance, skip_missing, std::move(indicators)});
            })
       .def("hungry", &TableMerger::Hungry)
       .def("repeats", &TableMerger::repeats)

@@ -41,6 +41,10 @@ inline std::string_view SourceOf(std::string_view line, size_t number) {
   return source;
 }
 
+// Moses takes the log of every score, so e stands for a 1. Tables made before 2013 have it as a
+// phrase penalty, and count bins and domain indicators use it too.
+inline bool IsIndicator(double score) { return score >= 2.718 && score <= 2.7183; }
+
 // A line with a source phrase and some scores. The target phrase may be empty.
 struct Entry : TableLine {
   std::vector<double> scores;
@@ -57,11 +61,18 @@ struct Entry : TableLine {
     throw base::InputError(message, number);
   }
 
-  // How often the pair was seen, which is the third count. Negative if the line does not say.
+  // A table without lexical weights has just the two probabilities.
+  double TargetGivenSource() const { return scores.at(scores.size() < 4 ? 1 : 2); }
+
+  // How often the pair was seen, which is the third count. Old tables have only the counts of the
+  // two phrases, from which it follows. The result is negative if the line does not say.
   double PairCount() const {
     std::vector<double> counts;
     counts.reserve(3);
     ParseNumbers(fields[kCounts], number, counts);
+    if (counts.size() == 2 && scores.size() >= 2) {
+      return std::max(1.0, std::round(counts[1] * TargetGivenSource()));
+    }
     return counts.size() < 3 ? -1 : counts[2];
   }
 };

@@ -14,7 +14,7 @@ enum Orientation : uint8_t { kMonotone, kSwap, kDiscontinuous, kOrientations };
 // One occurrence of a phrase pair. It points into the corpus, which keeps it to 16 bytes.
 struct Instance {
   uint32_t pair;
-  uint32_t target_count;  // Of all instances with this target phrase; 0 until they are counted.
+  uint32_t target_counts;  // An index into Statistics::targets, once the phrase is counted.
   uint16_t source_start, target_start;
   uint8_t source_length, target_length;
   Orientation previous, next;  // Word-based, towards the neighbours in the target.

@@ -18,8 +18,10 @@ void OrderWatch::Add(std::string_view block, size_t first_line) {
       entry.Fail("the line has " + std::to_string(entry.scores.size()) + " scores and the first " +
                  std::to_string(score_count) + "; `moses-ext table check` lists all such lines");
     }
-    for (double score : entry.scores) {
-      if (!probabilities_ || (score >= 0 && score <= 1)) continue;
+    for (size_t column = 0; column < score_count; ++column) {
+      double score = entry.scores[column];
+      if (IsIndicator(score)) indicators.insert(column);
+      if (!probabilities_ || IsIndicator(score) || (score >= 0 && score <= 1)) continue;
       std::string message = "the score ";
       base::AppendFloat(message, score);
       entry.Fail(message + " is not a probability; remove that column, or map it into (0, 1]");
@@ -87,6 +89,7 @@ bool TableMerger::MergeNext(std::string& out) {
   Line line = std::move(inputs_[*first].lines[0]);
   inputs_[*first].lines.pop_front();
 
+  const std::vector<double> own_scores = line.scores;
   double present = options_.weights[*first];
   if (!options_.fill_up) {
     for (double& score : line.scores) score *= present;
@@ -103,6 +106,8 @@ bool TableMerger::MergeNext(std::string& out) {
   if (options_.skip_missing) {
     for (double& score : line.scores) score /= present;
   }
+  for (double& score : line.scores) score = std::min(score, 1.0);
+  for (size_t column : options_.indicators) line.scores.at(column) = own_scores.at(column);
   for (size_t table = 1; table < inputs_.size() && options_.provenance; ++table) {
     line.scores.push_back(table == *first ? std::exp(-1.0) : 1.0);
   }
@@ -111,7 +116,7 @@ bool TableMerger::MergeNext(std::string& out) {
   for (double score : line.scores) {
     out.push_back(' ');
     // Moses floors the log of a score at -100, so this stands for 0.
-    base::AppendFloat(out, score > 0 ? std::min(score, 1.0) : std::exp(-100.0));
+    base::AppendFloat(out, score > 0 ? score : std::exp(-100.0));
   }
   out.append(line.rest).push_back('\n');
   return true;

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,12 +15,13 @@ namespace tables {
 // Checks the lines of a table as they pass, and notes whether they are in Moses's order.
 class OrderWatch {
  public:
-  // With `probabilities`, all lines must have the same number of scores, from 0 to 1.
+  // With `probabilities`, all lines must have the same number of scores, from 0 to 1 or e.
   explicit OrderWatch(bool probabilities) : probabilities_(probabilities) {}
   void Add(std::string_view block, size_t first_line);
 
   bool sorted = true;
-  size_t score_count = 0;  // Of the first entry; 0 if there is none.
+  size_t score_count = 0;       // Of the first entry; 0 if there is none.
+  std::set<size_t> indicators;  // The columns in which some line has the score e.
 
  private:
   bool probabilities_;
@@ -34,6 +36,7 @@ struct MergeOptions {
   bool fill_up;                 // Take the scores of the first table that has the pair.
   bool provenance;              // Add a score for each later table: 1/e for the pairs it gave.
   bool skip_missing;            // Interpolate only between the tables that have the pair.
+  std::set<size_t> indicators;  // These columns come from the first table that has the pair.
 };
 
 // The tables must have passed an OrderWatch, and agree in their number of scores.

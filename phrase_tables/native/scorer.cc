@@ -116,16 +116,22 @@ float LexicalWeight(Words given, Words predicted, const Links& links, WordId nul
 
 class Scorer {
  public:
-  Scorer(const AlignedCorpus& corpus, const WordTable& words) : corpus_(corpus), words_(words) {}
+  Scorer(const AlignedCorpus& corpus, const WordTable& words, const Statistics& statistics,
+         const ScoreOptions& options)
+      : corpus_(corpus),
+        words_(words),
+        statistics_(statistics),
+        options_(options),
+        smoother_(options.smoothing, statistics.count_of_counts) {}
 
   // `group` holds the instances of one phrase pair.
-  void Score(Span<Keyed> group, size_t source_count, ScoredLines& out) {
+  void Score(Span<Keyed> group, PhraseCounts of_source, ScoredLines& out) {
     size_t start = out.phrases.size();
     AppendPhrase(out.phrases, group[0].source(), corpus_.source.vocabulary());
     out.phrases.push_back(' ');
     AppendPhrase(out.phrases, group[0].target(), corpus_.target.vocabulary());
     out.reordering.append(out.phrases, start);
-    AppendTranslation(out.phrases, group, source_count);
+    AppendTranslation(out.phrases, group, of_source);
     AppendReordering(out.reordering, group);
     ++out.count;
   }
@@ -167,22 +173,43 @@ class Scorer {
     inverse_ = Winner(inverse_votes);
   }
 
-  void AppendTranslation(std::string& out, Span<Keyed> group, size_t source_count) {
+  // Moses takes the log of every score, so these two stand for 1 and 0.
+  static void AppendIndicator(std::string& out, bool is_on) { out.append(is_on ? " 2.718" : " 1"); }
+
+  void AppendDomains(std::string& out, Span<Keyed> group) const {
+    const std::vector<size_t>&ends = options_.part_ends, &domains = options_.part_domains;
+    std::vector<bool> is_seen(*std::max_element(domains.begin(), domains.end()) + 1);
+    for (const Keyed& keyed : group) {
+      size_t part = std::upper_bound(ends.begin(), ends.end(), keyed.instance->pair) - ends.begin();
+      is_seen[domains.at(part)] = true;
+    }
+    for (bool is_on : is_seen) AppendIndicator(out, is_on);
+  }
+
+  void AppendCountBins(std::string& out, size_t count) const {
+    const std::vector<size_t>& bins = options_.count_bins;
+    size_t own = std::lower_bound(bins.begin(), bins.end(), count) - bins.begin();
+    for (size_t bin = 0; bin <= bins.size(); ++bin) AppendIndicator(out, bin == own);
+  }
+
+  void AppendTranslation(std::string& out, Span<Keyed> group, PhraseCounts of_source) {
     ChooseLinks(group);
     Words source = group[0].source(), target = group[0].target();
-    size_t target_count = group[0].instance->target_count;
+    PhraseCounts of_target = statistics_.targets[group[0].instance->target_counts];
     auto inverse = [&](WordId e, WordId f) { return words_.Find(f, e).source_given_target; };
     auto direct = [&](WordId f, WordId e) { return words_.Find(f, e).target_given_source; };
-    ratios_.Append(out, static_cast<float>(group.size) / target_count);
+    ratios_.Append(out, smoother_.Probability(group.size, of_target, of_source));
     out.push_back(' ');
     base::AppendFloat(out, LexicalWeight(target, source, inverse_, words_.target_null, inverse));
-    ratios_.Append(out, static_cast<float>(group.size) / source_count);
+    ratios_.Append(out, smoother_.Probability(group.size, of_source, of_target));
     out.push_back(' ');
     base::AppendFloat(out, LexicalWeight(source, target, direct_, words_.source_null, direct));
+    if (!options_.part_ends.empty()) AppendDomains(out, group);
+    if (!options_.count_bins.empty()) AppendCountBins(out, group.size);
     out.append(" ||| ");
     AppendLinks(out, {direct_.data(), direct_.size()});
     out.append(" |||");
-    for (size_t count : {target_count, source_count, group.size}) {
+    for (size_t count : {size_t{of_target.instances}, size_t{of_source.instances}, group.size}) {
       out.push_back(' ');
       base::AppendInteger(out, count);
     }
@@ -202,6 +229,9 @@ class Scorer {
 
   const AlignedCorpus& corpus_;
   const WordTable& words_;
+  const Statistics& statistics_;
+  const ScoreOptions& options_;
+  Smoother smoother_;
   RatioPrinter ratios_;
   Links direct_, inverse_;
 };
@@ -219,20 +249,25 @@ void ForEachRun(Span<Keyed> all, Words (Keyed::*phrase)() const, Visit&& visit) 
 }  // namespace
 
 ScoredLines ScoreInstances(const AlignedCorpus& corpus, const WordTable& words,
+                           const Statistics& statistics, const ScoreOptions& options,
                            const std::vector<Instance>& instances) {
   std::vector<WordId> keys;
   std::vector<Keyed> sorted = SortInstances(corpus, instances, keys);
-  Scorer scorer(corpus, words);
+  Scorer scorer(corpus, words, statistics, options);
   ScoredLines lines;
   lines.phrases.reserve(kTypicalLineBytes * instances.size());
   lines.reordering.reserve(kTypicalLineBytes * instances.size());
   ForEachRun({sorted.data(), sorted.size()}, &Keyed::source, [&](Span<Keyed> of_source) {
+    PhraseCounts counts{static_cast<uint32_t>(of_source.size), 0};
+    if (options.smoothing == Smoothing::kKneserNey) {
+      ForEachRun(of_source, &Keyed::target, [&](Span<Keyed>) { ++counts.partners; });
+    }
     ForEachRun(of_source, &Keyed::target, [&](Span<Keyed> group) {
       if (sorted.data() + sorted.size() - group.end() > 4) {
         corpus.links.PrefetchBounds(group.end()[4].instance->pair);
         __builtin_prefetch(corpus.links[group.end()[1].instance->pair].data);
       }
-      scorer.Score(group, of_source.size, lines);
+      scorer.Score(group, counts, lines);
     });
   });
   return lines;

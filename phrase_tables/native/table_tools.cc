@@ -2,11 +2,10 @@
 
 #include <numeric>
 
+#include "moses_base/native/vocabulary.hh"
+
 namespace tables {
 namespace {
-
-// Tables made before 2013 end their scores with this constant phrase penalty.
-constexpr double kOldPhrasePenalty = 2.718;
 
 double RequireCount(const Entry& entry) {
   double count = entry.PairCount();
@@ -35,8 +34,7 @@ std::string FrequentPairs(std::string_view block, size_t first_line, double min_
     if (count < min_count || count == 0 || entry[kTarget].empty()) return;
     if (entry.scores.size() < 2) entry.Fail("pivoting needs the scores of both directions");
     out.append(entry[kSource]).append("\t").append(entry[kTarget]);
-    // A table without lexical weights has just the two probabilities.
-    double inverse = entry.scores[0], direct = entry.scores[entry.scores.size() < 4 ? 1 : 2];
+    double inverse = entry.scores[0], direct = entry.TargetGivenSource();
     if (!(std::min(inverse, direct) >= 0 && std::max(inverse, direct) <= 1)) {
       entry.Fail("the phrase scores are not probabilities; name a table without logs");
     }
@@ -47,6 +45,19 @@ std::string FrequentPairs(std::string_view block, size_t first_line, double min_
     out.push_back('\n');
   });
   return out;
+}
+
+std::vector<std::pair<std::string, size_t>> CountTargetWords(std::string_view block) {
+  base::Vocabulary words;
+  std::vector<std::pair<std::string, size_t>> counts;
+  base::ForEachLine(block, [&](std::string_view line) {
+    base::ForEachWord(TableLine(line)[kTarget], [&](std::string_view word) {
+      base::WordId id = words.Add(word);
+      if (id == counts.size()) counts.emplace_back(word, 0);
+      ++counts[id].second;
+    });
+  });
+  return counts;
 }
 
 CheckedBlock TableChecker::Check(std::string_view block, size_t first_line) {
@@ -72,9 +83,8 @@ void TableChecker::CheckEntry(const Entry& entry) {
     entry.Fail("the line has " + std::to_string(entry.scores.size()) + " scores and the table " +
                std::to_string(score_count_) + "; give every line the same number");
   }
-  for (const double& score : entry.scores) {
-    bool penalty = score == kOldPhrasePenalty && &score == &entry.scores.back();
-    if ((score > 0 && score <= 1) || penalty) continue;
+  for (double score : entry.scores) {
+    if ((score > 0 && score <= 1) || IsIndicator(score)) continue;
     std::string message = "the score ";
     base::AppendFloat(message, score);
     entry.Fail(message + " is not a probability; Moses takes its log, so map it into (0, 1]");

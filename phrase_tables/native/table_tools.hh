@@ -20,6 +20,9 @@ struct NoCounts : std::exception {
 // target, count, p(source|target) and p(target|source).
 std::string FrequentPairs(std::string_view block, size_t first_line, double min_count);
 
+// How often each word stands in the target phrases of a block.
+std::vector<std::pair<std::string, size_t>> CountTargetWords(std::string_view block);
+
 struct CheckedBlock {
   size_t entries = 0;
   std::vector<std::pair<size_t, std::string>> faults;  // Line and message.

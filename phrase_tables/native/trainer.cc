@@ -22,9 +22,11 @@ const Sentences& Prepared(Sentences& text) {
 
 }  // namespace
 
-Trainer::Trainer(Sentences& source, Sentences& target, const Alignments& links, int max_length)
+Trainer::Trainer(Sentences& source, Sentences& target, const Alignments& links, int max_length,
+                 ScoreOptions options)
     : corpus_{Prepared(source), Prepared(target), links},
       max_length_(max_length),
+      options_(std::move(options)),
       words_(corpus_),
       separator_(source.vocabulary().Find(kSeparatorWord)) {
   ChooseSplitters();
@@ -85,7 +87,7 @@ void Trainer::ExtractAndCount(size_t budget_bytes, int spill_file, size_t thread
     std::vector<uint32_t> destinations;
     for (Instance& at : instances) {
       destinations.push_back(pieces() + base::HashBytes(corpus_.Target(at).Bytes()) % pieces());
-      at.target_count = PieceOf(corpus_.Source(at));  // Parked, while the words are in cache.
+      at.target_counts = PieceOf(corpus_.Source(at));  // Parked, while the words are in cache.
     }
     buckets_->Add(instances, destinations);
   };
@@ -96,21 +98,43 @@ void Trainer::ExtractAndCount(size_t budget_bytes, int spill_file, size_t thread
 
 void Trainer::CountTargets(size_t bucket) {
   std::vector<Instance> instances = buckets_->Take(bucket);
-  base::Vocabulary phrases;
-  std::vector<uint32_t> counts, destinations;
+  const bool needs_pairs = options_.smoothing != Smoothing::kNone;
+  base::Vocabulary phrases, pairs;
+  std::vector<PhraseCounts> targets;
+  std::vector<uint32_t> pair_counts, destinations;
+  std::string pair_key;
   for (Instance& at : instances) {
-    corpus_.PrefetchAfter(instances, at, false);
-    destinations.push_back(at.target_count);
-    at.target_count = phrases.Add(corpus_.Target(at).Bytes());
-    counts.resize(phrases.size());
-    ++counts[at.target_count];
+    corpus_.PrefetchAfter(instances, at, needs_pairs);
+    destinations.push_back(at.target_counts);
+    WordId phrase = at.target_counts = phrases.Add(corpus_.Target(at).Bytes());
+    targets.resize(phrases.size());
+    ++targets[phrase].instances;
+    if (!needs_pairs) continue;
+    pair_key.assign(Words{&phrase, 1}.Bytes()).append(corpus_.Source(at).Bytes());
+    WordId pair = pairs.Add(pair_key);
+    pair_counts.resize(pairs.size());
+    if (pair_counts[pair]++ == 0) ++targets[phrase].partners;
   }
-  for (Instance& at : instances) at.target_count = counts[at.target_count];
+  std::vector<uint32_t> entries = Record(targets, pair_counts);
+  for (Instance& at : instances) at.target_counts = entries[at.target_counts];
   buckets_->Add(instances, destinations);
 }
 
+// Adds one bucket's counts to the statistics, and returns the entry of each target phrase.
+std::vector<uint32_t> Trainer::Record(const std::vector<PhraseCounts>& targets,
+                                      const std::vector<uint32_t>& pair_counts) {
+  std::lock_guard lock(statistics_mutex_);
+  for (uint32_t count : pair_counts) statistics_.count_of_counts.Add(count);
+  std::vector<uint32_t> entries;
+  for (const PhraseCounts& counts : targets) {
+    entries.push_back(known_counts_.Add(Span<PhraseCounts>{&counts, 1}.Bytes()));
+    if (entries.back() == statistics_.targets.size()) statistics_.targets.push_back(counts);
+  }
+  return entries;
+}
+
 ScoredLines Trainer::ScorePiece(size_t piece) {
-  return ScoreInstances(corpus_, words_, buckets_->Take(piece));
+  return ScoreInstances(corpus_, words_, statistics_, options_, buckets_->Take(piece));
 }
 
 }  // namespace tables

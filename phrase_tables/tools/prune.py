@@ -1,39 +1,45 @@
-"""Pruning a phrase table by rank, score and count."""
+"""This tool prunes a phrase table by rank, score and count."""
 
-from moses_base.errors import InputError, PathArg, blame
+from collections.abc import Iterator
+
+from moses_base.errors import InputError, blame
+from moses_base.settings import public_function
 from moses_base.writer import open_output
 from phrase_tables._native import TablePruner
-from phrase_tables.table import open_sorted
+from phrase_tables.table import SortedTable, open_sorted
+from phrase_tables.tools.settings import PruneSettings
+
+_TARGET_GIVEN_SOURCE = 3  # Its place among the usual scores, counted from 1.
 
 
-def prune_table(
-    table: PathArg,
-    output: PathArg,
-    *,
-    top: int = 20,
-    min_score: float = 0.0,
-    min_count: float = 0.0,
-    score: int | None = None,
-) -> int:
+def _pruned(table: SortedTable, settings: PruneSettings) -> Iterator[bytes]:
+    score = settings.score or min(_TARGET_GIVEN_SOURCE, table.score_count)
+    if score > table.score_count:
+        raise InputError(f"has {table.score_count} scores, so --score cannot be {score}")
+    pruner = TablePruner(score - 1, settings.top, settings.min_score, settings.min_count)
+    for block in table.blocks:
+        yield pruner.add(block.data, block.first_line)
+    yield pruner.finish()
+
+
+def run_pruning(settings: PruneSettings) -> int:
     """Keep the `top` translations of each source phrase (0: all), and return the entries kept.
 
     `score` counts from 1 and names the score that ranks and that `min_score` applies to. The
     default is p(target|source): the third of four or more scores, or else the last.
     """
-    if top < 0 or (score is not None and score < 1):
-        raise InputError("`top` must be at least 0, and `score` at least 1")
     kept = 0
-    with open_sorted(table) as (blocks, score_count), open_output(output) as file, blame(table):
-        if score is not None and score > score_count:
-            raise InputError(f"has {score_count} scores, so --score cannot be {score}")
-        pruner = TablePruner((score or min(3, score_count)) - 1, top, min_score, min_count)
-        for block in blocks:
-            lines = pruner.add(block.data, block.first_line)
+    with (
+        open_sorted(settings.table) as table,
+        open_output(settings.output) as file,
+        blame(settings.table),
+    ):
+        for lines in _pruned(table, settings):
             file.write(lines)
             kept += lines.count(b"\n")
-        lines = pruner.finish()
-        file.write(lines)
-        kept += lines.count(b"\n")
         if kept == 0:
             raise InputError("pruning left nothing; lower --min-score or --min-count")
     return kept
+
+
+prune_table = public_function("prune_table", PruneSettings, run_pruning)

@@ -1,78 +1,107 @@
-"""Phrase extraction and scoring: the tables of Moses's train-model.perl."""
+"""Training extracts and scores phrases, and writes the tables of Moses's train-model.perl."""
 
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from moses_base.errors import InputError, MosesExtError, PathArg, blame
+from moses_base.file_checks import check_files
 from moses_base.programs import find_program
 from moses_base.progress import Progress, log
+from moses_base.settings import public_function
 from moses_base.threads import ordered_map, thread_count
 from moses_base.writer import open_output
-from phrase_tables._native import Alignments, Trainer
+from phrase_tables._native import Alignments, ScoreOptions, Smoothing, Trainer
 from phrase_tables.alignment.align import aligned_blocks
-from phrase_tables.parallel import Corpus, orient_links, parse_links, read_corpus, require_one_stdin
+from phrase_tables.parallel import Corpus, read_corpus, read_links
+from phrase_tables.training.domains import read_domains
+from phrase_tables.training.settings import TableOptions, TableSettings
 
 PHRASE_TABLE = "phrase-table.gz"
 REORDERING_TABLE = "reordering-table.wbe-msd-bidirectional-fe.gz"
-MAX_PHRASE_LENGTH = 100
+TABLE_FILES = (PHRASE_TABLE, REORDERING_TABLE, "lex.f2e", "lex.e2f")
+USUAL_SCORES = 4
 
+_SMOOTHINGS = {
+    None: Smoothing.NONE,
+    "good-turing": Smoothing.GOOD_TURING,
+    "kneser-ney": Smoothing.KNESER_NEY,
+}
 _DEFAULT_MEMORY = 4 << 30
 _PYTHON_BYTES = 48 << 20
-_BYTES_PER_THREAD = 40 << 20  # A piece being scored, and those that wait to be written.
+_BYTES_PER_THREAD = 40 << 20  # This holds a piece being scored, and those that wait to be written.
 _WORDS_PER_TASK = 2048
 
 
-def train(
-    source: PathArg,
-    target: PathArg,
-    alignment: PathArg | None,
-    output_dir: PathArg,
-    *,
-    max_phrase_length: int = 7,
-    threads: int | None = None,
-    memory: int | None = None,
-    fast_align: PathArg | None = None,
-) -> int:
+class TrainedTables(NamedTuple):
+    """These numbers describe a phrase table that training wrote."""
+
+    entries: int
+    scores: int
+
+
+def run_training(settings: TableSettings) -> int:
     """Write the phrase table, the reordering table, lex.e2f and lex.f2e. Returns the entry count.
 
     `alignment` is a Pharaoh or GIZA++ file; with None, the text is aligned first as by `align`.
     Extracted phrases that don't fit into `memory` bytes (4 GiB by default) go to a temporary file.
     """
-    threads = thread_count(threads)
-    if not 1 <= max_phrase_length <= MAX_PHRASE_LENGTH:
-        raise InputError(
-            f"the phrase length must be from 1 to {MAX_PHRASE_LENGTH}, not {max_phrase_length}"
-        )
-    if alignment is not None and fast_align is not None:
+    corpus = read_corpus(settings.source, settings.target, thread_count(settings.threads))
+    check_files([], [Path(settings.output_dir, name) for name in TABLE_FILES])
+    links = find_links(corpus, settings.alignment, settings)
+    return write_tables(corpus, links, settings.output_dir, settings).entries
+
+
+train = public_function("train", TableSettings, run_training)
+
+
+def find_links(corpus: Corpus, alignment: PathArg | None, options: TableOptions) -> Alignments:
+    """Return the links of the file `alignment`, or else align the corpus."""
+    if alignment is not None and options.fast_align is not None:
         raise InputError("give ready links or a fast_align program, not both")
-    program = None if fast_align is None else find_program(fast_align)
-    require_one_stdin(source, target, alignment)
-    corpus = read_corpus(source, target, threads)
-    links = None if alignment is None else orient_links(parse_links(alignment), alignment, corpus)
+    if alignment is not None:
+        links = read_links(alignment, corpus)
+        _report_empty_pairs(corpus)
+        return links
+    program = None if options.fast_align is None else find_program(options.fast_align)
+    links = Alignments()
+    for block in aligned_blocks(corpus, thread_count(options.threads), program):
+        links.add_pharaoh(block)
+    return links
+
+
+def write_tables(
+    corpus: Corpus, links: Alignments, folder: PathArg, options: TableOptions
+) -> TrainedTables:
+    """Write the four table files of an aligned corpus into a folder."""
+    threads, scoring = thread_count(options.threads), _score_options(options, len(links))
     with ExitStack() as stack:
         phrases, reordering, f2e, e2f = (
-            stack.enter_context(open_output(Path(output_dir, name)))
-            for name in (PHRASE_TABLE, REORDERING_TABLE, "lex.f2e", "lex.e2f")
+            stack.enter_context(open_output(Path(folder, name))) for name in TABLE_FILES
         )
-        if links is None:
-            links = Alignments()
-            for block in aligned_blocks(corpus, threads, program):
-                links.add_pharaoh(block)
-        else:
-            _report_empty_pairs(corpus)
-        with blame(source):
-            trainer = Trainer(corpus.source, corpus.target, links, max_phrase_length)
+        with blame(corpus.path):
+            sides = corpus.source, corpus.target
+            trainer = Trainer(*sides, links, options.max_phrase_length, scoring)
         _write_word_table(trainer, corpus, f2e, f2e=True)
         _write_word_table(trainer, corpus, e2f, f2e=False)
         spill = stack.enter_context(tempfile.TemporaryFile(prefix="moses-ext-"))
-        _extract(trainer, spill.fileno(), memory, threads)
-        entries = _write_tables(trainer, phrases, reordering, threads)
+        _extract(trainer, spill.fileno(), options.memory, threads)
+        entries = _write_scores(trainer, phrases, reordering, threads)
         if entries == 0:
-            raise InputError("no phrase pair fits the links; check them", alignment or source)
+            raise InputError("no phrase pair fits the links; check them", corpus.path)
     log.info("wrote %s phrase pairs", f"{entries:,}")
-    return entries
+    domains = len(set(scoring.part_domains))
+    return TrainedTables(entries, USUAL_SCORES + domains + options.bin_scores)
+
+
+def _score_options(options: TableOptions, pairs: int) -> ScoreOptions:
+    scoring = ScoreOptions()
+    scoring.smoothing = _SMOOTHINGS[options.smoothing]
+    scoring.count_bins = list(options.count_bins)
+    if options.domains is not None:
+        _, scoring.part_ends, scoring.part_domains = read_domains(options.domains, pairs)
+    return scoring
 
 
 def _report_empty_pairs(corpus: Corpus) -> None:
@@ -111,7 +140,7 @@ def _extract(trainer: Trainer, spill_file: int, memory: int | None, threads: int
         log.info("spilled %.1f MB to %s", trainer.spilled_bytes() / 2**20, tempfile.gettempdir())
 
 
-def _write_tables(trainer: Trainer, phrases: IO[bytes], reordering: IO[bytes], threads: int) -> int:
+def _write_scores(trainer: Trainer, phrases: IO[bytes], reordering: IO[bytes], threads: int) -> int:
     entries = 0
     progress = Progress("scoring phrases", "pieces", trainer.pieces())
     pieces = ordered_map(trainer.score_piece, range(trainer.pieces()), threads)

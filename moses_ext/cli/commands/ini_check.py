@@ -7,32 +7,29 @@ vocabulary of the system's language model gets a warning.
 import argparse
 
 from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.systems.train_settings import CheckSettings
 
 NAME = "ini check"
 EXAMPLE = "moses-ext ini check -f moses.ini --text in-domain.de pool.de"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("-f", "--config", required=True, metavar="moses.ini", help="the system")
-    add("--text", action="extend", nargs="+", default=[], help="in the target language")
+    add_options(parser, CheckSettings)
     options.add_backend(parser)
-    options.add_threads(parser)
-    options.add_encoding(parser)
     options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from dataclasses import asdict
 
-    from moses_ext.systems.check import check_system
+    from moses_ext.systems.check import run_check
 
-    backend = options.backend_from(args)
-    texts = [options.text_file(args, text) for text in args.text]
-    checks = check_system(args.config, texts=texts, backend=backend, threads=args.threads)
+    backend, ini = options.backend_from(args), options.text_file(args, args.ini)
+    checks = run_check(settings_from(args, CheckSettings, ini=ini, backend=backend))
     if args.json:
         options.print_json({"backend": backend.name, "texts": [asdict(each) for each in checks]})
         return
-    print(f"{args.config} loads on the {backend.name} backend.")
+    print(f"{args.ini} loads on the {backend.name} backend.")
     for check in checks:
         print(f"{check.text}: {check.unknown_rate:.1%} of its words are unknown to the system.")

@@ -1,7 +1,7 @@
-"""Index a system's text tables, so that the embedded decoder starts at once.
+"""Index a system's text tables and ARPA files, so that the decoder starts at once.
 
-Each table gets a memory-mapped TABLE.index beside it. The decoder finds it by itself, and builds
-it again when the table changes. The ini stays as it is, and still runs in Moses.
+Each gets a memory-mapped NAME.index beside it, which is used as long as the model does not change.
+The ini stays as it is, and still runs in Moses.
 """
 
 import argparse
@@ -19,7 +19,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from moses_base.threads import thread_count
+    from moses_ext.decoder.backends.binary_tables import binary_features
+    from moses_ext.decoder.backends.lm_index import index_lms
     from moses_ext.decoder.ini.ini import read_ini
     from moses_ext.decoder.models import index_system
 
-    print(*index_system(read_ini(args.config), thread_count(args.threads)), sep="\n")
+    ini = read_ini(args.config)
+    of_tables = index_system(ini.without(binary_features(ini)), thread_count(args.threads))
+    print(*of_tables, *index_lms(ini), sep="\n")

@@ -7,35 +7,22 @@ import argparse
 
 from moses_base.errors import InputError
 from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from phrase_tables.tools.settings import CheckSettings
 
 NAME = "table check"
 EXAMPLE = "moses-ext table check phrase-table.gz"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("table", metavar="TABLE")
-    parser.add_argument(
-        "--scores",
-        type=options.bounded(int, 1),
-        metavar="N",
-        help="scores in each line; default: as many as most lines have",
-    )
-    parser.add_argument(
-        "--max-faults",
-        type=options.bounded(int, 1),
-        default=100,
-        metavar="N",
-        help="bad lines to list; default: 100",
-    )
+    add_options(parser, CheckSettings)
     options.add_json(parser)
-    options.add_encoding(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.tools.check import check_table
+    from phrase_tables.tools.check import run_check
 
-    table = options.text_file(args, args.table)
-    report = check_table(table, scores=args.scores, max_faults=args.max_faults)
+    report = run_check(settings_from(args, CheckSettings))
     if args.json:
         faults = [{"line": line, "message": message} for line, message in report.faults]
         options.print_json(vars(report) | {"faults": faults})
@@ -44,5 +31,7 @@ def run(args: argparse.Namespace) -> None:
             print(f"line {line}: {message}")
         print(f"{report.entries:,} entries with {report.scores} scores, {report.bad_lines:,} bad")
     if report.bad_lines:
-        line, message = report.faults[0]
-        raise InputError(f"{message} (bad lines in all: {report.bad_lines:,})", table, line)
+        first_line, message = report.faults[0] if report.faults else (None, "the table has faults")
+        raise InputError(
+            f"{message} (bad lines in all: {report.bad_lines:,})", args.table, first_line
+        )

@@ -3,26 +3,19 @@
 import argparse
 
 from moses_base.progress import log
-from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from phrase_tables.tools.settings import FilterSettings
 
 NAME = "table filter"
 EXAMPLE = "moses-ext table filter phrase-table.gz --input test.en -o filtered.gz"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("table", metavar="TABLE")
-    parser.add_argument(
-        "--input", required=True, nargs="+", action="extend", metavar="TEXT", help="tokenised text"
-    )
-    options.add_output(parser)
-    options.add_threads(parser)
-    options.add_encoding(parser)
+    add_options(parser, FilterSettings)
 
 
 def run(args: argparse.Namespace) -> None:
-    from phrase_tables.tools.filter import filter_table
+    from phrase_tables.tools.filter import run_filtering
 
-    inputs = [options.text_file(args, path) for path in args.input]
-    table = options.text_file(args, args.table)
-    kept = filter_table(table, inputs, args.output, threads=args.threads, allow_empty=False)
+    kept = run_filtering(settings_from(args, FilterSettings, allow_empty=False))
     log.info("kept %s entries", f"{kept:,}")

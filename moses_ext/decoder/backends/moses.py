@@ -10,6 +10,8 @@ from moses_base.reader import read_lines, squeeze
 from moses_base.scratch import scratch_folder
 from moses_base.writer import write_lines
 from moses_ext.decoder.backends.backend import Decoder, Result
+from moses_ext.decoder.backends.lm_index import with_indexed_lms
+from moses_ext.decoder.backends.recoding import Recoder
 from moses_ext.decoder.filtering import TableFilter
 from moses_ext.decoder.ini.ini import Ini
 from moses_ext.decoder.ini.parameters import MOSES_OPTIONS, OUTPUT_FILES, typo_hint
@@ -64,9 +66,11 @@ class MosesDecoder(Decoder):
         log.info("Decoding with %s", program)
         self._program = program
         self._folder = self.resources.enter_context(scratch_folder())
+        self._recoder = Recoder(self._folder)
         self._filter = None if lines is None else TableFilter(lines, self._folder, threads)
 
     def _runnable(self, ini: Ini) -> Path:
+        ini = with_indexed_lms(self._recoder.apply(ini))
         ini = self._filter.apply(ini) if self._filter else ini
         on_command_line = dict.fromkeys([*_OWN_OPTIONS, *OUTPUT_FILES])
         ini.with_options(on_command_line).write(self._folder / "moses.ini")

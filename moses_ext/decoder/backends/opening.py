@@ -20,9 +20,9 @@ def open_decoder(
     """
     backend = backend or Backend()
     if backend.name == "embedded":
-        from moses_ext.decoder.backends.embedded import EmbeddedDecoder
+        from moses_ext.decoder.backends.converting import ConvertingDecoder
 
-        return EmbeddedDecoder(ini, lines, thread_count(threads))
+        return ConvertingDecoder(ini, lines, thread_count(threads))
     from moses_ext.decoder.backends.moses import MosesDecoder
 
     return MosesDecoder(ini, lines, thread_count(threads), backend.program(backend.name))

@@ -77,6 +77,11 @@ class Feature:
         """The arguments that name files."""
         return {key: value for key, value in self.arguments.items() if _names_file(key, value)}
 
+    @property
+    def has_factors(self) -> bool:
+        """Whether a table holds anything but plain words, on either side."""
+        return self.factors("input-factor") != ["0"] or self.factors("output-factor") != ["0"]
+
     def factors(self, key: str) -> list[str]:
         """Return the factors that an argument such as `output-factor` lists. The default is 0."""
         return self.arguments.get(key, "0").split(",")

@@ -38,9 +38,11 @@ from moses_ext.lm.loading import model_order
 
 __all__ = [
     "CLASSIFIER",
+    "LM_WEIGHT",
     "MAX_WEIGHT",
     "Feature",
     "Ini",
+    "Step",
     "Weights",
     "parse_weights",
     "read_ini",
@@ -48,6 +50,8 @@ __all__ = [
 ]
 
 Weights = Mapping[str, Sequence[float]]
+
+LM_WEIGHT = 0.5  # The language models of an untuned system share this weight.
 
 _WEIGHT_FILE_WORD = "weight-file="  # It names a file in [alternate-weight-setting].
 
@@ -382,5 +386,5 @@ def standard_ini(
         ini = ini.with_feature("LexicalReordering", "LexicalReordering", arguments, [0.3] * 6)
     ini = ini.with_feature("Distortion", "Distortion", {}, [0.3])
     for model in language_models:
-        ini = ini.with_lm(model, 0.5 / len(language_models))
+        ini = ini.with_lm(model, LM_WEIGHT / len(language_models))
     return ini

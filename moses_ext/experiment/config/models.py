@@ -1,15 +1,15 @@
 """These keys of the config describe the base system and the language models."""
 
-from moses_ext.documents import Record
 from moses_ext.experiment.config.sections import Section, key, keys_of
 from moses_ext.lm.settings import MAX_ORDER, TrainLmSettings
+from moses_ext.systems.train_settings import SystemOptions
 
 
-class Base(Record):
+@keys_of(SystemOptions)
+class Base(Section):
     """`base`: the system that every other one starts from."""
 
     ini: str | None = key(None, "A moses.ini to adapt, in place of `corpora.train`.")
-    max_phrase_length: int = key(7, "Of the phrases extracted in training.", ge=1, le=20)
 
 
 @keys_of(TrainLmSettings)

@@ -3,23 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from moses_base.sizes import parse_size
-from moses_ext.decoder.ini.ini import Ini, read_ini, standard_ini
-from moses_ext.decoder.ini.settings import refuse_old_format
+from moses_ext.decoder.ini.ini import LM_WEIGHT, Ini, read_ini, standard_ini
 from moses_ext.documents import Place
 from moses_ext.experiment.graph import Node, resized
 from moses_ext.experiment.planning.text import TextPlanner
 from moses_ext.experiment.step import File
 from moses_ext.experiment.steps.models.align import Align
+from moses_ext.experiment.steps.models.extra import TrainExtraModel
 from moses_ext.experiment.steps.models.lm import TrainLm
 from moses_ext.experiment.steps.models.reordering import TrainClassifier
 from moses_ext.experiment.steps.models.train import TrainTables
 from moses_ext.experiment.steps.systems.existing import ExistingSystem
 from moses_ext.experiment.steps.systems.trained import TrainedSystem
 from moses_ext.lm.settings import TrainLmSettings
+from moses_ext.systems.extra_models.model import extra_models
+from moses_ext.systems.train import with_extra_models, with_further_scores
+from moses_ext.systems.train_settings import SystemOptions
 from phrase_tables.reordering.settings import ReorderingSettings
-from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE
+from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE, USUAL_SCORES
 
 # A phrase table is this many times as large as the text it was trained on.
 TABLE_PER_TEXT = 20
@@ -34,11 +38,14 @@ class ModelPlanner:
         self.texts = texts
         self.config, self.document, self.graph = texts.config, texts.document, texts.graph
         self.memory = parse_size(self.config.memory) if self.config.memory else None
+        self.options = SystemOptions(**self.config.base.options(self.graph)).with_recipe()
         self.existing: Ini | None = None  # The lab's system, if the config adapts one.
         if self.config.base.ini:
             with self.document.blame("base", "ini"):
                 self.existing = read_ini(self.config.base.ini)
-                refuse_old_format(self.existing)
+            if self.options != replace(self.options, recipe=SystemOptions.recipe):
+                message = "`recipe` is for a system that is trained here, and not for `ini`"
+                raise self.document.error(message, "base", "recipe")
 
     def lm(self, label: str, texts: Sequence[File]) -> File:
         """Return a language model of tokenised texts."""
@@ -68,7 +75,9 @@ class ModelPlanner:
             source=source,
             target=target,
             alignment=alignment,
-            max_phrase_length=self.config.base.max_phrase_length,
+            max_phrase_length=self.options.max_phrase_length,
+            smoothing=self.options.smoothing,
+            count_bins=self.options.count_bins,
             memory=self.memory,
         )
         return self.graph.add(f"train-{label}", step)
@@ -107,7 +116,22 @@ class ModelPlanner:
         if self.existing:
             return self.existing
         tables = standard_ini(PHRASE_TABLE, [], REORDERING_TABLE)
-        return tables.with_feature("KENLM", "LM", {"path": TrainLm.OUTPUTS[0]}, [0.5])
+        ini = tables.with_feature("KENLM", "LM", {"path": TrainLm.OUTPUTS[0]}, [LM_WEIGHT])
+        ini = with_further_scores(ini, self._table_scores)
+        return with_extra_models(ini, self.options.extra_models, Path())
+
+    @property
+    def _table_scores(self) -> int:
+        return USUAL_SCORES + self.options.bin_scores
+
+    def _extra_model(self, model: str, train: str, place: Place) -> tuple[str, File]:
+        source, target = self.texts.pairs(train, place)
+        links = self.alignment(train, place)
+        step = TrainExtraModel(
+            model=model, source=source, target=target, alignment=links, memory=self.memory
+        )
+        first_file = extra_models([model])[0].files[0]
+        return model, self.graph.add(f"{model}-{train}", step).file(first_file, 0)
 
     def base(self, train: str, place: Place, embedded: bool) -> File:
         """Return the untuned moses.ini that systems start from."""
@@ -121,6 +145,10 @@ class ModelPlanner:
             phrase_table=tables.file(PHRASE_TABLE),
             reordering_table=tables.file(REORDERING_TABLE, 0),
             lm=self.lm(train, [self.texts.pairs(train, place)[1]]),
+            table_scores=self._table_scores,
+            extra_models=tuple(
+                self._extra_model(name, train, place) for name in self.options.extra_models
+            ),
             index=embedded,
         )
         return self.graph.add("system-base", step).file(megabytes=tables.megabytes)
@@ -130,8 +158,8 @@ class ModelPlanner:
         assert self.existing is not None
         features = self.existing.features
         for feature in features:
-            if "path" in feature.arguments and not feature.files():
-                message = f"{feature.name} names {feature.arguments['path']}, which does not exist"
+            if absent := [path for key, path in feature.paths.items() if not feature.files_of(key)]:
+                message = f"{feature.name} names {absent[0]}, which does not exist"
                 raise self.document.error(message, "base", "ini")
         with self.document.blame("base", "ini"):
             models = [self.graph.model(path) for path in self.existing.files()]

@@ -1,5 +1,6 @@
 """This step trains a phrase table and a reordering table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from moses_ext.experiment.step import File, Job, Rate, Step, unhashed
@@ -19,6 +20,8 @@ class TrainTables(Step):
     target: File
     alignment: File
     max_phrase_length: int
+    smoothing: str | None = None
+    count_bins: Sequence[int] = ()
     memory: int | None = unhashed(None)
 
     def run(self, job: Job) -> Entries:
@@ -28,6 +31,8 @@ class TrainTables(Step):
             self.alignment,
             job.folder,
             max_phrase_length=self.max_phrase_length,
+            smoothing=self.smoothing,
+            count_bins=self.count_bins,
             memory=self.memory,
             threads=job.threads,
         )

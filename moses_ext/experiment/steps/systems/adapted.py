@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from moses_base.errors import InputError, PathArg
+from moses_ext.decoder.backends.lm_index import index_lms
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
-from moses_ext.decoder.ini.ini import Ini, read_ini
+from moses_ext.decoder.ini.ini import LM_WEIGHT, Ini, read_ini
 from moses_ext.experiment.step import File, Job, Rate, Step
 from moses_ext.experiment.steps.systems._ini import INI, write_ini
 from moses_ext.systems.adapt import with_shared_weight, word_lms
 
 _OUR_REORDERING = "wbe-msd-bidirectional-fe"
-# These are the weights that Moses's training starts with.
-_LM_WEIGHT = 0.5
-_TABLE_WEIGHTS = (0.2, 0.2, 0.2, 0.2)
+_TABLE_WEIGHTS = (0.2, 0.2, 0.2, 0.2)  # Moses's training starts with these.
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,7 @@ class AdaptedSystem(Step):
         if self.phrase_table and self.reordering_table:
             ini = self._with_phrases(job, ini, self.phrase_table)
             ini = _with_reordering(job, ini, self.reordering_table)
+        index_lms(ini, inside=job.folder.parent)
         write_ini(job, self._with_search(ini))
 
     def outline(self, base: Ini) -> Ini:
@@ -59,7 +59,7 @@ class AdaptedSystem(Step):
         if self.lm:
             replaced = [] if self.lm_use == "feature" else word_lms(base)
             base = base.without([feature.name for feature in replaced])
-            base = base.with_feature("KENLM", "LM", {"path": self.lm.path}, [_LM_WEIGHT])
+            base = base.with_feature("KENLM", "LM", {"path": self.lm.path}, [LM_WEIGHT])
         if self.phrase_table and self.table_weight is None:
             base = base.with_table(self.phrase_table, _TABLE_WEIGHTS)
         return self._with_search(base)
@@ -82,23 +82,29 @@ class AdaptedSystem(Step):
             models = [*(Path(feature.arguments["path"]) for feature in old), lm]
             lm = job / "mixed.arpa"
             mix_lms(models, self.dev, lm, threads=job.threads)
-        weight = sum(ini.weights[feature.name][0] for feature in old) or _LM_WEIGHT
+        weight = sum(ini.weights[feature.name][0] for feature in old) or LM_WEIGHT
         return ini.without([feature.name for feature in old]).with_lm(lm, weight)
 
     def _with_phrases(self, job: Job, ini: Ini, table: File) -> Ini:
+        from moses_ext.systems.factors import with_plain_table, with_words_of
+        from phrase_tables.table import score_count
         from phrase_tables.tools.combine import combine_tables
 
         first = next(feature for feature in ini.features if feature.is_phrase_table)
         weights, old = ini.weights[first.name], first.text_file()
-        has_our_scores = len(weights) == len(_TABLE_WEIGHTS)
+        has_same_scores = len(weights) == score_count(table)
         if self.table_weight is None:
-            return ini.with_table(table, weights if has_our_scores else _TABLE_WEIGHTS)
-        if old is None or not has_our_scores:
+            new_weights = weights if has_same_scores else _TABLE_WEIGHTS
+            return with_plain_table(ini, table, new_weights, job.folder)
+        is_plain = not first.has_factors
+        if old is None or not (has_same_scores and is_plain):
             raise InputError(
-                f"`table: {self.table}` needs a text table with 4 scores; use `table: second`"
+                f"`table: {self.table}` needs a text table with {score_count(table)} scores and "
+                "without factors; use `table: second`"
             )
         combined = job / Path(table).name
         combine_tables([old, table], combined, weights=[1 - self.table_weight, self.table_weight])
+        ini = with_words_of(ini, table, job.folder)
         return ini.with_arguments(first.name, {"path": str(combined)})
 
 
@@ -108,7 +114,8 @@ def _with_reordering(job: Job, ini: Ini, table: File) -> Ini:
 
     for feature in ini.features:
         old = feature.text_file()
-        if old and feature.arguments.get("type", "").startswith(_OUR_REORDERING):
+        is_plain = not feature.has_factors
+        if old and is_plain and feature.arguments.get("type", "").startswith(_OUR_REORDERING):
             combined = job / Path(table).name
             combine_tables([old, table], combined, method="fill-up")
             return ini.with_arguments(feature.name, {"path": str(combined)})

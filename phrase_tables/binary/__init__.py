@@ -1,0 +1,1 @@
+"""These modules read the tables that Moses has binarised."""

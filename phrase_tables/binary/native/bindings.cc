@@ -1,0 +1,57 @@
+#include <nanobind/stl/unique_ptr.h>
+
+#include "moses_base/native/python.hh"
+#include "moses_base/native/text.hh"
+#include "phrase_tables/binary/native/table.hh"
+
+namespace binary {
+namespace {
+
+// Lets a function that opens a table take its path as bytes, and run without the GIL.
+template <class... Options>
+auto WithBytesPath(TablePointer (*open)(const std::string&, Options...)) {
+  return [open](nb::bytes path, Options... options) {
+    std::string name(base::View(path));
+    return base::WithoutGil([&] { return open(name, options...); });
+  };
+}
+
+nb::bytes Find(const Table& table, nb::bytes keys) {
+  std::string_view text = base::View(keys);
+  std::string lines;
+  base::WithoutGil([&] { table.Find(base::SplitLines(text), lines); });
+  return base::Bytes(lines);
+}
+
+nb::bytes List(const Table& table, size_t part) {
+  if (part >= table.parts()) throw nb::index_error();
+  std::string lines;
+  base::WithoutGil([&] { table.List(part, lines); });
+  return base::Bytes(lines);
+}
+
+nb::bytes ListWords(const Table& table) {
+  std::string lines;
+  table.ListWords(lines);
+  return base::Bytes(lines);
+}
+
+}  // namespace
+}  // namespace binary
+
+NB_MODULE(_native, m) {
+  using namespace binary;
+  base::InitModule();
+  nb::class_<Table>(m, "Table")
+      .def("find", &Find)
+      .def("list", &List)
+      .def("list_words", &ListWords)
+      .def("parts", &Table::parts)
+      .def("longest_phrase", &Table::longest_phrase);
+  m.def("open_compact_phrases", WithBytesPath(&OpenCompactPhrases));
+  m.def("open_compact_reordering", WithBytesPath(&OpenCompactReordering));
+  m.def("open_probing", WithBytesPath(&OpenProbing));
+  m.def("open_on_disk", WithBytesPath(&OpenOnDisk));
+  m.def("open_tree_phrases", WithBytesPath(&OpenTreePhrases));
+  m.def("open_tree_reordering", WithBytesPath(&OpenTreeReordering));
+}

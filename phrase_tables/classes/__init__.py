@@ -1,0 +1,1 @@
+"""Word classes group the words that stand in similar places."""

@@ -1,0 +1,158 @@
+"""Moses's binary tables give the entries of their text table, and damage never crashes us."""
+
+import random
+import shutil
+
+import pytest
+
+from moses_base.errors import InputError
+from moses_ext.decoder.translator import Translator
+from phrase_tables.binary.formats import find_binary
+from phrase_tables.binary.reading import BinaryTable
+from phrase_tables.table import UnusableTable, target_words
+from phrase_tables.tools.combine import combine_tables
+from phrase_tables.tools.filter import filter_table
+from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE
+from support import read, write
+from toy import n_best
+
+COMPACT = ["by-phrase-rank.minphr", "by-word-rank.minphr", "by-plain-word.minphr"]
+PHRASE_TABLES = [*COMPACT, "probing", "on-disk", "tree.binphr.idx"]
+REORDERING_TABLES = ["compact-order.minlexr", "tree.binlexr.idx"]
+
+
+def entries(lines):
+    """Return the scores and the links of each pair."""
+    found = {}
+    for line in lines:
+        source, target, scores, *rest = (field.strip() for field in line.split("|||"))
+        found[source, target] = list(map(float, scores.split())), set("".join(rest[:1]).split())
+    return found
+
+
+def assert_same(found, expected):
+    assert found.keys() == expected.keys()
+    assert [links for _, links in found.values()] == [expected[pair][1] for pair in found]
+    ratios = [
+        a / b for pair in found for a, b in zip(found[pair][0], expected[pair][0], strict=True)
+    ]
+    assert 0.99999 < min(ratios) <= max(ratios) < 1.00001
+
+
+def lines_of(blocks):
+    return b"".join(block.data for block in blocks).decode().splitlines()
+
+
+@pytest.fixture(scope="module")
+def texts(recorded):
+    tables = (entries(read(recorded / "plain" / name)) for name in (PHRASE_TABLE, REORDERING_TABLE))
+    return dict(zip(("phrases", "reordering"), tables, strict=True))
+
+
+def keys_for(table, pairs):
+    return {" ||| ".join(pair) if table.needs_pairs else pair[0] for pair in pairs}
+
+
+@pytest.mark.parametrize("name", PHRASE_TABLES + REORDERING_TABLES)
+def test_every_entry_is_found(recorded, texts, name):
+    expected = texts["phrases" if name in PHRASE_TABLES else "reordering"]
+    if name == COMPACT[0]:
+        rows = (line.split(" ||| ") for line in read(recorded / "by-phrase-rank.links"))
+        expected = {(s, t): (expected[s, t][0], set(links.split())) for s, t, links, _ in rows}
+        assert len(expected) == len(texts["phrases"])
+    table = BinaryTable(find_binary(recorded / name))
+    keys = keys_for(table, expected) | {"absent", "", "ä ö"}
+    assert_same(entries(lines_of(table.look_up(keys, threads=2))), expected)
+    if table.lists_entries:
+        assert_same(entries(lines_of(table.entries())), expected)
+
+
+@pytest.mark.parametrize("name", PHRASE_TABLES)
+def test_the_vocabulary_has_every_target_word(recorded, name):
+    assert (
+        target_words(recorded / "plain" / PHRASE_TABLE).keys()
+        <= target_words(recorded / name).keys()
+    )
+
+
+@pytest.mark.parametrize("system", ["compact", "on-disk", "probing", "tree", "old"])
+def test_systems_translate_as_in_moses(recorded, system, cli, tmp_path):
+    ini = recorded / f"{system}.ini"
+    done = cli("decode", "-f", ini, "-i", recorded / "input", "-n-best-list", tmp_path / "list", 1)
+    assert done.code == 0, done.err
+    ours, theirs = n_best(tmp_path / "list"), n_best(recorded / f"{system}.n-best")
+    for number, [(text, features, score, _)] in theirs.items():
+        assert ours[number][0][0] == text
+        assert list(ours[number][0][1]) == list(features)
+        assert ours[number][0][2] == pytest.approx(score, abs=1e-3)
+    translator = Translator(ini)  # It does not know its lines beforehand.
+    translations = [translator.translate(line) for line in read(recorded / "input")]
+    assert translations == [best[0][0] for best in theirs.values()]
+
+
+@pytest.mark.parametrize("name", ["by-word-rank", "probing", "on-disk"])
+def test_the_tools_read_them(recorded, tmp_path, name):
+    text, inputs = recorded / "plain" / PHRASE_TABLE, [recorded / "input"]
+    filter_table(text, inputs, tmp_path / "expected")
+    filter_table(recorded / name, inputs, tmp_path / "filtered")
+    expected = entries(read(tmp_path / "expected"))
+    assert_same(entries(read(tmp_path / "filtered")), expected)
+    combine_tables([recorded / name, tmp_path / "expected"], tmp_path / "mixed", inputs=inputs)
+    mixed = entries(read(tmp_path / "mixed"))
+    assert_same({pair: mixed[pair] for pair in expected}, expected)
+
+
+def test_a_table_without_source_phrases_cannot_be_combined_whole(recorded, tmp_path):
+    with pytest.raises(UnusableTable, match="does not store its source phrases"):
+        combine_tables([recorded / "probing", recorded / "on-disk"], tmp_path / "mixed")
+
+
+def test_a_missing_table_is_named_with_its_line(recorded, tmp_path, cli):
+    ini = write(tmp_path / "moses.ini", read(recorded / "compact.ini"))
+    done = cli("decode", "-f", ini, "-i", recorded / "input")
+    assert done.code == 2 and "line 11: PhraseDictionaryCompact is a compact table, and" in done.err
+
+
+def copy_of(recorded, name, folder):
+    """Copy a table, and return those of its files that are read."""
+    stem = name.removesuffix(".idx")
+    if (recorded / name).is_dir():
+        shutil.copytree(recorded / name, folder / name)
+        return [f for f in sorted((folder / name).iterdir()) if f.name != "source_vocabids"]
+    return [folder / shutil.copy(file, folder) for file in sorted(recorded.glob(f"{stem}*"))]
+
+
+@pytest.mark.parametrize("name", PHRASE_TABLES + REORDERING_TABLES)
+def test_a_table_that_is_cut_off_is_refused_at_once(recorded, tmp_path, name):
+    for file in copy_of(recorded, name, tmp_path):
+        whole = file.read_bytes()
+        for size in (0, len(whole) // 2, len(whole) - 1):
+            file.write_bytes(whole[:size])
+            with pytest.raises(InputError, match="damaged"):
+                BinaryTable(find_binary(tmp_path / name))
+        file.write_bytes(whole)
+
+
+@pytest.mark.parametrize("name", PHRASE_TABLES + REORDERING_TABLES)
+def test_any_damage_gives_entries_or_an_error(recorded, texts, tmp_path, name, rounds=60):
+    chance, files = random.Random(name), copy_of(recorded, name, tmp_path)
+    pairs = chance.sample(sorted(texts["phrases"]), 200)
+    refused = 0
+    for _ in range(rounds):
+        whole = (file := chance.choice(files)).read_bytes()
+        data = bytearray(whole)
+        for _ in range(chance.choice([1, 5, 100])):
+            at = chance.randrange(min(len(data), chance.choice([100, len(data)])))
+            noise = chance.choice([b"\0" * 8, b"\xff" * 8, chance.randbytes(1)])[: len(data) - at]
+            data[at : at + len(noise)] = noise
+        file.write_bytes(data)
+        try:
+            table = BinaryTable(find_binary(tmp_path / name))
+            lines_of(table.look_up(keys_for(table, pairs)))
+            lines_of(table.entries())
+            table.words()
+        except InputError as error:
+            assert error.path is not None
+            refused += 1
+        file.write_bytes(whole)
+    assert refused > 0
