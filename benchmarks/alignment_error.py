@@ -12,7 +12,7 @@ from pathlib import Path
 
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
-from moses_ext.text.tokenise import escape
+from moses_ext.text.escapes import escape
 from phrase_tables.alignment.align import align
 
 TARGET = 0.5  # Points above fast_align's error.

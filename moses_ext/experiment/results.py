@@ -3,15 +3,18 @@
 import platform
 from collections.abc import Mapping
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 import moses_ext
 from moses_base.errors import MosesExtError
+from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.experiment.config.keys import System
 from moses_ext.experiment.draft import SystemDraft
 from moses_ext.experiment.graph import Node
 from moses_ext.experiment.planning.plan import Plan
 from moses_ext.experiment.publishing import publish, remove_others
+from moses_ext.experiment.step import File
 from moses_ext.experiment.steps.evaluation.compare import final_text
 from moses_ext.work_folder import Json, finished
 
@@ -90,7 +93,21 @@ def _system_entry(plan: Plan, draft: SystemDraft, results: Mapping[Node, Any]) -
         }
     entry |= {"test": draft.test, "backend": draft.backend.value.name, "tuned": bool(tunings)}
     entry |= {"tuning": tunings} | {key: results[node] for key, node in draft.results.items()}
+    entry["features"] = _features(plan, draft.inis[best])
     return entry | {"files": publish(plan.experiment.work, draft.name, draft.inis[best], files)}
+
+
+def _features(plan: Plan, ini: File) -> list[Json]:
+    """Return each feature's weights, and its model: named by its step, or else by its file."""
+    system = read_ini(plan.experiment.work / ini.path, beside=True)
+    labels = {node.folder: node.label for node in plan.graph.nodes}
+    features = []
+    for feature in (feature for feature in system.features if feature.name in system.layout):
+        path = Path(feature.arguments.get("path", ""))
+        model = labels.get(path.parent.name, path.name)
+        weights = list(system.weights[feature.name])
+        features.append({"name": feature.name, "model": model or None, "weights": weights})
+    return features
 
 
 def _scores(comparison: Json, position: int) -> Json:

@@ -1,1 +1,1 @@
-"""The report of a work folder: one HTML file, and its tables and plots as files of their own."""
+"""A work folder's report is one HTML file, with its tables and plots as files of their own."""

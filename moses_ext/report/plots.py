@@ -1,7 +1,8 @@
-"""The report's plots, as SVG that is the same on every run."""
+"""The report's plots are SVG that is the same on every run."""
 
 import io
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import matplotlib
@@ -50,7 +51,7 @@ def _svg(figure: Figure, name: str) -> str:
 
 @matplotlib.rc_context(_STYLE)
 def sweep_plot(systems: Sequence[Entry]) -> str | None:
-    """Dev perplexity under each vocabulary, and unknown words, against the size selected."""
+    """Plot dev perplexity under each vocabulary, and unknown words, against the size selected."""
     swept = [(n, s) for n, s in enumerate(systems) if s.get("selection", {}).get("sweep")]
     if not swept:
         return None
@@ -83,7 +84,7 @@ def sweep_plot(systems: Sequence[Entry]) -> str | None:
 
 @matplotlib.rc_context(_STYLE)
 def tuning_plot(systems: Sequence[Entry]) -> str | None:
-    """The best BLEU on the tuning set so far, by round, with a line for each seed."""
+    """Plot each round's BLEU on the tuning set, and the best so far, with a line for each seed."""
     tuned = [(number, system) for number, system in enumerate(systems) if system["tuning"]]
     if not tuned:
         return None
@@ -93,13 +94,7 @@ def tuning_plot(systems: Sequence[Entry]) -> str | None:
         for index, run in enumerate(system["tuning"]):
             curve, label = run["curve"], None if index else system["name"]
             _line(each, number, range(len(curve)), curve, label)
-            _line(
-                best,
-                number,
-                range(len(curve)),
-                [max(curve[: n + 1]) for n in range(len(curve))],
-                None,
-            )
+            _line(best, number, range(len(curve)), list(accumulate(curve, max)), None)
     for axes, title in ((each, "BLEU of each round"), (best, "Best so far")):
         axes.set(title=title, xlabel="round")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -1,4 +1,4 @@
-"""The report's tables, from the entries of results.json, and their CSV and LaTeX forms."""
+"""The report's tables come from the entries of results.json, and have CSV and LaTeX forms."""
 
 import csv
 import io
@@ -19,43 +19,54 @@ _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
 
 
 class PValue(float):
-    """A number that is shown with four decimals."""
+    """A p-value is shown with four decimals."""
 
 
 def cell_text(value: object, grouping: str = ",") -> str:
-    """A cell as people read it."""
+    """Return a cell as people read it."""
     if isinstance(value, float):
         return f"{value:{grouping}.{4 if isinstance(value, PValue) else 2}f}"
-    return "" if value is None else f"{value:{grouping}}" if isinstance(value, int) else str(value)
+    if isinstance(value, int):
+        return f"{value:{grouping}}"
+    return "" if value is None else str(value)
+
+
+def _looks_like_formula(cell: object) -> bool:
+    return isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r"))
 
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of text, numbers and None."""
+    """A table has rows of text, numbers and None."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
 
     def trimmed(self) -> "Table":
-        """Without the columns that have no value."""
+        """Return the table without the columns that have no value."""
         kept = [n for n in range(len(self.header)) if any(row[n] is not None for row in self.rows)]
         return Table([self.header[n] for n in kept], [[row[n] for n in kept] for row in self.rows])
 
     def is_text(self, column: int) -> bool:
-        """Whether a column holds words rather than numbers."""
+        """Return whether a column holds words rather than numbers."""
         return any(isinstance(row[column], str) for row in self.rows)
 
+    def text_columns(self) -> set[int]:
+        """Return the numbers of the columns that hold words."""
+        return set(filter(self.is_text, range(len(self.header))))
+
     def csv(self) -> str:
-        """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
+        """Return the table as CSV. Text that a spreadsheet would run gets an apostrophe first."""
         out = io.StringIO()
         for row in (self.header, *self.rows):
-            formula = [isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) for cell in row]
-            cells = ("'" * f + cell_text(cell, "") for cell, f in zip(row, formula, strict=True))
+            cells = (
+                f"'{cell}" if _looks_like_formula(cell) else cell_text(cell, "") for cell in row
+            )
             csv.writer(out, lineterminator="\n").writerow(cells)
         return out.getvalue()
 
     def latex(self) -> str:
-        """A tabular for the booktabs package."""
+        """Return the table as a tabular for the booktabs package."""
 
         def line(row: Sequence[object]) -> str:
             cells = ("".join(_LATEX.get(c, c) for c in cell_text(cell)) for cell in row)
@@ -71,7 +82,7 @@ def _p(value: float | None) -> PValue | None:
 
 
 def systems_table(systems: Sequence[Entry], full: bool = False) -> Table:
-    """The scores. `full` adds the second significance test."""
+    """Return the scores. `full` adds the second significance test."""
     named = {system["name"]: system for system in systems}
     several_tests = len({system.get("test") for system in systems}) > 1
     rows = []
@@ -99,7 +110,7 @@ def systems_table(systems: Sequence[Entry], full: bool = False) -> Table:
 
 
 def selections_table(systems: Sequence[Entry]) -> Table:
-    """How much each system selected, and what it left out."""
+    """Return how much each system selected, and what it left out."""
     keys = ("method", "lines", "words", "picked_by", "excluded", "skipped", "lexicon_weight")
     header = ["system", "method", "lines", "words", "size picked by", "held-out lines removed"]
     rows = [
@@ -109,7 +120,7 @@ def selections_table(systems: Sequence[Entry]) -> Table:
 
 
 def rivals_table(systems: Sequence[Entry]) -> Table:
-    """The comparisons that `against` asks for."""
+    """Return the comparisons that `against` asks for."""
     rows = [
         [
             s["name"],
@@ -125,7 +136,7 @@ def rivals_table(systems: Sequence[Entry]) -> Table:
 
 
 def classifiers_table(systems: Sequence[Entry]) -> Table:
-    """The held-out accuracy of reordering classifiers, in all and by the longer block's length."""
+    """Return each classifier's held-out accuracy, in all and by the longer block's length."""
     reports = {s["name"]: s["reordering"] for s in systems if "reordering" in s}
     lengths = list(dict.fromkeys(name for r in reports.values() for name in r["by_length"]))
     rows = [
@@ -137,7 +148,7 @@ def classifiers_table(systems: Sequence[Entry]) -> Table:
 
 
 def lengths_table(systems: Sequence[Entry]) -> Table:
-    """Wins, ties and losses, by the length of the source sentence."""
+    """Return wins, ties and losses, by the length of the source sentence."""
     tallies = {}
     for s in systems:
         if "by_length" in s:
@@ -153,13 +164,13 @@ def lengths_table(systems: Sequence[Entry]) -> Table:
 
 
 def overlap_table(systems: Sequence[Entry]) -> Table:
-    """The dev, tuning and test lines that stand in a training text."""
+    """Return the dev, tuning and test lines that stand in a training text."""
     rows = dict.fromkeys(tuple(found.values()) for s in systems for found in s.get("overlap", ()))
     return Table(["text", "set", "lines in both", "of 6 words or more"], list(rows))
 
 
 def steps_table(steps: Sequence[Entry]) -> Table:
-    """What each step cost."""
+    """Return what each step cost."""
     keys = ("folder", "seconds", "cpu_seconds", "peak_memory_mb")
     rows = [[step[key] for key in keys] for step in steps]
     return Table(["step", "seconds", "CPU seconds", "peak MB"], rows)

@@ -7,8 +7,8 @@ language. Only spaces are decided here: every other character stays as it is.
 import re
 from collections.abc import Iterator, Sequence
 
+from moses_ext.text.escapes import unescape
 from moses_ext.text.quotes import QUOTES, SINGLE, opening_quotes
-from moses_ext.text.tokenise import unescape
 
 _OPENERS = frozenset("([{¿¡")
 _CLOSERS = frozenset(")]},.;:!?®™²³¹")

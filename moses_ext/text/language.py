@@ -47,6 +47,12 @@ def is_language(name: str) -> bool:
     return primary_language(name) in _OTHER_NAMES and bool(_TAG.fullmatch(name.strip()))
 
 
+def language_name(code: str) -> str | None:
+    """Return the English name of a common language."""
+    names = _OTHER_NAMES.get(primary_language(code), "").split()
+    return next((name.capitalize() for name in names if len(name) > len("deu")), None)
+
+
 def best_match(wanted: str, tags: Collection[str]) -> str | None:
     """Return the tag for the same language and region, or else the first for the same language."""
     if wanted in tags:

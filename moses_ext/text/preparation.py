@@ -133,13 +133,17 @@ def _from_work_folder(folder: Path) -> Preparation | None:
         return None
     config = results["config"]
     prepare = config["prepare"]
-    is_all_tokenised = all(corpus["tokenized"] for corpus in config["corpora"].values())
+    # The first of these corpora shows how the system's text looks.
+    own_names = config["systems"][folder.name].get("corpora", {})
+    names = (own_names.get(role, role) for role in ("train", "tune", "test"))
+    corpus = next((name for name in names if name in config["corpora"]), None)
+    readings = [step["folder"] for step in results["steps"] if step["name"] == f"read-{corpus}"]
 
     def side(lang: str) -> Side:
         case, model = prepare["case"], folder / f"truecase-model.{lang}"
-        if is_all_tokenised:
-            # The config's case was never applied, so the corpora themselves must tell.
-            copies = (work / step["folder"] / f"text.{lang}" for step in results["steps"])
+        if corpus and config["corpora"][corpus]["tokenized"]:
+            # The config's case was never applied to it, so the corpus itself must tell.
+            copies = (work / reading / f"text.{lang}" for reading in readings)
             copy = next((path for path in copies if path.is_file()), None)
             case = case_of(copy) if copy else "keep"
         commands = prepare["tokenizer"].get(lang), prepare["splitter"].get(lang)

@@ -26,6 +26,7 @@ from moses_ext.text.preparation import (
 )
 from moses_ext.translating.settings import SystemSettings
 from moses_ext.translating.terms import read_glossaries, read_memories
+from moses_ext.work_folder import RESULTS, SYSTEMS, check_unchanged
 from tuning.nbest import Hypothesis
 
 INI = "moses.ini"
@@ -52,7 +53,7 @@ class _Reranking:
 
 def systems_in(folder: Path) -> list[Path]:
     """Return the folders of a work folder's systems."""
-    return sorted(ini.parent for ini in folder.glob(f"systems/*/{INI}"))
+    return sorted(ini.parent for ini in folder.glob(f"{SYSTEMS}/*/{INI}"))
 
 
 def find_ini(system: PathArg) -> Path:
@@ -76,6 +77,10 @@ def open_system(
     except ValueError:
         raise InputError("--decoder-flags has a quotation mark that is never closed") from None
     ini = apply_flags(read_ini(path), flags)
+    folder = path.resolve().parent
+    if folder.parent.name == SYSTEMS and (folder.parent.parent / RESULTS).exists():
+        models = (file for feature in ini.features for file in feature.files())
+        check_unchanged(folder.parent.parent, models)
     preparation = _preparation(path, ini, settings)
     languages = preparation.source.language, preparation.target.language
     for command in filter(None, (preparation.source.tokenizer, preparation.source.splitter)):

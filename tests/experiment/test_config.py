@@ -115,11 +115,11 @@ def test_only_the_steps_after_a_change_get_new_names(make_lab, tmp_path):
     (tmp_path / "pool.de").touch()
     assert folders(config, "threads=1", "memory=1G") == before
     after = ["decode-adapted", "lm-adapted", "perplexity-adapted", "score-test", "select-adapted"]
-    after += ["system-adapted", "tune-adapted-1"]
+    after += ["system-adapted", "tune-adapted-1", "untranslated-adapted"]
     assert labels(folders(config, "systems.adapted.select.words=99") - before) == after
     write(tmp_path / "pool.de", ["Ganz anders."])
     assert labels(folders(config) - before) == sorted(
-        [*after, "overlap", "prepare-pool-de", "read-pool"]
+        [*after, "overlap", "prepare-pool-de", "read-pool", "review-adapted"]
     )
 
 

@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 from moses_base.reader import read_lines
 from moses_ext.text import prepare as module
 from moses_ext.text.detokenise import detokenise
+from moses_ext.text.escapes import escape_reserved
 from moses_ext.text.normalise import normalise
 from moses_ext.text.prepare import prepare
-from moses_ext.text.tokenise import escape_reserved, tokenise
+from moses_ext.text.tokenise import tokenise
 from support import SAVED_FORMS, read, write
 
 RAW = ["Größere Häuser, z.B. am 3. Mai.", "", 'Er sagte: "Nein!"']

@@ -11,7 +11,7 @@ from moses_ext.documents import Record, Several
 from moses_ext.experiment.config.sections import key
 from moses_ext.systems.jobs import Flags
 
-ROLES = ("train", "in_domain", "dev", "pool", "tune", "test")
+ROLES = ("train", "in_domain", "dev", "pool", "tune", "test", "cased")
 
 _PARALLEL_FORMATS = {"tmx", "xliff", "xlf", "po", "tsv", "csv", "jsonl", "wmt-xml"}
 
@@ -34,7 +34,10 @@ class Take(Record):
 
 
 class Corpus(Source):
-    """`corpora.NAME`: a path, or the keys of [a source](corpora.md) and these."""
+    """`corpora.NAME`: a path, or the keys of [a source](corpora.md) and these.
+
+    The corpus `cased` is target text with its capitals, for the recaser of a lowercased system.
+    """
 
     tokenized: bool = key(False, "It is prepared already. For `test`, BLEU is then on its tokens.")
     alignment: Several[str] = key(

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from moses_ext.text.detokenise import spaces_before
+from moses_ext.text.escapes import unescape
 from moses_ext.text.language import primary_language
 from moses_ext.text.preparation import Preparation
 from moses_ext.text.raw import casing
@@ -14,7 +15,6 @@ from moses_ext.text.raw.numbers import has_unit
 from moses_ext.text.raw.pieces import Code, Link, Span
 from moses_ext.text.raw.source import STAND_IN, SourceSentence
 from moses_ext.text.recase import Recaser
-from moses_ext.text.tokenise import unescape
 
 # The space around these depends on the language, so the source's spacing is not copied.
 _SPACED_BY_LANGUAGE = frozenset("%‰°$€£;:!?«»")

@@ -9,6 +9,9 @@ from moses_ext.text.raw.pieces import Code, Piece, partners
 
 MAX_CODES = 2000  # In one paragraph.
 
+# A heading, an item of a list or a quotation may start with one of these.
+LIST_MARK = r"(?:#{1,6}|[-*+•>]|\d{1,3}[.)]|\[[ xX]\])"
+
 _IN_URL = r"""[^\s<>"`()\[\]]"""
 _BRACKETED = rf"\({_IN_URL}*\)|\[{_IN_URL}*\]"
 _NAME = r"[\w.@+~%*{}$-]"
@@ -16,6 +19,7 @@ _PICTURE = "[\u2190-\u2bff\U0001f000-\U0001faff]"
 
 # Where several match at one place, the first wins. No pattern may start again inside a long word.
 _PATTERNS = {
+    "margin": rf"(?:\A|\n)[ \t]{{0,80}}(?:{LIST_MARK}[ \t]+)+",
     "tag": r"""</?[A-Za-z][\w:.-]*(?:\s+[\w:.-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))*\s*/?>"""
     r"|</?\d{1,3}/?>",
     "comment": r"<!--.{0,1000}?-->",
@@ -96,7 +100,8 @@ def _split(text: str, is_first: bool, is_last: bool) -> Iterator[Piece]:
     for found in _PROTECTED.finditer(text):
         is_plain_space = found[0].isspace() and len(found[0]) < 3 and not found[0].strip(" \xa0")
         at_edge = (is_first and found.start() == 0) or (is_last and found.end() == len(text))
-        if is_plain_space and not at_edge:
+        is_false_margin = found.lastgroup == "margin" and "\n" not in found[0]
+        if (is_plain_space or is_false_margin) and not at_edge:
             continue  # It only stands beside one of the document's codes.
         yield text[done : found.start()]
         yield _code(str(found.lastgroup), found[0])
@@ -105,7 +110,7 @@ def _split(text: str, is_first: bool, is_last: bool) -> Iterator[Piece]:
 
 
 def _code(kind: str, text: str) -> Code:
-    if kind == "gap":
+    if kind in ("gap", "margin"):
         return Code("break", text)
     if kind == "tag":
         name = _TAG_NAME.findall(text)[0].lower()

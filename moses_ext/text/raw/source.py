@@ -7,10 +7,10 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Literal
 
+from moses_ext.text.escapes import unescape
 from moses_ext.text.raw.glossary import Glossary
 from moses_ext.text.raw.numbers import NumberStyle, is_label
 from moses_ext.text.raw.pieces import WORD, Code, Span
-from moses_ext.text.tokenise import unescape
 
 # Tokenisers and sentence splitters take this letter for a word, and no system has learnt much
 # about it.

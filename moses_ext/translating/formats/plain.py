@@ -9,13 +9,14 @@ from pathlib import Path
 
 from moses_base.errors import PathArg
 from moses_base.reader import read_blocks, read_lines
+from moses_ext.text.raw.protect import LIST_MARK
 from moses_ext.translating.formats.format import DocumentFormat, DocumentJob
 from moses_ext.translating.formats.wrapping import Wrapped, translate_wrapped
 
 # A larger file is translated block by block, as a pipe is.
 _LARGEST_WHOLE_BYTES = 1 << 21
 
-_MARGIN = re.compile(r"\s*(?:(?:#{1,6}|[-*+•>]|\d{1,3}[.)]|\[[ xX]\])\s+)*")
+_MARGIN = re.compile(rf"\s*(?:{LIST_MARK}\s+)*")
 _FENCE = re.compile(r"[\s>]*(`{3,}(?=[^`]*$)|~{3,}(?=[\w ]*$))")
 _COMMAND_OR_LINK_TARGET = re.compile(r"\s*(?:\$ [a-z.]|>>> |\[[^\]]+\]: \S+(?: +[\"'(].*)?$)")
 _STANDS_ALONE = re.compile(r"[\s>]*[#|]|.* \| ")  # A heading, or a row of a table.

@@ -1,0 +1,30 @@
+"""This step warns of corpora that do not fit: in their language, or in their domain."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from moses_ext.experiment.step import File, Job, Rate, Step
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewCorpora(Step):
+    """It writes nothing but its warnings."""
+
+    ACTION = "text.review"
+    COST = Rate(cpu_seconds=0.03)
+
+    corpora: Mapping[str, Mapping[str, File]]  # By the corpus's name, and then by language.
+    # The prepared in-domain text, test set and general text, if the system has all three.
+    domain: Sequence[File]
+
+    def run(self, job: Job) -> None:
+        from moses_ext.systems.findings import check_domain, check_language
+
+        for name, sides in self.corpora.items():
+            for lang, text in sides.items():
+                check_language(name, text, lang)
+        if self.domain:
+            check_domain(*self.domain)
+
+
+STEP = ReviewCorpora

@@ -1,0 +1,113 @@
+"""These checks explain a system's results: words it cannot translate, and texts that do not fit."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from moses_base.errors import PathArg
+from moses_base.progress import log
+from moses_base.reader import Skipped, count_lines, read_blocks, read_lines
+from moses_ext.decoder.ini.ini import Ini
+from moses_ext.text.language import language_name, primary_language
+
+_FREQUENT_WORDS = 20
+_ONE_WORD_SOURCE = re.compile(rb"\n([^ \n]+) \|\|\| ")
+
+_LANGUAGE_SAMPLE_LINES = 60
+_TELLING_WORDS = 5
+_DOMAIN_SAMPLE_LINES = 5000
+_LEAST_DOMAIN_WORDS = 300
+_UNSEEN_COUNT = 0.5
+
+
+@dataclass(frozen=True)
+class Untranslated:
+    """These are the running words of a test set that a system did not know, and so copied."""
+
+    words: int  # All running words that have a letter.
+    untranslated: int
+    most_frequent: list[tuple[str, int]]
+
+
+def untranslated_words(ini: Ini, source: PathArg, translation: PathArg) -> Untranslated | None:
+    """Count the words that no phrase table has, and that stand in their line's translation.
+
+    Both texts are tokenised. The result is None for a system with a binarised table.
+    """
+    tables = [feature.text_file() for feature in ini.features if feature.is_phrase_table]
+    if not all(tables):
+        return None
+    copied: Counter[str] = Counter()
+    total = 0
+    for line, translated in zip(
+        read_lines(source, "fields"), read_lines(translation, "fields"), strict=True
+    ):
+        words = [word for word in line.split(" ") if any(map(str.isalpha, word)) and word[0] != "&"]
+        total += len(words)
+        copied += Counter(words) & Counter(translated.split(" "))
+    unknown = {word.encode() for word in copied}
+    for table in filter(None, tables):
+        for block in read_blocks(table, "fields"):
+            unknown.difference_update(_ONE_WORD_SOURCE.findall(b"\n" + block.data))
+    counts = Counter({word: count for word, count in copied.items() if word.encode() in unknown})
+    return Untranslated(total, counts.total(), counts.most_common(_FREQUENT_WORDS))
+
+
+def _spread_sample(text: PathArg, size: int) -> list[str]:
+    """Return about `size` lines, from all through a file."""
+    step = max(1, count_lines(text) // size)
+    lines = read_lines(text, "fields", skipped=Skipped(bad_encoding=True))
+    return [line for number, line in enumerate(lines) if number % step == 0]
+
+
+def check_language(name: str, text: PathArg, lang: str) -> None:
+    """Warn if most of a corpus is in one other common language than it should be."""
+    from moses_ext.corpus.identify import identify
+
+    sample = _spread_sample(text, _LANGUAGE_SAMPLE_LINES)
+    found = Counter(identify(line) for line in sample if len(line.split(" ")) >= _TELLING_WORDS)
+    expected = primary_language(lang)
+    for other, count in found.most_common(1):
+        is_clear = count >= _TELLING_WORDS and count > 2 * (found.total() - count)
+        if is_clear and other != expected and language_name(other):
+            log.warning(
+                "the %s side of the corpus %s is in the wrong language: it looks like %s. Check "
+                "whether its files are swapped, and `languages` in the config.",
+                *(lang, name, language_name(other)),
+            )
+
+
+def _words(lines: Iterable[str]) -> list[str]:
+    return [word for line in lines for word in line.lower().split(" ") if word]
+
+
+def _perplexity(sample: Sequence[str], test: Sequence[str], vocabulary: int) -> float:
+    counts = Counter(sample)
+    total = len(sample) + _UNSEEN_COUNT * vocabulary
+    log_sum = sum(math.log((counts[word] + _UNSEEN_COUNT) / total) for word in test)
+    return math.exp(-log_sum / len(test))
+
+
+def check_domain(in_domain: PathArg, test: PathArg, general: PathArg) -> None:
+    """Warn if the in-domain text predicts the test set's words no better than general text does.
+
+    Both get unigram models of the same number of words, over the same vocabulary.
+    """
+    own_lines = _spread_sample(in_domain, _DOMAIN_SAMPLE_LINES)
+    own, other = _words(own_lines), _words(_spread_sample(general, max(1, len(own_lines))))
+    wanted = _words(_spread_sample(test, _DOMAIN_SAMPLE_LINES))
+    size = min(len(own), len(other))
+    if min(size, len(wanted)) < _LEAST_DOMAIN_WORDS:
+        return
+    samples = [[words[n * len(words) // size] for n in range(size)] for words in (own, other)]
+    vocabulary = len({*samples[0], *samples[1], *wanted})
+    with_own, with_other = (_perplexity(sample, wanted, vocabulary) for sample in samples)
+    if with_own >= with_other:
+        log.warning(
+            "the in-domain text is unlike the test set: it predicts the test set's words no better "
+            "than general text does (unigram perplexity %.0f against %.0f). Adapting to it will "
+            "hardly help; take both from the same domain.",
+            *(with_own, with_other),
+        )
