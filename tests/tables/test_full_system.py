@@ -1,0 +1,79 @@
+"""The full recipe gives a system that Moses runs as we do, and that can take further tables."""
+
+import subprocess
+
+import pytest
+
+from moses_base.errors import InputError
+from moses_ext.decoder.ini.ini import read_ini
+from moses_ext.systems.factors import with_plain_table
+from moses_ext.systems.train import train_system
+from support import read, write
+from toy import n_best
+
+
+def train(recorded, folder, **options):
+    source, target, links = (recorded / f"train.{ending}" for ending in ("en", "de", "align"))
+    lm = recorded / "lm.arpa"
+    options |= {"alignment": links, "max_phrase_length": 3, "threads": 1}
+    return train_system(source, target, [lm], folder, **options)
+
+
+@pytest.fixture(scope="module")
+def full(recorded, tmp_path_factory):
+    return train(recorded, tmp_path_factory.mktemp("full"), recipe="full")
+
+
+def test_the_recipe_adds_every_model(full):
+    ini = read_ini(full)
+    assert (ini.layout["TranslationModel0"], ini.layout["OpSequenceModel0"]) == (11, 5)
+    assert ini.options["mapping"] == ("0 T 0", "0 G 0")
+    assert ini.feature("ClassLM0").arguments["factor"] == "1"
+    assert all(feature.files_of(key) for feature in ini.features for key in feature.paths)
+    assert read(ini.feature("SWD0").paths["path"])[0] == "."
+
+
+def test_training_replaces_only_an_untuned_system(recorded, tmp_path):
+    train(recorded, tmp_path, extra_models=["osm"], count_bins=[1])
+    ini = train(recorded, tmp_path)
+    read_ini(ini).with_weights({"LM0": [0.3]}).write(ini)
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    with pytest.raises(InputError, match="has tuned weights for LM0"):
+        train(recorded, tmp_path, smoothing="good-turing")
+    assert before == {file: file.read_bytes() for file in tmp_path.iterdir()}
+
+
+def test_a_new_table_shares_the_generation_step(full, tmp_path):
+    table = write(tmp_path / "table", ["novel ||| neu . ||| 1"])
+    ini = with_plain_table(read_ini(full), table, [0.2], tmp_path)
+    assert ini.options["mapping"] == ("0 T 0", "0 G 0", "1 T 1", "1 G 0")
+    old, new = (read(each.feature("GenerationModel0").files()[0]) for each in (read_ini(full), ini))
+    assert new == [*old, "neu UNK 1"]
+
+
+def test_a_new_table_gets_the_factors_of_a_factored_one(tmp_path):
+    write(tmp_path / "old", ["a ||| x|N y|V ||| 1", "b ||| x|V ||| 1", "c ||| x|V ||| 1"])
+    feature = "PhraseDictionaryMemory name=TM num-features=1 path=old output-factor=0,2"
+    base = read_ini(write(tmp_path / "moses.ini", ["[feature]", feature, "[weight]", "TM= 1"]))
+    ini = with_plain_table(base, write(tmp_path / "new", ["d ||| x z ||| 1"]), [1], tmp_path)
+    assert ini.options["mapping"] == ("0 T 0", "1 T 1", "1 G 0")
+    generation = ini.feature("GenerationModel0")
+    assert generation.factors("output-factor") == ["2"]
+    assert read(generation.files()[0]) == ["x V 1", "z UNK 1"]
+
+
+def test_moses_gives_the_same_scores(full, recorded, moses_root, tmp_path, cli):
+    table = write(tmp_path / "table", ["novel ||| neu . ||| 1 ||| 0-0"])
+    ini = with_plain_table(read_ini(full), table, [0.2], tmp_path)
+    sparse = {"PL0_t1": -0.2, "WT0_.~.": 0.4, "TWI0_OTHER": -0.3, "SWD0_OTHER": 0.1}
+    ini.with_sparse_weights(sparse).write(tmp_path / "moses.ini")
+    text = write(tmp_path / "in", [*read(recorded / "input"), "novel unseen"])
+    flags = ["-f", tmp_path / "moses.ini", "-i", text, "-n-best-list"]
+    command = [moses_root / "bin" / "moses", *flags, tmp_path / "theirs", "1"]
+    subprocess.run(command, check=True, capture_output=True)
+    assert cli("decode", *flags, tmp_path / "ours", 1).code == 0
+    ours, theirs = (
+        [entries[0] for entries in n_best(tmp_path / name).values()] for name in ("ours", "theirs")
+    )
+    assert [entry[0] for entry in ours] == [entry[0] for entry in theirs]
+    assert [entry[2] for entry in ours] == pytest.approx([entry[2] for entry in theirs], abs=2e-3)
