@@ -153,6 +153,22 @@ def utf8_chunks(path: PathArg) -> Iterator[bytes]:
             raise InputError(f"cannot be decoded ({error}); check its encoding", path) from None
 
 
+def unless_utf8(path: PathArg, encoding: str | None) -> str | None:
+    """Return the encoding, or None for a file that is valid UTF-8.
+
+    This is for a further file, such as a model, that `--encoding` may or may not describe.
+    """
+    if encoding is None or not Path(path).is_file():
+        return encoding
+    try:
+        with open_bytes(path) as stream:
+            for _ in codecs.iterdecode(iter(lambda: stream.read(CHUNK_BYTES), b""), "utf-8"):
+                pass
+    except UnicodeDecodeError:
+        return encoding
+    return None
+
+
 @contextmanager
 def rereadable(path: PathArg) -> Iterator[PathArg]:
     """Give a path that can be read many times. Standard input and pipes are copied to a file."""

@@ -1,1 +1,1 @@
-"""From the files that a lab has to clean text: sources, PDFs, harvesting and cleaning."""
+"""This package turns the files that a lab has into clean text."""

@@ -1,4 +1,4 @@
-"""Any source to plain text, one segment a line, cleaned if the source says so."""
+"""These functions write any source as plain text, and clean it if the source says so."""
 
 import os
 from collections import Counter
@@ -6,28 +6,36 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
+from pydantic import ValidationError
+
 from moses_base.errors import InputError, PathArg
+from moses_base.file_checks import check_files
+from moses_base.job_files import one_job
 from moses_base.progress import Progress
 from moses_base.reader import Skipped
+from moses_base.settings import options_of
 from moses_base.writer import open_output
 from moses_ext.corpus.clean import cleaned
-from moses_ext.corpus.reading import Corpus, Row
+from moses_ext.corpus.formats.unit import Row
+from moses_ext.corpus.reading import Corpus
+from moses_ext.corpus.settings import CleanRules, CleanSettings, ConvertSettings
 from moses_ext.corpus.source import Source
 from moses_ext.text.normalise import normalise
 from moses_ext.text.workers import batches
 
 _BATCH_ROWS = 4096
+_INPUTS_TO_NAME = 3
 
 
 @dataclass
 class Converted:
-    """How many lines or pairs were written, and how many each cleaning rule removed."""
+    """This counts the lines or pairs that were written, and those that each rule removed."""
 
     kept: int = 0
     removed: Counter[str] = field(default_factory=Counter)
 
     def table(self) -> str:
-        """The counts as lines for a terminal."""
+        """Return the counts as lines for a terminal."""
         rows = [*self.removed.items(), ("kept", self.kept)]
         return "\n".join(f"{name:<16}{count:>12,}" for name, count in rows)
 
@@ -48,6 +56,7 @@ def _write(rows: Iterable[Row], outputs: Sequence[PathArg], stack: ExitStack) ->
     return count if has_text else 0
 
 
+@one_job()
 def _convert(
     source: Source,
     languages: Sequence[str],
@@ -59,15 +68,14 @@ def _convert(
     skipped: Skipped | None,
     threads: int | None,
 ) -> Converted:
-    if len({os.fspath(output) for output in outputs}) < len(outputs):
-        raise InputError("is named for both languages; give each its own file", outputs[0])
+    check_files([], [*outputs, *([] if removed is None else [removed])])
     result = Converted()
     with ExitStack() as stack:
         corpus = Corpus(source, languages, stack, skipped=skipped, threads=threads)
         rows: Iterable[Row] = (tuple(map(normalise, row)) for row in corpus) if raw else corpus
         if source.clean:
             rejects = None if removed is None else stack.enter_context(open_output(removed))
-            rows = cleaned(rows, corpus.languages, source.clean, result.removed, rejects, threads)
+            rows = cleaned(rows, corpus.languages, source, result.removed, rejects, threads)
         result.kept = _write(rows, outputs, stack)
         if allow_empty:
             return result
@@ -111,16 +119,49 @@ def convert(
     )
 
 
-def convert_to_table(
-    source: Source,
-    output: PathArg,
-    *,
-    languages: Sequence[str] = (),
-    removed: PathArg | None = None,
-    skipped: Skipped | None = None,
-    threads: int | None = None,
-) -> Converted:
-    """`convert` into one file, with a tab inside each pair. By default the files' own languages."""
-    return _convert(
-        source, languages, [output], raw=True, removed=removed, skipped=skipped, threads=threads
+def _origin(inputs: Sequence[str]) -> dict[str, str | Sequence[str]]:
+    """Return the key of `Source` that says where the inputs are."""
+    for name in inputs:
+        kind, _, rest = name.partition(":")
+        if kind in ("opus", "sacrebleu", "http", "https") and rest and not os.path.lexists(name):
+            if len(inputs) > 1:
+                raise InputError("is fetched, and so must be the only input", name)
+            return {"url": name} if kind.startswith("http") else {kind: rest}
+    return {"path": inputs}
+
+
+def _source_of(settings: ConvertSettings) -> Source:
+    keys = {key: getattr(settings, key) for key in ("format", "encoding", "fields", "sha256")}
+    keys["settings"] = dict(settings.settings) or None
+    if columns := settings.columns:
+        keys["columns"] = {lang: int(c) if c.isdecimal() else c for lang, c in columns.items()}
+    if isinstance(settings, CleanRules):
+        keys["clean"] = {name: getattr(settings, name) for name in options_of(CleanRules)}
+    try:
+        return Source.model_validate(keys | _origin(settings.inputs))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = "".join(f"{key}: " for key in fault["loc"][:1])
+        raise InputError(place + fault["msg"].removeprefix("Value error, ")) from None
+
+
+def run_conversion(settings: ConvertSettings) -> Converted:
+    """Do the job of `corpus convert`, or that of `corpus clean` for `CleanSettings`."""
+    source = _source_of(settings)
+    # A pool may hold a line of a megabyte; a test set must not lose one unnoticed.
+    may_skip = settings.skip_bad_lines or source.clean
+    skipped = Skipped(settings.skip_bad_lines) if may_skip else None
+    if len(set(settings.languages)) < len(settings.languages):
+        raise InputError("--lang names a language twice; name one, or two different ones")
+    result = _convert(
+        source,
+        settings.languages,
+        list(settings.output_by_language().values()) or [settings.output],
+        raw=True,
+        removed=settings.removed if isinstance(settings, CleanSettings) else None,
+        skipped=skipped,
+        threads=settings.threads,
     )
+    if skipped:
+        skipped.report(", ".join(settings.inputs[:_INPUTS_TO_NAME]))
+    return result

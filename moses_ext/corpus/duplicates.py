@@ -1,4 +1,4 @@
-"""Telling which lines have been seen before, exactly or nearly."""
+"""These functions tell which lines have been seen before, exactly or nearly."""
 
 import hashlib
 import html
@@ -15,7 +15,7 @@ _WORD_CODES = 0xD000  # Below the surrogates.
 
 
 def digest(text: str) -> bytes:
-    """Stands for the text in a set. Among 10^9 lines, two collide with a chance of 10^-11."""
+    """Return a key for the text. Among 10^9 lines, two collide with a chance of 10^-11."""
     return hashlib.blake2b(text.encode(), digest_size=12).digest()
 
 
@@ -27,17 +27,17 @@ def is_new(key: bytes, seen: set[bytes]) -> bool:
 
 
 def letters_and_digits(line: str) -> str:
-    """What a line keeps through tokenising, escaping and lowercasing."""
+    """Return what a line keeps through tokenising, escaping and lowercasing."""
     return "".join(_WORD.findall(html.unescape(line).casefold())) or line
 
 
 def wording(line: str) -> str:
-    """The words without case and punctuation. All numbers are one word."""
+    """Return the words without case and punctuation. All numbers are one word."""
     return " ".join(_WORD.findall(_NUMBER.sub("0", html.unescape(line).casefold()))) or line
 
 
 class NearDuplicates:
-    """Finds wordings that equal an earlier one or, if long, differ from it in one word.
+    """This index finds wordings that equal an earlier one or, if long, differ in one word.
 
     One edit leaves the first or the last half of a line as it was, so halves are the index.
     """
@@ -47,7 +47,7 @@ class NearDuplicates:
         self._by_half: dict[str, tuple[str, ...]] = {}
 
     def seen(self, text: str) -> bool:
-        """Whether a `wording` is a near duplicate. If not, it is remembered."""
+        """Return whether a `wording` is a near duplicate. If not, it is remembered."""
         # One character stands for each word.
         words = "".join(chr(zlib.crc32(word) % _WORD_CODES) for word in text.encode().split())
         if len(words) < _MIN_WORDS_FOR_AN_EDIT:

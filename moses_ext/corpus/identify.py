@@ -1,4 +1,4 @@
-"""Language identification, with py3langid's model (Lui and Baldwin 2012)."""
+"""These functions identify languages with py3langid's model (Lui and Baldwin 2012)."""
 
 from functools import cache
 from typing import Any
@@ -19,18 +19,30 @@ def _model() -> Any:
 
 
 def identify(text: str) -> str:
-    """The most likely language."""
+    """Return the most likely language."""
     return str(_model().classify(text[:_SAMPLE_CHARACTERS])[0])
 
 
 def is_foreign(line: str, lang: str) -> bool:
-    """Whether the line is clearly in another language than `lang`."""
+    """Return whether the line is clearly in another language than `lang`."""
     if lang not in _model().nb_classes:
         raise InputError(
             f"the language check does not know '{lang}'; turn it off with --no-language-check "
             "or `check_language: false`"
         )
-    if identify(line) == lang:
+    return _shortfall(line, lang) > _MARGIN
+
+
+def fits_better(lang: str, text: str, *, than: str) -> bool:
+    """Return whether one text is clearly more like the language than another text is."""
+    if lang not in _model().nb_classes:
         return False
-    scores = dict(_model().rank(line[:_SAMPLE_CHARACTERS]))
-    return bool(max(scores.values()) - scores[lang] > _MARGIN)
+    return _shortfall(than, lang) - _shortfall(text, lang) > _MARGIN
+
+
+def _shortfall(text: str, lang: str) -> float:
+    """Return how far the language's log probability falls short of the best language's."""
+    if identify(text) == lang:
+        return 0.0
+    scores = dict(_model().rank(text[:_SAMPLE_CHARACTERS]))
+    return float(max(scores.values()) - scores[lang])

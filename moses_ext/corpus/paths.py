@@ -1,4 +1,4 @@
-"""Finding the files that a path, a glob, a folder or a prefix names."""
+"""These functions find the files that a path, a glob, a folder or a prefix names."""
 
 import glob
 import os
@@ -15,12 +15,12 @@ _FORMAT_ENDINGS = {"txt", "sgm", "sgml", "xml", "tok", "raw"}
 
 
 def endings(path: PathArg) -> list[str]:
-    """The parts of a file's name after its first dot, without a compression's ending."""
+    """Return the parts of a name after its first dot, without a compression's ending."""
     return _PACKED.sub("", Path(path).name).split(".")[1:]
 
 
 def language_in_name(path: PathArg) -> str:
-    """`de` for `train.de.gz` or `test.de.sgm`; empty if the name ends in no language."""
+    """Return `de` for `train.de.gz` or `test.de.sgm`, and nothing for a name without a language."""
     last = next((e for e in reversed(endings(path)) if e.lower() not in _FORMAT_ENDINGS), "")
     first, _, second = last.partition("-")
     is_pair = second.islower() and second != first and is_language(second)  # As in en-de.
@@ -41,7 +41,7 @@ def _pdfs_below(folder: Path) -> list[Path]:
 
 
 def expand(pattern: PathArg) -> list[Path]:
-    """The file itself, a folder's PDFs at any depth, or a glob's matches, in order of name."""
+    """Return the file itself, a folder's PDFs at any depth, or a glob's matches, sorted by name."""
     path = Path(pattern)
     if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on an overlong name.
         return _pdfs_below(path)
@@ -60,7 +60,7 @@ def expand(pattern: PathArg) -> list[Path]:
 
 
 def with_prefix(prefix: str, languages: Sequence[str] | None) -> list[Path]:
-    """PREFIX.LANGUAGE, plain or compressed, for each language, or for all that there are."""
+    """Return PREFIX.LANGUAGE, plain or compressed, for each language, or for all that exist."""
     stem = Path(prefix)
     found = {
         path: ending
@@ -75,11 +75,13 @@ def with_prefix(prefix: str, languages: Sequence[str] | None) -> list[Path]:
 
 
 def _side(prefix: str, language: str, found: dict[Path, str]) -> Path:
-    files = [path for path, ending in found.items() if ending == language] or [
-        path
-        for path, ending in found.items()
-        if primary_language(ending) == primary_language(language)
-    ]
+    spelling = language.lower().replace("_", "-")
+    same = {p: e for p, e in found.items() if primary_language(e) == primary_language(language)}
+    files = (
+        [path for path, ending in same.items() if ending == language]
+        or [path for path, ending in same.items() if ending.lower().replace("_", "-") == spelling]
+        or list(same)
+    )
     if not files:
         raise InputError(
             "no such file, plain or compressed; check the prefix", f"{prefix}.{language}"

@@ -1,4 +1,4 @@
-"""From a source to rows of text, one cell for each language."""
+"""This module reads a source as rows of text, with one cell for each language."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -8,82 +8,102 @@ from pathlib import Path
 from typing import NamedTuple
 
 from moses_base.errors import InputError, PathArg, display_name
+from moses_base.job_files import note_input
+from moses_base.part_settings import read_record
 from moses_base.progress import log
-from moses_base.reader import Skipped, read_lines, require_equal_lengths
+from moses_base.reader import Skipped, require_equal_lengths
 from moses_base.scratch import scratch_folder
 from moses_base.streams import TextFile, rereadable
-from moses_ext.corpus.formats.archives import unpack
-from moses_ext.corpus.formats.detect import READERS, detect
-from moses_ext.corpus.formats.evaluation import sgml_segments
-from moses_ext.corpus.formats.unit import UNSTATED, Request, Unit
+from moses_ext.corpus.formats import READERS
+from moses_ext.corpus.formats.detect import detect
+from moses_ext.corpus.formats.plain import TEXT
+from moses_ext.corpus.formats.reader import CorpusReader
+from moses_ext.corpus.formats.tables import TSV
+from moses_ext.corpus.formats.unit import UNSTATED, Request, Row
 from moses_ext.corpus.paths import language_in_name
-from moses_ext.corpus.source import PDF_PAIRS, Format, Source
-from moses_ext.text.language import best_match, is_language
+from moses_ext.corpus.sides import picked
+from moses_ext.corpus.source import PDF_PAIRS, Source
+from moses_ext.text.language import best_match, is_language, primary_language
 from moses_ext.text.normalise import normalise
 
-Row = tuple[str, ...]
-
-_ONE_SIDED: tuple[Format, ...] = ("text", "sgml", "iwslt-train", "pdf")
 _UNITS_TO_SAMPLE = 1000
 
 
 class _File(NamedTuple):
     path: PathArg
-    format: Format
+    reader: CorpusReader
+    request: Request
+    language: str | None = None  # If it is known without reading the file or its name.
 
 
-def _stated_tags(file: _File, request: Request) -> list[str]:
-    """The language tags near the start of a file, or else the one in its name."""
-    if file.format in ("text", "iwslt-train", "pdf"):
-        return [language_in_name(display_name(file.path))]
-    sample = replace(request, skipped=request.skipped and Skipped(request.skipped.bad_encoding))
-    units = islice(READERS[file.format](file.path, sample), _UNITS_TO_SAMPLE)
+def _stated_tags(file: _File) -> list[str]:
+    """Return the language tags near the start of a file, or else the one in its name."""
+    if not file.reader.states_language:
+        return [file.language or language_in_name(display_name(file.path))]
+    skipped = file.request.skipped
+    uncounted = replace(file.request, skipped=skipped and Skipped(skipped.bad_encoding))
+    units = islice(file.reader.read(file.path, uncounted), _UNITS_TO_SAMPLE)
     return list(dict.fromkeys(tag for unit in units for tag in unit))
 
 
-def _pick(unit: Unit, languages: Sequence[str]) -> Row | None:
-    if len(languages) == len(unit) == 1 and (UNSTATED in unit or languages[0] == UNSTATED):
-        return tuple(unit.values())
-    tags = [best_match(language, unit) for language in languages]
-    found = [tag for tag in dict.fromkeys(tags) if tag is not None]
-    return tuple(unit[tag] for tag in found) if len(found) == len(languages) else None
+def _stated_languages(files: Iterable[_File]) -> list[str]:
+    tags: list[str] = []
+    for file in files:
+        for tag in _stated_tags(file):
+            # Two letters at the end of a name, as in `text.lc`, need not be a language.
+            is_guess = file.reader.one_language and not is_language(tag)
+            if tag and not is_guess and best_match(tag, tags) is None:
+                tags.append(primary_language(tag))
+    return tags or [UNSTATED]
 
 
-def _picked(units: Iterable[Unit], languages: Sequence[str], path: PathArg) -> Iterator[Row]:
-    tags: set[str] = set()
-    kept = dropped = 0
-    for unit in units:
-        if (row := _pick(unit, languages)) is None:
-            tags.update(unit)
-            dropped += 1
-        else:
-            kept += 1
-            yield tuple(map(normalise, row))
-    if dropped:
-        wanted = " and ".join(languages) or "text"
-        has = f" (it has {', '.join(sorted(tags))})" if not kept and any(tags) else ""
-        log.warning(
-            "%s: left out %s of %s entries, which lack usable %s%s",
-            *(display_name(path), f"{dropped:,}", f"{kept + dropped:,}", wanted, has),
-        )
+def _warn_of_another_language(file: _File, language: str) -> None:
+    named = language_in_name(display_name(file.path))
+    is_other = is_language(named) and is_language(language) and not best_match(named, [language])
+    if is_other and not file.reader.states_language:
+        name = display_name(file.path)
+        log.warning("%s: its name says %s, but it is read as %s", name, named, language)
 
 
-def _joined_by_id(files: Sequence[_File]) -> Iterator[Row]:
-    """Test sets list their documents in any order, so ids pair the segments."""
-    sides = [sgml_segments(file.path) for file in files]
-    require_equal_lengths(*((f.path, len(side)) for f, side in zip(files, sides, strict=True)))
-    for place in sides[0]:
-        if place not in sides[-1]:
-            raise InputError(
-                f"has no segment {place[1]} of document '{place[0]}', which "
-                f"{display_name(files[0].path)} has; the two are not one test set",
-                files[-1].path,
-            )
-        yield tuple(normalise(next(iter(side[place].values()))) for side in sides)
+def _rows(files: Sequence[_File], languages: Sequence[str]) -> Iterator[Row]:
+    """Read files of one format, one after the other."""
+    reader, request = files[0].reader, replace(files[0].request, languages=languages)
+    if len(languages) == 1:
+        for file in files:
+            _warn_of_another_language(file, languages[0])
+    if reader.read_lines:
+        return zip(reader.read_lines([file.path for file in files], request))
+    each = (picked(reader.read(file.path, request), languages, file.path) for file in files)
+    return chain.from_iterable(each)
+
+
+def _joined(left: _File, right: _File, languages: Sequence[str]) -> Iterator[Row]:
+    """Pair the segments of two files: by their ids if they have any, and else by position."""
+    if left.reader.read_by_id and right.reader is left.reader:
+        firsts, seconds = map(left.reader.read_by_id, (left.path, right.path))
+        require_equal_lengths((left.path, len(firsts)), (right.path, len(seconds)))
+        for place, first in firsts.items():
+            if place not in seconds:
+                raise InputError(
+                    f"has no {place}, which {display_name(left.path)} has; "
+                    "the two are not one test set",
+                    right.path,
+                )
+            yield tuple(normalise(next(iter(unit.values()))) for unit in (first, seconds[place]))
+        return
+    sides = _rows([left], languages[:1]), _rows([right], languages[1:])
+    for count, (one, other) in enumerate(zip_longest(*sides)):
+        if one is None or other is None:
+            lengths = [
+                count + (row is not None) + sum(1 for _ in side)
+                for row, side in zip((one, other), sides, strict=True)
+            ]
+            require_equal_lengths((left.path, lengths[0]), (right.path, lengths[1]))
+        yield one + other
 
 
 class Corpus:
-    """The rows of a source. `stack` keeps temporary copies for as long as they are read.
+    """A corpus gives the rows of a source. `stack` keeps temporary copies while they are read.
 
     Without `languages`, they are those that the files state. Plain text keeps its lines as they
     are; all other text is normalised.
@@ -98,9 +118,9 @@ class Corpus:
         skipped: Skipped | None = None,
         threads: int | None = None,
     ) -> None:
-        self._source, self._stack, self._threads = source, stack, threads
+        self._source, self._stack, self._readers = source, stack, READERS.working()
         languages = languages or [*(source.paths or source.columns or source.fields or ())]
-        self._request = Request(languages, source.columns, source.fields, skipped)
+        self._request = Request(languages, source.columns, source.fields, skipped, threads)
         if source.url or source.opus or source.sacrebleu:
             from moses_ext.corpus.remote import fetch
 
@@ -111,7 +131,7 @@ class Corpus:
         self.name = ", ".join(display_name(side[0].path) for side in sides)
         if len(sides[0]) > 1:
             self.name += f" and {sum(map(len, sides)) - len(sides):,} more"
-        self.languages = list(languages or self._stated_languages(chain(*sides)))
+        self.languages = list(languages or _stated_languages(chain(*sides)))
         if len(self.languages) > 2:
             raise InputError(
                 f"{self.name}: has {', '.join(self.languages)}; choose one or two with --lang"
@@ -120,27 +140,22 @@ class Corpus:
 
     def _open(self, path: Path) -> list[_File]:
         source = self._source
+        note_input(path)
         file: PathArg = TextFile(path, source.encoding)
         if path.suffix.lower() != ".pdf":  # A PDF that cannot be read is skipped later.
             file = self._stack.enter_context(rereadable(file))
-        kind = source.format or detect(file)
-        if kind == "text" and not source.format and (source.columns or source.fields):
-            kind = "tsv" if source.columns else "jsonl"
-        if kind != "archive":
-            return [_File(file, kind)]
+        name = source.format or detect(file, self._readers)
+        if self._readers[name] is TEXT and not source.format and (source.columns or source.fields):
+            name = "tsv" if source.columns else "jsonl"
+        reader = self._readers[name]
+        settings = read_record(reader.settings, source.reader_settings(), f"the format {name}")
+        request = replace(self._request, settings=settings)
+        if reader.unpack is None:
+            return [_File(file, reader, request)]
         folder = self._stack.enter_context(scratch_folder())
-        members = unpack(file, self._request.languages, folder)
-        return [_File(member, "text") for member in members.values()]
-
-    def _stated_languages(self, files: Iterable[_File]) -> list[str]:
-        tags: list[str] = []
-        for file in files:
-            for tag in _stated_tags(file, self._request):
-                # Two letters at the end of a name, as in `text.lc`, need not be a language.
-                is_guess = file.format in _ONE_SIDED and not is_language(tag)
-                if tag and not is_guess and best_match(tag, tags) is None:
-                    tags.append(tag)
-        return tags or [UNSTATED]
+        members = reader.unpack(file, request.languages, folder)
+        sides = zip_longest(members, request.languages)
+        return [_File(member, TEXT, request, language) for member, language in sides]
 
     def _paired(self, sides: list[list[_File]]) -> list[tuple[_File, ...]]:
         if len(sides[0]) != len(sides[1]):
@@ -152,57 +167,25 @@ class Corpus:
         return list(zip(*sides, strict=True))
 
     def _sorted_out(self, files: list[_File]) -> list[tuple[_File, ...]]:
-        """For pairs, match the files that hold one language each."""
+        """Return the files that stand alone, and then the pairs of files in one language each."""
         if len(self.languages) == 1:
             return [(file,) for file in files]
         whole: list[tuple[_File, ...]] = []
         sides: dict[str, list[_File]] = {language: [] for language in self.languages}
         for file in files:
-            if file.format == "pdf":
+            if not file.reader.gives_pairs:
                 raise InputError(PDF_PAIRS, file.path)
-            tags = _stated_tags(file, self._request) if file.format in _ONE_SIDED else []
+            tags = _stated_tags(file) if file.reader.one_language else []
             if len(tags) == 1 and (language := best_match(tags[0], self.languages)):
                 sides[language].append(file)
             else:
-                whole.append((file._replace(format="tsv") if file.format == "text" else file,))
+                whole.append((file._replace(reader=TSV) if file.reader is TEXT else file,))
         return whole + self._paired(list(sides.values()))
 
-    def _rows(self, file: _File, languages: Sequence[str]) -> Iterator[Row]:
-        if file.format == "text":
-            return zip(read_lines(file.path, skipped=self._request.skipped))
-        if file.format == "pdf":
-            return self._pdf_rows([file], languages[0])
-        request = self._request
-        if len(languages) < len(request.languages):
-            request = replace(request, languages=languages)
-        return _picked(READERS[file.format](file.path, request), languages, file.path)
-
-    def _pdf_rows(self, files: Sequence[_File], language: str) -> Iterator[Row]:
-        from moses_ext.corpus.pdf.extract import pdf_lines
-
-        paths = [file.path for file in files]
-        return zip(pdf_lines(paths, lang=language or None, threads=self._threads))
-
-    def _joined(self, files: Sequence[_File]) -> Iterator[Row]:
-        sides = [self._rows(f, [lang]) for f, lang in zip(files, self.languages, strict=True)]
-        for count, (left, right) in enumerate(zip_longest(*sides)):
-            if left is None or right is None:
-                counts = [
-                    count + (row is not None) + sum(1 for _ in side)
-                    for row, side in zip((left, right), sides, strict=True)
-                ]
-                require_equal_lengths(*zip((file.path for file in files), counts, strict=True))
-            yield left + right
-
     def __iter__(self) -> Iterator[Row]:
-        for kinds, parts in groupby(self._parts, lambda part: [file.format for file in part]):
-            if kinds == ["pdf"]:
-                yield from self._pdf_rows([file for (file,) in parts], self.languages[0])
-                continue
-            for part in parts:
-                if len(part) == 1:
-                    yield from self._rows(part[0], self.languages)
-                elif kinds == ["sgml", "sgml"]:
-                    yield from _joined_by_id(part)
-                else:
-                    yield from self._joined(part)
+        for readers, parts in groupby(self._parts, lambda part: [file.reader for file in part]):
+            if len(readers) == 1:
+                yield from _rows([file for (file,) in parts], self.languages)
+            else:
+                for left, right in parts:
+                    yield from _joined(left, right, self.languages)

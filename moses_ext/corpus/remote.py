@@ -1,10 +1,11 @@
-"""Corpora that are fetched once and then read from a cache: a URL, OPUS and sacreBLEU's sets."""
+"""These functions fetch a URL, a corpus of OPUS or a set of sacreBLEU, and keep it in a cache."""
 
 import hashlib
 import json
 import os
 import re
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -14,7 +15,7 @@ from moses_base.writer import atomic_path
 from moses_ext.corpus.paths import endings
 from moses_ext.corpus.source import Source
 from moses_ext.corpus.web import download
-from moses_ext.text.language import primary_language
+from moses_ext.text.language import best_match, primary_language
 
 MAX_DOWNLOAD_BYTES = 200 * 10**9
 
@@ -56,10 +57,29 @@ def _from_url(url: str, sha256: str) -> Path:
     return path
 
 
+def _opus_spellings(language: str) -> list[str]:
+    """Return OPUS's codes for a language, the closest first. Its corpora have pt_BR or pt_br."""
+    primary, region = primary_language(language), "_".join(re.split("[-_]", language)[1:])
+    usual = region.upper() if len(region) == 2 else region.title()
+    return [f"{primary}_{usual}", f"{primary}_{region.lower()}", primary] if region else [primary]
+
+
 def _from_opus(name: str, languages: Sequence[str]) -> Path:
-    """The corpus in Moses's format; for one language, its monolingual text."""
+    """Return the corpus in Moses's format; for one language, its monolingual text."""
+    for codes in product(*map(_opus_spellings, languages)):
+        if len(set(codes)) == len(codes) and (path := _opus_file(name, sorted(codes))):
+            for language, code in zip(languages, codes, strict=True):
+                if code.lower() != _opus_spellings(language)[0].lower():
+                    log.warning("OPUS has no %s in %s; reading %s", language, name, code)
+            return path
+    raise InputError(
+        f"OPUS has no corpus '{name}' in {' and '.join(languages)}; spell it as opus.nlpl.eu "
+        "does, such as Europarl or Europarl@v8, and name a region where it does, such as pt_BR"
+    )
+
+
+def _opus_file(name: str, codes: list[str]) -> Path | None:
     corpus, _, version = name.partition("@")
-    codes = sorted(map(primary_language, languages))
     query = {"corpus": corpus, "source": codes[0], "version": version or "latest"}
     is_pair = len(codes) == 2
     query |= (
@@ -80,43 +100,44 @@ def _from_opus(name: str, languages: Sequence[str]) -> Path:
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise MosesExtError(f"{url}: the answer is not OPUS's list of corpora; try later") from None
     if not files:
-        raise InputError(
-            f"OPUS has no corpus '{name}' in {' and '.join(codes)}; "
-            "spell it as opus.nlpl.eu does, such as Europarl or Europarl@v8"
-        )
+        return None
     _save(files[0], path, None)
     return path
 
 
 def _from_sacrebleu(name: str, languages: Sequence[str]) -> list[Path]:
-    """The source and first reference. `name` may end in a direction, as `wmt19:de-en` does."""
+    """Return the source and first reference. `name` may end in a direction, as `wmt19:de-en`."""
     from sacrebleu.dataset import DATASETS
 
     name, _, direction = name.partition(":")
     if name not in DATASETS:
         raise InputError(f"sacreBLEU has no test set '{name}'; {suggest(name, DATASETS)}")
-    test_set, codes = DATASETS[name], [primary_language(code) for code in languages]
-    pairs = [
+    test_set = DATASETS[name]
+    fitting = [
         pair
         for pair in test_set.langpairs
-        if set(codes) <= set(pair.split("-")) and direction in ("", pair)
+        if all(best_match(code, pair.split("-")) for code in languages) and direction in ("", pair)
     ]
-    if not pairs or (len(codes) == 1 and len(pairs) > 1):
+    codes = [primary_language(code) for code in languages]
+    same_way = [pair for pair in fitting if list(map(primary_language, pair.split("-"))) == codes]
+    as_spelled = [pair for pair in fitting if pair == "-".join(languages)]
+    pairs = as_spelled or same_way or fitting
+    if len(pairs) != 1:
         raise InputError(
             f"name one of the directions of {name} that has {' and '.join(codes)}, as in "
             f"{name}:en-de; it has {', '.join(test_set.langpairs)}"
         )
-    pair = "-".join(codes) if "-".join(codes) in pairs else pairs[0]
+    pair, sides = pairs[0], pairs[0].split("-")
     try:
         files = test_set.get_source_file(pair), test_set.get_reference_files(pair)[0]
     except (Exception, SystemExit) as error:  # It exits on a wrong checksum.
         cause = "see above" if isinstance(error, SystemExit) else error
         raise MosesExtError(f"sacreBLEU could not get {name} for {pair} ({cause})") from None
-    return [Path(files[pair.split("-").index(code)]) for code in codes]
+    return [Path(files[sides.index(best_match(code, sides))]) for code in languages]
 
 
 def fetch(source: Source, languages: Sequence[str]) -> list[list[Path]]:
-    """What `Source.sides` is for local files."""
+    """Return the files of each side, as `Source.sides` does for local ones."""
     if source.url and source.sha256:
         return [[_from_url(source.url, source.sha256.lower())]]
     if not languages:

@@ -1,8 +1,8 @@
-"""What a config or a command line can say about a corpus. See docs/corpora.md."""
+"""A source holds what a config or a command line says about a corpus. See docs/corpora.md."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -10,18 +10,20 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    create_model,
     field_validator,
     model_validator,
 )
 
-from moses_base.errors import InputError, PathArg
+from moses_base.errors import InputError, MosesExtError, PathArg
+from moses_base.part_settings import PartValues, Scalar, read_record
+from moses_base.settings import Settings, default_of, options_of
+from moses_base.streams import TextFile
+from moses_ext.corpus.filters import FILTERS
+from moses_ext.corpus.formats import READERS
 from moses_ext.corpus.paths import expand, with_prefix
+from moses_ext.corpus.settings import CleanRules
 from moses_ext.text.language import best_match
-
-Format = Literal[
-    "text", "tsv", "csv", "jsonl", "tmx", "xliff", "po", "sgml", "wmt-xml", "iwslt-train", "pdf",
-    "archive",
-]  # fmt: skip
 
 PDF_PAIRS = "a PDF gives text in one language, not pairs"
 SPLITTING_PAIRS = "splitting sentences would tear pairs apart; use it on one language"
@@ -43,6 +45,14 @@ def _column(value: Any) -> Any:
     return value
 
 
+def _known_format(name: str) -> str:
+    try:
+        READERS[name]
+    except MosesExtError as error:
+        raise ValueError(str(error)) from None
+    return name
+
+
 def _known_encoding(name: str) -> str:
     try:
         "".encode(name)
@@ -62,29 +72,42 @@ def _absolute(name: str, base_dir: PathArg) -> str:
         return str((Path(base_dir) / name).absolute())
 
 
-class Cleaning(BaseModel):
-    """The rules of `corpus clean`. A pair goes if either side breaks one."""
-
+class _CleaningKeys(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    split_sentences: bool = False
-    check_language: bool = True
-    thesis_filter: bool = False
-    min_words: int = Field(default=1, ge=1)
-    max_words: int | None = Field(default=None, ge=1)
-    max_ratio: float = Field(default=9.0, ge=1)  # As in Moses's clean-corpus-n.perl.
-    duplicates: Literal["keep", "exact", "near"] = "exact"
-    exclude: Names = ()
-
     @model_validator(mode="after")
-    def _check_lengths(self) -> Self:
-        if self.max_words is not None and self.max_words < self.min_words:
-            raise ValueError("max_words is below min_words, so no line could stay")
+    def _check(self) -> Self:
+        try:
+            CleanRules(**dict(self))
+        except InputError as error:
+            raise ValueError(error.message) from None
         return self
 
 
+def _rule_key(name: str) -> Any:
+    """Return the type and the default of the config key for one of the `CleanRules`."""
+    details, kind = options_of(CleanRules)[name].details, CleanRules.__annotations__[name]
+    if name in ("exclude", "filters"):
+        kind = Names if name == "exclude" else Names | None
+    elif "choices" in details:
+        kind = Literal[tuple(details["choices"])]
+    return kind, Field(default_of(CleanRules, name), ge=details.get("low"))
+
+
+if TYPE_CHECKING:
+    Cleaning = _CleaningKeys
+else:
+    Cleaning = create_model(
+        "Cleaning",
+        __base__=_CleaningKeys,
+        __doc__=CleanRules.__doc__,
+        __module__=__name__,
+        **{name: _rule_key(name) for name in options_of(CleanRules)},
+    )
+
+
 class Source(BaseModel):
-    """A corpus: where it is, how to read it and how to clean it. A bare string is its `path`."""
+    """A source says where a corpus is, and how to read and clean it. A bare string is `path`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -95,11 +118,12 @@ class Source(BaseModel):
     sha256: str | None = Field(default=None, pattern=r"^[0-9a-fA-F]{64}$")
     opus: str | None = None
     sacrebleu: str | None = None
-    format: Format | None = None
+    format: Annotated[str, AfterValidator(_known_format)] | None = None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     columns: dict[str, Annotated[int | str, BeforeValidator(_column)]] | None = None
     fields: dict[str, str] | None = None
     clean: Cleaning | None = None
+    settings: dict[str, Scalar | tuple[Scalar, ...]] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -123,8 +147,50 @@ class Source(BaseModel):
             raise ValueError("paths needs a file for each language")
         return self
 
+    def rules(self) -> CleanRules:
+        """Return the rules of cleaning; the default ones if `clean` is not set."""
+        return CleanRules(**dict(self.clean or {}))
+
+    def reader_settings(self) -> PartValues:
+        """Return the values of `settings` that are not a filter's."""
+        named = (self.rules().filters or ()) if self.clean else ()
+        values = (self.settings or {}).items()
+        return {key: value for key, value in values if key.partition(".")[0] not in named}
+
+    def filter_settings(self, languages: Sequence[str]) -> dict[str, Settings]:
+        """Return the settings of each filter that applies, in the order of their use."""
+        rules = self.rules()
+        chosen: dict[str, PartValues | None] = {
+            "empty": {},
+            "too-short": {"limit": rules.min_words} if rules.min_words > 1 else None,
+            "too-long": {"limit": rules.max_words} if rules.max_words else None,
+            "ratio": {"limit": rules.max_ratio} if len(languages) == 2 else None,
+            "thesis-filter": {} if rules.thesis_filter else None,
+            "language": {} if rules.check_language and any(languages) else None,
+        }
+        for name in rules.filters or ():
+            given = ((*key.partition("."), value) for key, value in (self.settings or {}).items())
+            chosen[name] = {key: value for owner, _, key, value in given if owner == name}
+        return {
+            name: read_record(FILTERS[name].settings, values, f"the filter {name}")
+            for name, values in chosen.items()
+            if values is not None
+        }
+
+    def part_revisions(self, languages: Sequence[str]) -> dict[str, int]:
+        """Return the revisions above 0 of the readers and filters that this source needs."""
+        from moses_ext.corpus.formats.detect import detect
+
+        readers = READERS.working()
+        files = (TextFile(file, self.encoding) for side in self.sides(languages) for file in side)
+        formats = {self.format or detect(file, readers) for file in files if Path(file).is_file()}
+        revisions = {f"format {name}": readers[name].revision for name in sorted(formats)}
+        for name in self.filter_settings(languages) if self.clean else ():
+            revisions[f"filter {name}"] = FILTERS[name].revision
+        return {part: revision for part, revision in revisions.items() if revision}
+
     def resolved(self, base_dir: PathArg) -> Self:
-        """The same source with its paths made absolute, starting from `base_dir`."""
+        """Return the same source with its paths made absolute, starting from `base_dir`."""
 
         def absolute(names: Sequence[str]) -> tuple[str, ...]:
             return tuple(_absolute(name, base_dir) for name in names)
@@ -138,12 +204,12 @@ class Source(BaseModel):
             changes["paths"] = {lang: absolute(names) for lang, names in self.paths.items()}
         if self.clean:
             changes["clean"] = self.clean.model_copy(
-                update={"exclude": absolute(self.clean.exclude)}
+                update={"exclude": absolute(self.rules().exclude)}
             )
         return self.model_copy(update=changes)
 
     def sides(self, languages: Sequence[str] | None = None) -> list[list[Path]]:
-        """The files of each language for `prefix` and `paths`, or else all files as one side."""
+        """Return each language's files for `prefix` and `paths`, or else all as one side."""
         if self.prefix:
             return [[file] for file in with_prefix(self.prefix, languages)]
         groups = [self.path] if self.path else []
@@ -155,13 +221,13 @@ class Source(BaseModel):
         return [[file for name in names for file in expand(name)] for names in groups]
 
     def files(self, languages: Sequence[str] | None = None) -> list[Path]:
-        """The local files that reading `languages` (default: all) needs, `clean.exclude` too."""
+        """Return the local files that `languages` (default: all) need, with `clean.exclude`."""
         sides = self.sides(languages)
         if languages and len(languages) > 1:
-            if self.clean and self.clean.split_sentences:
+            if self.rules().split_sentences:
                 raise InputError(SPLITTING_PAIRS)
             for file in (file for side in sides for file in side):
                 if file.suffix.lower() == ".pdf":
                     raise InputError(PDF_PAIRS, file)
-        excluded = [expand(name) for name in self.clean.exclude] if self.clean else []
+        excluded = [expand(name) for name in self.rules().exclude]
         return [file for files in [*sides, *excluded] for file in files]

@@ -1,4 +1,4 @@
-"""HTTP downloads with limits of size and time. No other scheme is ever opened."""
+"""These functions download over HTTP within limits of size and time. They open no other scheme."""
 
 import http.client
 import string
@@ -16,24 +16,28 @@ from moses_base.progress import log
 
 AGENT = "moses-ext"
 MAX_WAIT_SECONDS = 3600
+CLIENT_ERRORS = range(400, 500)
 
 _TIMEOUT_SECONDS = 60
 _SLOWEST_BYTES_PER_SECOND = 1000
 _REDIRECTS = 8
 _ATTEMPTS = 5
 _CHUNK_BYTES = 1 << 16
-_BUSY = (429, 503)
+_ERROR_BODY_BYTES = 1 << 16
+_BUSY = (429, 502, 503, 504)
+_SUCCESS = (200, 203, 204)
 _MOVED = (301, 302, 303, 307, 308)
 _FAULTS = (OSError, http.client.HTTPException, ValueError)
 
 
 class DownloadError(MosesExtError):
-    """An address gave no usable answer."""
+    """An address gave no usable answer. `body` is the start of what came with an error status."""
 
-    def __init__(self, url: str, reason: str, status: int | None = None) -> None:
+    def __init__(self, url: str, reason: str, status: int | None = None, body: bytes = b"") -> None:
         super().__init__(f"{_printable(url)}: {reason}")
         self.reason = reason
         self.status = status
+        self.body = body
 
 
 class Refused(DownloadError):
@@ -45,7 +49,7 @@ def _printable(url: str) -> str:
 
 
 def _retry_after(header: str | None, attempt: int) -> float:
-    """Seconds to wait. The header gives them, or a date (RFC 9110, section 10.2.3)."""
+    """Return the seconds to wait. The header gives them, or a date (RFC 9110, section 10.2.3)."""
     text = (header or "").strip()
     if text.isascii() and text.isdigit():
         return float(text)
@@ -58,7 +62,7 @@ def _retry_after(header: str | None, attempt: int) -> float:
 
 
 def _request(url: str) -> http.client.HTTPResponse:
-    """One request, whatever its status. This opener follows no redirect by itself."""
+    """Make one request, whatever its status. This opener follows no redirect by itself."""
     opener = urllib.request.OpenerDirector()
     opener.add_handler(urllib.request.ProxyHandler())
     opener.add_handler(urllib.request.HTTPHandler())
@@ -75,13 +79,16 @@ def _open(url: str, before: Callable[[str], None]) -> http.client.HTTPResponse:
             raise Refused(url, "only http and https are fetched")
         before(url)
         response = _request(url)
-        if response.status == 200:
+        if response.status in _SUCCESS:
             return response
-        response.close()
+        with response:
+            body = response.read(_ERROR_BODY_BYTES) if response.status in CLIENT_ERRORS else b""
         if response.status in _MOVED and "Location" in response.headers:
             if (redirects := redirects + 1) > _REDIRECTS:
-                raise DownloadError(url, "it redirects without end")
-            url = urljoin(url, response.headers["Location"])
+                raise DownloadError(url, "it redirects without end", response.status)
+            # Python reads a header as Latin-1, whatever its bytes are.
+            location = quote(response.headers["Location"], string.punctuation, "latin-1")
+            url = urljoin(url, location)
         elif response.status in _BUSY and (attempts := attempts + 1) < _ATTEMPTS:
             seconds = _retry_after(response.headers["Retry-After"], attempts)
             if seconds > MAX_WAIT_SECONDS:
@@ -89,13 +96,14 @@ def _open(url: str, before: Callable[[str], None]) -> http.client.HTTPResponse:
             log.info("the server is busy; waiting %.0f s as it asks", seconds)
             time.sleep(seconds)
         else:
-            raise DownloadError(url, f"the server answers HTTP {response.status}", response.status)
+            reason = f"the server answers HTTP {response.status}"
+            raise DownloadError(url, reason, response.status, body)
 
 
 def download(
     url: str, max_bytes: int, before: Callable[[str], None] = lambda _url: None
 ) -> Iterator[bytes]:
-    """The body in pieces. `before` sees each address, redirects too, and may wait or refuse."""
+    """Yield the body. `before` sees each address, redirects too, and may wait or refuse."""
     too_large = Refused(url, f"it is larger than {max_bytes:,} bytes")
     try:
         with _open(url, before) as response:

@@ -11,7 +11,7 @@ from moses_base.errors import InputError, PathArg, blame, display_name
 from moses_base.progress import log
 from moses_base.reader import Skipped, read_blocks
 from moses_base.scratch import scratch_folder
-from moses_base.streams import TextFile, open_bytes, rereadable
+from moses_base.streams import TextFile, open_bytes, rereadable, unless_utf8
 from moses_base.threads import interruptible
 from moses_ext.lm import _native
 from moses_ext.lm.settings import MAX_ORDER
@@ -135,9 +135,9 @@ def _unpacked(binary: PathArg) -> Iterator[Path]:
 
 @contextmanager
 def _tidy_arpa(source: PathArg, order: int, blamed: PathArg) -> Iterator[Path]:
-    if getattr(source, "encoding", None) and _is_utf8(source):
-        source = TextFile(source, None, display_name(source))
-    if not getattr(source, "encoding", None) and is_tidy(Path(source)):
+    encoding = unless_utf8(source, getattr(source, "encoding", None))
+    source = TextFile(source, encoding, display_name(source))
+    if encoding is None and is_tidy(Path(source)):
         yield Path(source)
         return
     tidier = Tidier(order)
@@ -158,11 +158,6 @@ def _is_valid(block: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
-
-
-def _is_utf8(path: PathArg) -> bool:
-    with open_bytes(path) as stream:
-        return all(map(_is_valid, blocks_of(stream)))
 
 
 def _check_vocabulary(arpa: Path, name: str) -> None:

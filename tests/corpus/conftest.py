@@ -58,3 +58,14 @@ def start_site(monkeypatch, tmp_path):
 @pytest.fixture
 def site(start_site):
     return start_site()
+
+
+@pytest.fixture
+def converted(cli, tmp_path):
+    def run(name, content, *options):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        done = cli("corpus", "convert", tmp_path / name, "-o", "-", *options)
+        assert done.code in (0, 2)
+        return done.out.split("\n")[:-1] if done.code == 0 else done.err
+
+    return run

@@ -73,10 +73,27 @@ def test_a_test_line_of_two_sentences_is_found_after_splitting(cli, tmp_path):
     [
         ["Siehe Abb. 3 und Tab. 2 (vgl. Kap. 4).", "Das gilt z. B. am 3. Mai.", "Oder?", "Ja!"],
         ["Er rief: „Halt.“", "„Warum?“", "»Darum.«", "Prof. Dr. Weiß schwieg."],
+        ["Sie feiert ihren 100. Geburtstag.", "Es kamen 40.", "Danach regnete es bis 3. Mai."],
+        ["1. Das Ziel nennt Dipl.-Ing. Roth.", "3.2. Die Wege: 1. Der kurze, 2. Der lange."],
+        ["Es gibt Äpfel, Birnen usw.", "Sie enthalten Vitamin C.", "Das wusste J. S. Bach."],
+        ["Er las z. B. Die Räuber im XX. Jahrhundert.", "Dann kam Heinrich VIII.", "Er blieb."],
+        ["Sie wohnt Hauptstr. 5 seit 1999.", "Kinder kamen …", "Nun gut."],
     ],
 )
 def test_german_sentences(sentences):
     assert split_sentences(" ".join(sentences), "de") == sentences
+
+
+def test_english_sentences():
+    sentences = ["Lee et al. (2020) left the U.S.", "They met J. Doe, e.g. The Boss.", "It was 5."]
+    assert split_sentences(" ".join(sentences), "en-GB") == sentences
+
+
+def test_scripts_without_spaces_pass_the_length_ratio(cli, tmp_path):
+    english = "We will go to the station together early tomorrow morning and buy tickets."
+    pairs = [f"{english}\t我们明天一早一起去车站买票。", f"{english} {english}\t好"]
+    done = cli("corpus", "clean", write(tmp_path / "a.tsv", pairs), "--lang", "en,zh", "-o", "-")
+    assert done.out.splitlines() == pairs[:1]
 
 
 @given(st.text('aZ1. ?"„(', min_size=1).map(normalise))

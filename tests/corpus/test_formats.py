@@ -16,17 +16,6 @@ from moses_ext.text.normalise import normalise
 from support import SAVED_FORMS, read, write
 
 
-@pytest.fixture
-def converted(cli, tmp_path):
-    def run(name, content, *options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        done = cli("corpus", "convert", tmp_path / name, "-o", "-", *options)
-        assert done.code in (0, 2)
-        return done.out.split("\n")[:-1] if done.code == 0 else done.err
-
-    return run
-
-
 @pytest.mark.parametrize("name", SAMPLES)
 def test_each_format_gives_the_pairs_however_it_is_saved(converted, name):
     forms = {**SAVED_FORMS, "nfd": lambda text: unicodedata.normalize("NFD", text).encode()}

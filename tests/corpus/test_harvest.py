@@ -184,3 +184,60 @@ def test_each_record_stands_alone(harvest, site, tmp_path):
     assert statuses == ["skipped", "failed", "skipped", "failed", "skipped", "downloaded"]
     written = {path.name for path in tmp_path.rglob("*") if path.is_file()}
     assert written == {"manifest.jsonl", *done.files} and len(done.files) == 1
+
+
+def test_the_listing_alone_may_pass_robots_txt(harvest, site, two_parts):
+    site.routes["/robots.txt"] = b"User-agent: *\nDisallow: /oai\nDisallow: /a.pdf"
+    assert "--ignore-robots-for-oai" in harvest().err
+    assert site.paths() == ["/robots.txt"]
+    assert len(harvest("--ignore-robots-for-oai").files) == 1
+    assert "/a.pdf" not in site.paths()
+
+
+@pytest.mark.parametrize(
+    "robots",
+    [(204, {}, b""), (403, {}, b"no"), (302, {"Location": "/robots.txt"}, b""), b"#\n" * 600_000],
+    ids=["empty", "forbidden", "endless", "huge"],
+)
+def test_a_robots_txt_that_says_nothing_allows_all(harvest, site, two_parts, robots):
+    site.routes["/robots.txt"] = robots
+    assert len(harvest().files) == 2
+
+
+def test_errors_of_the_protocol_count_under_any_status(harvest, site):
+    site.routes["/oai"] = 422, {}, answer(error="noRecordsMatch")
+    assert harvest().code == 0
+    site.routes["/oai"] = 400, {}, answer(error="badArgument")
+    assert "check --from" in harvest().err
+
+
+def test_tokens_that_expire_during_the_downloads(harvest, site):
+    names = "abcde"
+
+    def listing(query):
+        at = int(query.get("resumptionToken", 0))
+        if at and site.paths()[-2] != "/oai":
+            return 422, {}, answer(error="badResumptionToken")
+        token = str(at + 1) if names[at + 1 :] else ""
+        return answer(record(names[at], f"{site.url}/a.pdf"), token=token)
+
+    site.routes |= {"/oai": listing, "/a.pdf": PDF}
+    done = harvest()
+    assert (done.code, len(done.files)) == (0, len(names))
+
+
+def test_a_damaged_download_is_fetched_again(harvest, two_parts, tmp_path):
+    file = tmp_path / "papers" / harvest().entries["a"]["documents"][0]["file"]
+    file.write_bytes(b"")
+    assert "1 downloaded, 1 unchanged" in harvest().out
+    assert file.read_bytes() == PDF
+
+
+@pytest.mark.parametrize(
+    ("stated", "files"),
+    [("ger; eng", 1), ("Deutsch", 1), ("und", 1), ("http://example.org/iso639-2/ger", 1), ("en", 0)],
+)
+def test_languages_as_records_state_them(harvest, site, stated, files):
+    site.routes["/a.pdf"] = PDF
+    site.routes["/oai"] = answer(record("a", f"{site.url}/a.pdf", language=stated))
+    assert len(harvest("--lang", "de").files) == files

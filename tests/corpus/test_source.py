@@ -171,3 +171,24 @@ def test_sacrebleu_by_name(pairs, site, tmp_path, monkeypatch):
     assert pairs(sacrebleu="local") == SIDES
     with pytest.raises(InputError, match="did you mean 'local'"):
         pairs(sacrebleu="locale")
+
+
+@pytest.mark.parametrize(
+    ("wanted", "read_as"), [("pt-BR", "pt_BR"), ("zh_TW", "zh_tw"), ("pt_PT", "pt"), ("hsb", "hsb")]
+)
+def test_opus_keeps_regions_apart(cli, site, monkeypatch, wanted, read_as):
+    codes = "pt", "pt_BR", "zh", "zh_tw", "hsb"
+    entries = [{"source": "en", "target": c, "url": f"{site.url}/{c}.zip"} for c in codes]
+    site.routes["/api"] = json.dumps({"corpora": entries}).encode()
+    for code in codes:
+        members = {"en": ["text"], code: [code], "xml": ["<links/>"]}
+        site.routes[f"/{code}.zip"] = zipped({f"B.en-{code}.{e}": m for e, m in members.items()})
+    monkeypatch.setenv("MOSES_EXT_OPUS_API", f"{site.url}/api")
+    done = cli("corpus", "convert", "opus:B", "--lang", f"en,{wanted}", "-o", "-")
+    assert done.out == f"text\t{read_as}\n"
+    assert ("OPUS has no" in done.err) == (wanted == "pt_PT")
+
+
+def test_a_file_named_for_another_language_is_pointed_out(cli, tmp_path):
+    done = cli("corpus", "convert", write(tmp_path / "a.en", ["Yes"]), "--lang", "de", "-o", "-")
+    assert "its name says en, but it is read as de" in done.err

@@ -6,21 +6,27 @@ archives as OPUS packs them. Each segment becomes one normalised line.
 
 import argparse
 
-from moses_ext.cli import corpus_options, options
+from moses_base.errors import InputError
+from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.corpus.settings import ConvertSettings
 
 NAME = "corpus convert"
 EXAMPLE = "moses-ext corpus convert memory.tmx --lang en,de -o train"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    corpus_options.add_source(parser)
+    add_options(parser, ConvertSettings)
+    options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from moses_base.progress import log
+    from moses_ext.corpus.convert import run_conversion
 
-    corpus_options.check_json(args)
-    result = corpus_options.write_source(args)
+    if args.json and args.output == "-":
+        raise InputError("--json needs standard output for itself; name a file with -o")
+    result = run_conversion(settings_from(args, ConvertSettings))
     if args.json:
         options.print_json({"lines": result.kept})
     else:

@@ -1,4 +1,4 @@
-"""Zip and tar archives with a plain file for each language, as OPUS and Europarl come."""
+"""This module opens zip and tar archives with a file for each language, as OPUS packs them."""
 
 import lzma
 import shutil
@@ -11,11 +11,13 @@ from typing import IO
 
 from moses_base.errors import InputError, PathArg, display_name
 from moses_base.streams import TextFile
-from moses_ext.corpus.paths import language_in_name
+from moses_ext.corpus.formats.reader import CorpusReader
+from moses_ext.corpus.paths import endings, language_in_name
 from moses_ext.text.language import best_match
 from moses_ext.text.normalise import normalise
 
 MAX_EXPANSION = 200  # Text packs to a tenth at best.
+_ALWAYS_ALLOWED_BYTES = 1 << 24
 _DAMAGED = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
 _UNSUPPORTED = (RuntimeError, ValueError)  # A password, or an unknown way of packing.
 
@@ -33,28 +35,44 @@ def _members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
                 yield member.name, member.size, file
 
 
-def unpack(path: PathArg, languages: Sequence[str], folder: Path) -> dict[str, TextFile]:
+def _member_for(language: str, names: Sequence[str], archive: PathArg) -> str:
+    """Return the member that ends in this very code, or else the one in this language."""
+    spelling = language.lower().replace("_", "-")
+    last_endings = {name: "".join(endings(name)[-1:]).lower().replace("_", "-") for name in names}
+    found = [name for name in names if last_endings[name] == spelling] or [
+        name for name in names if (tag := language_in_name(name)) and best_match(tag, [language])
+    ]
+    if not found:
+        raise InputError(f"has no file named like *.{language}; unpack it and name one", archive)
+    if len(found) > 1:
+        raise InputError(f"has several files for {language}; unpack it and name one", archive)
+    return found[0]
+
+
+def unpack(path: PathArg, languages: Sequence[str], folder: Path) -> list[PathArg]:
     """Copy each language's member into `folder`, under a name of our own."""
-    found: dict[str, TextFile] = {}
+    copies: dict[str, PathArg] = {}
     try:
+        names = [name for name, _, _ in _members(Path(path)) if not Path(name).name.startswith(".")]
+        stated = filter(
+            None, (language_in_name(name) for name in names if not name.endswith(".xml"))
+        )
+        languages = languages or list(dict.fromkeys(stated)) or ["LANGUAGE"]
+        chosen = [_member_for(language, names, path) for language in languages]
         for name, size, content in _members(Path(path)):
-            tag = "" if Path(name).name.startswith(".") else language_in_name(name)
-            language = best_match(tag, languages) if languages else tag
-            if not tag or not language:
+            if name not in chosen:
                 continue
-            if language in found:
-                raise InputError(f"has several files for {language}; unpack it and name one", path)
-            if size > max(1 << 24, MAX_EXPANSION * Path(path).stat().st_size):
+            if size > max(_ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * Path(path).stat().st_size):
                 raise InputError(f"would grow over {MAX_EXPANSION} times; unpack it yourself", path)
-            copy = folder / str(len(found))
+            copy = folder / str(len(copies))
             with copy.open("wb") as file:
                 shutil.copyfileobj(content, file)
             label = f"{display_name(path)}: {normalise(name)}"
-            found[language] = TextFile(copy, getattr(path, "encoding", None), label)
+            copies[name] = TextFile(copy, getattr(path, "encoding", None), label)
     except (*_DAMAGED, *_UNSUPPORTED) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"cannot be unpacked ({cause}); get the file again", path) from None
-    for language in languages or found or ["LANGUAGE"]:
-        if language not in found:
-            raise InputError(f"has no file named like *.{language}; unpack it and name one", path)
-    return {language: found[language] for language in languages or found}
+    return [copies[name] for name in chosen]
+
+
+ARCHIVE = CorpusReader(lambda *_: iter(()), unpack=unpack)

@@ -1,18 +1,17 @@
-"""The files of evaluation campaigns: NIST's SGML as WMT and IWSLT use it, and WMT's newer XML."""
+"""This module reads the files of WMT and IWSLT: NIST's SGML, and WMT's newer XML."""
 
 import html
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from moses_base.errors import InputError, PathArg
 from moses_base.reader import read_lines
 from moses_ext.corpus.formats.markup import attributes_of, elements, text_chunks
+from moses_ext.corpus.formats.reader import CorpusReader
 from moses_ext.corpus.formats.unit import MAX_RECORD_BYTES, UNSTATED, Request, Unit
 from moses_ext.corpus.paths import language_in_name
-
-# A document's id, a segment's id, and how often these two have come before.
-SegmentId = tuple[str, str, int]
 
 _OPENING = re.compile(r"<!--|<(/?(?:srcset|refset|tstset)|doc|seg)(\s[^<>]*|/)?>", re.IGNORECASE)
 _SEGMENT_END = re.compile(r"</seg\s*>|<seg\s+id\s*=", re.IGNORECASE)
@@ -24,8 +23,17 @@ _IWSLT_METADATA = re.compile(
 )
 
 
+class _SegmentId(NamedTuple):
+    document: str
+    segment: str
+    repeat: int  # How often these two have come before.
+
+    def __str__(self) -> str:
+        return f"segment {self.segment} of document '{self.document}'"
+
+
 def _tags(path: PathArg) -> Iterator[tuple[str, dict[str, str], str]]:
-    """Each structural tag's name and attributes, and a segment's text.
+    """Yield each structural tag's name and attributes, and a segment's text.
 
     These files are seldom well-formed, even as XML: a bare `&` or `<` is text.
     """
@@ -62,9 +70,9 @@ def _unescaped(text: str) -> str:
     return _SPECIAL.sub(lambda it: html.unescape(it[0]) if it[1] is None else it[1], text)
 
 
-def sgml_segments(path: PathArg) -> dict[SegmentId, Unit]:
-    """The segments in the file's order. Of several references, the first counts."""
-    units: dict[SegmentId, Unit] = {}
+def sgml_segments(path: PathArg) -> dict[Hashable, Unit]:
+    """Return the segments in the file's order. Of several references, the first counts."""
+    units: dict[Hashable, Unit] = {}
     first_version: dict[tuple[str, str], tuple[int, str]] = {}
     seen: Counter[tuple[str, str, str]] = Counter()
     tag, document, wanted, sets, is_open = language_in_name(path), "", True, 0, False
@@ -79,7 +87,7 @@ def sgml_segments(path: PathArg) -> dict[SegmentId, Unit]:
             wanted = first_version.setdefault((tag, document), version) == version
         elif name == "seg" and wanted:
             place = document, attributes.get("id", "")
-            units.setdefault((*place, seen[tag, *place]), {})[tag] = _unescaped(text)
+            units.setdefault(_SegmentId(*place, seen[tag, *place]), {})[tag] = _unescaped(text)
             seen[tag, *place] += 1
     if is_open:
         raise InputError("ends before its set of segments is closed; get the file again", path)
@@ -87,12 +95,12 @@ def sgml_segments(path: PathArg) -> dict[SegmentId, Unit]:
 
 
 def read_sgml(path: PathArg, _request: Request) -> Iterator[Unit]:
-    """A unit for each `seg`."""
+    """Yield a unit for each `seg`."""
     yield from sgml_segments(path).values()
 
 
 def read_wmt_xml(path: PathArg, _request: Request) -> Iterator[Unit]:
-    """Sources with their first reference in each language. Test suites are not the test set."""
+    """Yield sources with their first reference in each language, and leave out test suites."""
     for document in elements(path, "doc"):
         if document.get("testsuite"):
             continue
@@ -105,7 +113,18 @@ def read_wmt_xml(path: PathArg, _request: Request) -> Iterator[Unit]:
 
 
 def read_iwslt_training(path: PathArg, request: Request) -> Iterator[Unit]:
-    """The transcripts in a `train.tags` file, without the lines about each talk."""
+    """Yield the transcripts in a `train.tags` file, without the lines about each talk."""
     for line in read_lines(path, "fields", skipped=request.skipped):
         if not _IWSLT_METADATA.match(line):
             yield {UNSTATED: _unescaped(line)}
+
+
+SGML = CorpusReader(
+    read_sgml,
+    endings=("sgm", "sgml"),
+    roots=("mteval", "srcset", "refset", "tstset"),
+    one_language=True,
+    read_by_id=sgml_segments,
+)
+WMT_XML = CorpusReader(read_wmt_xml, roots=("dataset",))
+IWSLT_TRAINING = CorpusReader(read_iwslt_training, one_language=True, states_language=False)

@@ -1,4 +1,4 @@
-"""JSON Lines: one object, or one string, on each line."""
+"""This module reads JSON Lines, which has one object, or one string, on each line."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -6,22 +6,26 @@ from typing import Any
 
 from moses_base.errors import InputError, PathArg, blame
 from moses_base.reader import read_lines
-from moses_ext.corpus.formats.tables import named_sides
+from moses_ext.corpus.formats.headers import named_sides, only_positions
+from moses_ext.corpus.formats.reader import CorpusReader
 from moses_ext.corpus.formats.unit import MAX_RECORD_BYTES, UNSTATED, Request, Unit
+
+_REMEDY = "say which to read with --fields or the config's `fields`, such as en=source,de=target"
 
 
 def _fields(record: dict[str, Any], request: Request) -> Mapping[str, str]:
-    """Where the text is, by the conventions of Hugging Face's data sets and others."""
+    """Return where the text is, by the conventions of Hugging Face's data sets and others."""
     if isinstance(record.get("translation"), dict):
         return {tag: f"translation.{tag}" for tag in record["translation"]}
-    if named := named_sides(list(record), request):
-        return named
+    names = tuple(record)
+    sides = named_sides(names, tuple(request.languages))
+    # A field such as "source" beside "text" says where the text comes from.
+    if sides and ("text" not in record or len(sides) > 1):
+        positions = only_positions(sides, names, request.languages, _REMEDY)
+        return {tag: names[position] for tag, position in positions.items()}
     if "text" in record:
         return {UNSTATED: "text"}
-    raise InputError(
-        f"has the fields {', '.join(record)[:200] or '(none)'}; say which to read with --fields "
-        "or the config's `fields`, such as en=source,de=target"
-    )
+    raise InputError(f"has the fields {', '.join(record)[:200] or '(none)'}; {_REMEDY}")
 
 
 def _look_up(record: Any, field: str) -> Any:
@@ -54,10 +58,13 @@ def _unit(line: str, request: Request) -> Unit:
 
 
 def read_json_lines(path: PathArg, request: Request) -> Iterator[Unit]:
-    """A unit for each line that is not blank."""
+    """Yield a unit for each line that is not blank."""
     lines = read_lines(path, "fields", skipped=request.skipped, max_line_bytes=MAX_RECORD_BYTES)
     for number, line in enumerate(lines, 1):
         if line:
             with blame(path, number):
                 unit = _unit(line, request)
             yield unit
+
+
+JSON_LINES = CorpusReader(read_json_lines, endings=("jsonl", "ndjson", "json"), revision=1)

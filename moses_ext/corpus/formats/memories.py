@@ -1,4 +1,4 @@
-"""Translation memories and bilingual files: TMX 1.1 to 1.4b, and XLIFF 1.2 and 2."""
+"""This module reads translation memories: TMX 1.1 to 1.4b, and XLIFF 1.2 and 2."""
 
 from collections.abc import Iterator
 
@@ -10,13 +10,17 @@ from moses_ext.corpus.formats.markup import (
     inherited,
     text_without_codes,
 )
-from moses_ext.corpus.formats.unit import Request, Unit
+from moses_ext.corpus.formats.reader import CorpusReader
+from moses_ext.corpus.formats.unit import SOURCE, TARGET, Request, Unit
 
-_UNTRANSLATED = ("new", "needs-translation")
+# In these states a target is a copy of its source, or out of date. The last is XLIFF 2's.
+_UNTRANSLATED = ("new", "needs-translation", "needs-l10n", "initial")
+_MEMOQ_STATUS = "{MQXliff}status"
+_GETTEXT_HEADER = "x-gettext-domain-header"
 
 
 def read_tmx(path: PathArg, _request: Request) -> Iterator[Unit]:
-    """A unit for each `tu`. Of two variants with one tag, the first counts."""
+    """Yield a unit for each `tu`. Of two variants with one tag, the first counts."""
     for tu in elements(path, "tu"):
         unit: Unit = {}
         for variant in tu.iterfind("{*}tuv"):
@@ -34,7 +38,8 @@ def _marked_segments(side: Element | None) -> dict[str | None, Element]:
 
 def _xliff_pairs(holder: Element) -> list[tuple[Element | None, Element | None]]:
     source, target = holder.find("{*}source"), holder.find("{*}target")
-    if target is not None and target.get("state") in _UNTRANSLATED:
+    states = holder.get("state"), None if target is None else target.get("state")
+    if any(state in _UNTRANSLATED for state in states) or holder.get(_MEMOQ_STATUS) == "NotStarted":
         target = None
     sources, targets = _marked_segments(holder.find("{*}seg-source")), _marked_segments(target)
     if sources and targets:
@@ -48,14 +53,22 @@ def _xliff_tag(holder: Element, side: str, version_2_name: str) -> str | None:
     return own or inherited(holder, f"{side}-language") or inherited(holder, version_2_name)
 
 
-def read_xliff(path: PathArg, request: Request) -> Iterator[Unit]:
-    """A unit for each segment. Suggestions (`alt-trans`, matches) are not translations."""
+def read_xliff(path: PathArg, _request: Request) -> Iterator[Unit]:
+    """Yield a unit for each segment. Suggestions (`alt-trans`, matches) are not translations."""
     for holder in elements(path, "trans-unit", "segment"):
+        if holder.get("restype") == _GETTEXT_HEADER:
+            continue
         if inherited(holder, "translate") == "no":
             yield {}
             continue
-        source = _xliff_tag(holder, "source", "srcLang")
-        tags = request.completed(source, _xliff_tag(holder, "target", "trgLang"))
+        source = _xliff_tag(holder, "source", "srcLang") or SOURCE
+        target = _xliff_tag(holder, "target", "trgLang")
+        # Some tools state the source's language for both sides.
+        tags = source, target if target and target != source else TARGET
         for pair in _xliff_pairs(holder):
             texts = ("" if side is None else text_without_codes(side).strip() for side in pair)
             yield {tag: text for tag, text in zip(tags, texts, strict=True) if text}
+
+
+TMX = CorpusReader(read_tmx, endings=("tmx",), roots=("tmx",), revision=1)
+XLIFF = CorpusReader(read_xliff, endings=("xlf", "xliff"), roots=("xliff",), revision=1)

@@ -1,14 +1,16 @@
-"""Pairs in the columns of a table: tab-separated, or CSV as spreadsheets save it."""
+"""This module reads pairs from tables: tab-separated, or CSV as spreadsheets save it."""
 
 import csv
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import chain, islice
 
 from moses_base.errors import InputError, PathArg, blame, suggest
 from moses_base.reader import Skipped, read_lines, squeeze
-from moses_ext.corpus.formats.unit import UNSTATED, Request, Unit
-from moses_ext.text.language import is_language
+from moses_ext.corpus.formats.headers import are_numbered_labels, named_sides, only_positions
+from moses_ext.corpus.formats.reader import CorpusReader
+from moses_ext.corpus.formats.unit import SOURCE, TARGET, UNSTATED, Request, Unit
+from moses_ext.text.language import best_match, primary_language
 from moses_ext.text.normalise import normalise
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -18,7 +20,7 @@ _SPREADSHEET_CELL = re.compile(r'"[^"]*(?:""[^"]*)+"')
 _QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
 _SAMPLE_ROWS = 20
 _DELIMITERS = "\t;,"
-_SOURCE_NAMES, _TARGET_NAMES = ("source", "src"), ("target", "tgt", "trg")
+_REMEDY = "say which to read with --columns or the config's `columns`, such as en=1,de=2"
 
 
 def _first_lines(path: PathArg) -> list[str]:
@@ -26,11 +28,11 @@ def _first_lines(path: PathArg) -> list[str]:
 
 
 def _quotes_every_cell(lines: list[str], request: Request) -> bool:
-    """A few lines of dialogue may all stand in quotes, but a header does not."""
+    """Return whether all quotes are the table's. A few lines of dialogue may all be quoted too."""
     if not lines or not all(_QUOTED.fullmatch(c) for line in lines for c in line.split("\t") if c):
         return False
     names = [cell.strip('"') for cell in lines[0].split("\t")]
-    return len(lines) == _SAMPLE_ROWS or bool(named_sides(names, request))
+    return len(lines) == _SAMPLE_ROWS or bool(_header(names, request))
 
 
 def _tsv_rows(path: PathArg, request: Request) -> Rows:
@@ -62,16 +64,18 @@ def _csv_rows(path: PathArg, request: Request) -> Rows:
         raise InputError(f"is not valid CSV ({error}); check its quotes", path, number) from None
 
 
-def named_sides(names: list[str], request: Request) -> dict[str, str]:
-    """The name of each side's column or field, if the names themselves tell."""
-    stated = [name for name in names if is_language(name) or name in request.languages]
-    if stated:
-        return {name: name for name in stated}
-    source = next((name for name in names if name.lower() in _SOURCE_NAMES), None)
-    target = next((name for name in names if name.lower() in _TARGET_NAMES), None)
-    if source and target:
-        return dict(zip(request.completed(None, None), (source, target), strict=True))
-    return {}
+def _header(names: list[str], request: Request) -> dict[str, list[int]]:
+    """Return the columns that a row names for each side, or nothing if it is no header."""
+    sides = named_sides(tuple(names), tuple(request.languages))
+    if len(sides) >= 2:
+        # "German" and "Deutsch" side by side are a pair of a glossary.
+        is_one_language = len(set(map(primary_language, sides))) == 1
+        has_regions = any("-" in tag or "_" in tag for tag in sides)
+        return {} if is_one_language and not has_regions else sides
+    is_alone = len(names) == 1 or len(request.languages) == 1
+    is_one_column = all(len(positions) == 1 for positions in sides.values())
+    is_wanted = not request.languages or any(best_match(tag, request.languages) for tag in sides)
+    return sides if is_alone and is_one_column and is_wanted else {}
 
 
 def _position(column: int | str, names: list[str]) -> int:
@@ -86,36 +90,35 @@ def _position(column: int | str, names: list[str]) -> int:
 
 
 def _layout(first: list[str], request: Request) -> tuple[dict[str, int], bool]:
-    """Each side's column, and whether the first row is a header."""
+    """Return each side's column, and whether the first row is a header."""
     names = [normalise(cell) for cell in first]
-    named = named_sides(names, request)
-    # One cell such as "German" may well be text.
-    has_header = len(named) >= min(2, len(names)) or bool(named and len(request.languages) == 1)
-    columns: Mapping[str, int | str] | None = request.columns or (named if has_header else None)
-    if columns:
+    sides = _header(names, request)
+    has_header = bool(sides) or are_numbered_labels(names)
+    if columns := request.columns:
         has_header |= any(isinstance(column, str) for column in columns.values())
-        return {tag: _position(column, names) for tag, column in columns.items()}, has_header
-    width = max(i for i, name in enumerate(names, 1) if name)
+        positions = {tag: _position(column, names) for tag, column in columns.items()}
+        if len(set(positions.values())) < len(positions):
+            raise InputError("two languages are given the same column; give each its own")
+        return positions, has_header
+    if sides:
+        return only_positions(sides, names, request.languages, _REMEDY), True
     if len(names) == 1 and len(request.languages) < 2:
         return {UNSTATED: 0}, False
-    if len(names) >= 2 and width <= 2 and len(request.languages) != 1:
-        return {tag: i for i, tag in enumerate(request.completed(None, None))}, False
     if len(names) == 1:
         raise InputError(
             "has one column, but pairs need two; separate them with a tab, or give a file for "
             "each language, named like train.en and train.de"
         )
-    raise InputError(
-        f"has {len(names)} columns; say which to read with --columns or the config's `columns`, "
-        "such as en=1,de=2"
-    )
+    if any(names[2:]) or len(request.languages) == 1:
+        raise InputError(f"has {len(names)} columns; {_REMEDY}")
+    return {SOURCE: 0, TARGET: 1}, has_header
 
 
 def _header_below_title(sample: list[list[str]], request: Request) -> int:
-    """How many rows come before the header. A row of a title has one cell."""
+    """Return how many rows come before the header. A row of a title has one cell."""
     for count, cells in enumerate(sample):
         names = [normalise(cell) for cell in cells]
-        if len(named_sides(names, request)) >= 2:
+        if len(_header(names, request)) >= 2:
             return count
         if sum(map(bool, names)) > 1:
             break
@@ -147,10 +150,14 @@ def _units(rows: Rows, path: PathArg, request: Request) -> Iterator[Unit]:
 
 
 def read_tsv(path: PathArg, request: Request) -> Iterator[Unit]:
-    """A unit for each line."""
+    """Yield a unit for each line."""
     return _units(_tsv_rows(path, request), path, request)
 
 
 def read_csv(path: PathArg, request: Request) -> Iterator[Unit]:
-    """A unit for each record of RFC 4180, with commas, semicolons or tabs between its cells."""
+    """Yield a unit for each record of RFC 4180, with commas, semicolons or tabs between cells."""
     return _units(_csv_rows(path, request), path, request)
+
+
+TSV = CorpusReader(read_tsv, endings=("tsv",), revision=1)
+CSV = CorpusReader(read_csv, endings=("csv",), revision=1)

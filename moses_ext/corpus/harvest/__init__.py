@@ -1,1 +1,1 @@
-"""Downloading the documents of university repositories over OAI-PMH."""
+"""This package downloads the documents of university repositories over OAI-PMH."""

@@ -1,4 +1,4 @@
-"""Finding and saving the PDFs of one record."""
+"""These functions find and save the PDFs of one record."""
 
 import hashlib
 import html
@@ -18,6 +18,7 @@ MAX_LINKS = 20  # For each record.
 
 _HEAD_BYTES = 1 << 18
 _PDF_ADDRESS = re.compile(r"\.pdf($|[?#])", re.IGNORECASE)
+_PDF_TAGS = ("citation_pdf_url", "bepress_citation_pdf_url", "eprints.document_url")
 _META = re.compile(r"<meta\s([^<>]*)>", re.IGNORECASE)
 
 
@@ -27,9 +28,9 @@ class _NoPdf(Refused):
         self.head = head
 
     def announced_pdfs(self) -> list[str]:
-        """A record's web page names its files for search engines."""
+        """Return the files that a record's web page names for search engines."""
         tags = map(attributes_of, _META.findall(self.head.decode(errors="replace")))
-        links = (tag.get("content", "") for tag in tags if tag.get("name") == "citation_pdf_url")
+        links = (tag.get("content", "") for tag in tags if tag.get("name", "").lower() in _PDF_TAGS)
         return [html.unescape(link) for link in links if link]
 
 
@@ -72,7 +73,7 @@ def fetch_documents(
         except _NoPdf as page:
             announced = page.announced_pdfs() if url in identifiers else []
             try:
-                more = dict.fromkeys(urljoin(url, link) for link in announced)
+                more = dict.fromkeys(urljoin(client.last_url, link) for link in announced)
             except ValueError:
                 more = {}
             waiting += [link for link in more if link not in waiting]

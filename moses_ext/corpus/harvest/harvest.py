@@ -1,5 +1,6 @@
-"""A harvest: each repository's list, record by record, into one folder with a manifest."""
+"""A harvest goes through each repository's list, and fills one folder with a manifest."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -7,20 +8,28 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
 
-from moses_base.errors import InputError, MosesExtError, PathArg
+from moses_base.errors import MosesExtError
 from moses_base.progress import Progress, log
+from moses_base.sizes import parse_size
+from moses_ext.corpus.formats.headers import language_code
 from moses_ext.corpus.harvest.documents import fetch_documents
-from moses_ext.corpus.harvest.manifest import Entry, Manifest
+from moses_ext.corpus.harvest.manifest import Document, Entry, Manifest
 from moses_ext.corpus.harvest.oai import Record, list_records
 from moses_ext.corpus.harvest.polite import PoliteClient
+from moses_ext.corpus.settings import HarvestSettings
 from moses_ext.corpus.web import Refused
 from moses_ext.text.language import best_match
 
-DEFAULT_DELAY = 1.0
-DEFAULT_MAX_BYTES = 100 << 20
-
 _OUTCOMES = ("downloaded", "unchanged", "skipped", "failed", "deleted")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?")
+_NO_LANGUAGE = {"und", "mul", "mis", "zxx", "other", "unknown"}
+
+
+def _is_in_another_language(stated: Sequence[str], lang: str) -> bool:
+    """Records have codes, names, lists such as "ger; eng", and addresses that end in a code."""
+    values = (value.rpartition("/")[2] if "://" in value else value for value in stated)
+    tags = {tag.lower() for value in values for tag in re.findall(r"[\w-]+", value)}
+    codes = [language_code(tag) or tag for tag in tags - _NO_LANGUAGE]
+    return bool(codes) and "mul" not in tags and best_match(lang, codes) is None
 
 
 @dataclass
@@ -33,10 +42,16 @@ class _Harvest:
     limit: int | None
     counts: Counter[str]
 
+    def _is_intact(self, document: Document) -> bool:
+        try:
+            with (self.folder / document.file).open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest() == document.sha256
+        except FileNotFoundError:
+            return False
+
     def _is_current(self, old: Entry, record: Record) -> bool:
-        return (
-            (old.status, old.datestamp, record.deleted) == ("downloaded", record.datestamp, False)
-        ) and all((self.folder / document.file).is_file() for document in old.documents)
+        is_same = old.datestamp == record.datestamp and not record.deleted
+        return is_same and old.status == "downloaded" and all(map(self._is_intact, old.documents))
 
     def _entry(self, repository: str, record: Record) -> Entry:
         entry = Entry(
@@ -51,7 +66,7 @@ class _Harvest:
         )
         if record.deleted:
             return entry
-        if self.lang and entry.language and best_match(self.lang, entry.language) is None:
+        if self.lang and _is_in_another_language(entry.language, self.lang):
             entry.reasons = ["it is in another language"]
             return entry
         entry.documents, errors = fetch_documents(
@@ -98,40 +113,22 @@ class _Harvest:
             self.manifest.stop_at(listing, token)
 
 
-def harvest(
-    repositories: Sequence[str],
-    folder: PathArg,
-    *,
-    set_spec: str | None = None,
-    since: str | None = None,
-    until: str | None = None,
-    lang: str | None = None,
-    limit: int | None = None,
-    delay: float = DEFAULT_DELAY,
-    max_bytes: int = DEFAULT_MAX_BYTES,
-    allow_hosts: Sequence[str] = (),
-) -> dict[str, int]:
+def run_harvest(settings: HarvestSettings) -> dict[str, int]:
     """Download the PDFs of OAI-PMH repositories, and count the records by their outcome.
 
     A second call goes on where the first stopped, and fetches only what is new or changed.
-    `limit` counts the records downloaded in this call, `delay` is the seconds between requests,
-    and `max_bytes` the largest file.
     """
-    for url in repositories:
-        if not re.match(r"https?://[^/]", url) or "verb=" in url:
-            raise InputError("is not a base URL of OAI-PMH, such as https://HOST/oai", url)
-    for date in filter(None, (since, until)):
-        if not _DATE.fullmatch(date):
-            raise InputError(f"'{date}' is not a date such as 2024-01-31")
-    chosen = {"set": set_spec, "from": since, "until": until}
+    chosen = {"set": settings.set_spec, "from": settings.since, "until": settings.until}
     selection = {key: value for key, value in chosen.items() if value}
-    client = PoliteClient([*repositories, *allow_hosts], delay)
+    hosts = [*settings.repositories, *settings.allow_host]
+    client = PoliteClient(hosts, settings.delay, always_list=settings.ignore_robots_for_oai)
     counts = Counter(dict.fromkeys(_OUTCOMES, 0))
-    manifest = Manifest(Path(folder))
-    work = _Harvest(client, Path(folder), manifest, lang, max_bytes, limit, counts)
+    folder, max_bytes = Path(settings.output), parse_size(settings.max_size)
+    manifest = Manifest(folder)
+    work = _Harvest(client, folder, manifest, settings.lang, max_bytes, settings.limit, counts)
     failures: list[MosesExtError] = []
     try:
-        for url in repositories:
+        for url in settings.repositories:
             try:
                 work.run(url, selection)
             except MosesExtError as error:  # The other repositories may still answer.

@@ -1,4 +1,4 @@
-"""What a harvest has done, in its folder: `manifest.jsonl`, and `resume.json` while unfinished."""
+"""A harvest records its work in `manifest.jsonl`, and its place in a list in `resume.json`."""
 
 import re
 from pathlib import Path
@@ -18,7 +18,7 @@ _TOKENS = TypeAdapter(dict[str, str])
 
 
 class Document(BaseModel):
-    """A PDF in the folder. Its name is ours, never the server's."""
+    """A document is a PDF in the folder. Its name is ours, never the server's."""
 
     file: str = Field(pattern=r"^[0-9a-f]{24}\.pdf$")
     url: str
@@ -26,7 +26,7 @@ class Document(BaseModel):
 
 
 class Entry(BaseModel):
-    """One record of a repository, and what became of it."""
+    """An entry holds one record of a repository, and what became of it."""
 
     version: Literal[1] = 1
     repository: str
@@ -70,7 +70,7 @@ class Manifest:
                     ) from None
 
     def get(self, repository: str, identifier: str) -> Entry | None:
-        """The newest entry for a record."""
+        """Return the newest entry for a record."""
         return self._entries.get((repository, identifier))
 
     def add(self, entry: Entry) -> None:
@@ -84,7 +84,7 @@ class Manifest:
         write_lines(self._path, (entry.model_dump_json() for entry in self._entries.values()))
 
     def tokens(self) -> dict[str, str]:
-        """Where each unfinished list stopped. Without them, a list just starts again."""
+        """Return where each unfinished list stopped. Without a token, a list starts again."""
         try:
             return _TOKENS.validate_json(self._resume.read_bytes())
         except (FileNotFoundError, ValidationError):

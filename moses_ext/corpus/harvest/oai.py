@@ -1,19 +1,20 @@
-"""ListRecords of OAI-PMH 2.0, in unqualified Dublin Core, which every repository must offer."""
+"""This module asks for ListRecords of OAI-PMH 2.0, in the Dublin Core that all must offer."""
 
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from moses_base.errors import InputError, MosesExtError
 from moses_base.progress import log
-from moses_base.streams import TextFile
+from moses_base.scratch import scratch_folder
 from moses_ext.corpus.formats.markup import Element, elements, local_name
 from moses_ext.corpus.harvest.polite import PoliteClient
+from moses_ext.corpus.web import DownloadError
 from moses_ext.text.normalise import normalise
 
 _MAX_ANSWER_BYTES = 10**8
-_RESTARTS = 2
+_STATUSES_FOR_A_LOST_PLACE = (400, 404, 410, 422, 500)
 # Section 3.6. Any other code is the server's fault or ours.
 _REMEDIES = {
     "badArgument": "check --from, --until and --set",
@@ -24,12 +25,15 @@ _REMEDIES = {
 
 @dataclass(frozen=True)
 class Record:
-    """An item's header, and the values of each of its Dublin Core fields."""
+    """A record is an item's header, and the values of each of its Dublin Core fields."""
 
     identifier: str
     datestamp: str
     deleted: bool
     fields: Mapping[str, list[str]]
+
+
+Part = tuple[list[Record], str]
 
 
 @dataclass
@@ -52,16 +56,14 @@ def _record(element: Element) -> Record:
     )
 
 
-def _ask(client: PoliteClient, base_url: str, arguments: Mapping[str, str]) -> _Answer:
-    query = urlencode({"verb": "ListRecords", **arguments})
-    url = f"{base_url}{'&' if '?' in base_url else '?'}{query}"
+def _parse(chunks: Iterable[bytes], url: str) -> _Answer:
     answer, is_list = _Answer([], {}), False
-    with tempfile.NamedTemporaryFile(prefix="moses-ext-") as file:
-        file.writelines(client.get(url, _MAX_ANSWER_BYTES))
-        file.flush()
+    with scratch_folder() as folder:
+        with (folder / "answer").open("wb") as file:
+            file.writelines(chunks)
         names = "record", "error", "resumptionToken", "ListRecords"
         try:
-            for element in elements(TextFile(file.name), *names):
+            for element in elements(folder / "answer", *names):
                 if (name := local_name(element)) == "record":
                     answer.records.append(_record(element))
                 elif name == "error":
@@ -79,26 +81,42 @@ def _ask(client: PoliteClient, base_url: str, arguments: Mapping[str, str]) -> _
     return answer
 
 
-def list_records(
-    client: PoliteClient, base_url: str, selection: Mapping[str, str], token: str = ""
-) -> Iterator[tuple[list[Record], str]]:
-    """Each part of the list with the token for the next part, starting at `token` if given."""
-    restarts, used = 0, {token}
+def _ask(client: PoliteClient, base_url: str, arguments: Mapping[str, str]) -> _Answer:
+    query = urlencode({"verb": "ListRecords", **arguments})
+    url = f"{base_url}{'&' if '?' in base_url else '?'}{query}"
+    try:
+        return _parse(client.get(url, _MAX_ANSWER_BYTES, is_listing=True), url)
+    except DownloadError as failure:
+        # Invenio and others send the protocol's errors with an HTTP error, such as 422.
+        with suppress(MosesExtError):
+            if failure.body and (answer := _parse([failure.body], url)).errors:
+                return answer
+        if "resumptionToken" in arguments and failure.status in _STATUSES_FOR_A_LOST_PLACE:
+            return _Answer([], {"badResumptionToken": failure.reason})
+        raise
+
+
+class _Expired(MosesExtError):
+    """A server no longer knows its resumption token."""
+
+
+def _parts(
+    client: PoliteClient, base_url: str, selection: Mapping[str, str], token: str
+) -> Iterator[Part]:
+    used = {token}
     while True:
         # A token is an exclusive argument (section 3.5).
         arguments = (
             {"resumptionToken": token} if token else {"metadataPrefix": "oai_dc", **selection}
         )
         answer = _ask(client, base_url, arguments)
-        if token and "badResumptionToken" in answer.errors and restarts < _RESTARTS:
-            log.info("%s: the place in the list has expired; starting it again", base_url)
-            restarts, token, used = restarts + 1, "", {""}
-            continue
         for code, message in answer.errors.items():
+            said = f"{base_url} answers {code} ({message[:200]})"
+            if token and code in ("badResumptionToken", "badArgument"):
+                raise _Expired(f"{said}; try again later, or list less with --from or --set")
+            if code in _REMEDIES:
+                raise InputError(f"{said}; {_REMEDIES[code]}")
             if code != "noRecordsMatch":
-                said = f"{base_url} answers {code} ({message[:200]})"
-                if code in _REMEDIES:
-                    raise InputError(f"{said}; {_REMEDIES[code]}")
                 raise MosesExtError(f"{said}; try again later")
         # Some servers keep one token and move on behind it, so the records count too.
         place = f"{answer.token} {answer.records[0].identifier if answer.records else ''}"
@@ -109,3 +127,16 @@ def list_records(
         yield answer.records, token
         if not token:
             return
+
+
+def list_records(
+    client: PoliteClient, base_url: str, selection: Mapping[str, str], token: str = ""
+) -> Iterator[Part]:
+    """Yield each part of the list with the token for the next, starting at `token` if given."""
+    for start in dict.fromkeys((token, "")):
+        with suppress(_Expired):
+            yield from _parts(client, base_url, selection, start)
+            return
+        log.info("%s: the place in the list has expired; starting it again", base_url)
+    # Invenio's tokens last for minutes, which is less than the downloads for one part take.
+    yield from list(_parts(client, base_url, selection, ""))

@@ -1,4 +1,4 @@
-"""Many PDFs to text. Each is read in a process of its own, so a bad one never stops the rest."""
+"""This module reads many PDFs, each in a worker process, so a bad one never stops the rest."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -7,21 +7,21 @@ from functools import partial
 from pathlib import Path
 
 from moses_base.errors import InputError, PathArg, display_name
+from moses_base.job_files import note_input
 from moses_base.progress import Progress, log
+from moses_base.sizes import parse_size
 from moses_base.streams import rereadable
 from moses_base.threads import thread_count
 from moses_base.writer import write_lines
 from moses_ext.corpus.paths import expand
+from moses_ext.corpus.settings import PdfOptions, PdfSettings
 from moses_ext.text.language import checked_language
 from moses_ext.text.workers import Lost, isolated_map
-
-DEFAULT_SECONDS = 300.0
-DEFAULT_MEMORY = 2 << 30
 
 
 @dataclass
 class Extracted:
-    """How many documents were read and lines written, and why each other file was skipped."""
+    """This counts the documents and lines, and says why each other file was skipped."""
 
     documents: int = 0
     lines: int = 0
@@ -29,7 +29,7 @@ class Extracted:
 
 
 def _read(lang: str | None, paragraphs: bool, job: tuple[PathArg, Path | None]) -> list[str] | str:
-    """A document's lines, or the reason why it has none. Runs in a worker."""
+    """Return a document's lines, or the reason why it has none. This runs in a worker."""
     from moses_ext.corpus.pdf.document import document_lines
 
     try:
@@ -41,25 +41,24 @@ def _read(lang: str | None, paragraphs: bool, job: tuple[PathArg, Path | None]) 
 
 
 def pdf_lines(
-    files: Sequence[PathArg],
-    *,
-    lang: str | None = None,
-    paragraphs: bool = False,
-    draw: PathArg | None = None,
-    seconds: float = DEFAULT_SECONDS,
-    memory: int = DEFAULT_MEMORY,
-    threads: int | None = None,
-    tally: Extracted | None = None,
+    files: Sequence[PathArg], *, lang: str | None = None, threads: int | None = None
 ) -> Iterator[str]:
-    """The sentences or paragraphs of the files, in their order. See `extract_pdfs`."""
-    tally = tally or Extracted()
+    """Yield the sentences of the files, in their order."""
+    return _lines(files, PdfOptions(lang=lang, threads=threads), Extracted())
+
+
+def _lines(files: Sequence[PathArg], options: PdfOptions, tally: Extracted) -> Iterator[str]:
+    for file in files:
+        note_input(file)  # Only the workers open it.
+    draw = options.draw
     jobs = [
         # Files in different folders may share a name.
         (file, None if draw is None else Path(draw, f"{number}-{Path(file).stem[:100]}"))
         for number, file in enumerate(files, 1)
     ]
-    work = partial(_read, lang and checked_language(lang), paragraphs)
-    results = isolated_map(work, jobs, thread_count(threads), seconds=seconds, memory=memory)
+    work = partial(_read, options.lang and checked_language(options.lang), options.paragraphs)
+    workers, memory = thread_count(options.threads), parse_size(options.memory)
+    results = isolated_map(work, jobs, workers, seconds=options.timeout, memory=memory)
     progress = Progress("reading PDFs", "files", len(files))
     for index, result in enumerate(results):
         if isinstance(result, list):
@@ -82,42 +81,17 @@ def _unless_all_skipped(lines: Iterator[str], tally: Extracted) -> Iterator[str]
         raise InputError(f"gives no text{also}: {reason}", name)
 
 
-def extract_pdfs(
-    inputs: Sequence[PathArg],
-    output: PathArg,
-    *,
-    lang: str | None = None,
-    paragraphs: bool = False,
-    draw: PathArg | None = None,
-    seconds: float = DEFAULT_SECONDS,
-    memory: int = DEFAULT_MEMORY,
-    threads: int | None = None,
-) -> Extracted:
-    """Write the running text of PDFs, saved `pdftohtml -xml` output, folders or globs.
-
-    A line is a sentence, or else a whole paragraph. `lang` picks the rules for hyphens and
-    sentence ends; by default each document is taken as German, English or French. `draw` is a
-    folder for pictures of the pages. A file that needs more than `seconds`, or more bytes than
-    `memory`, is skipped.
-    """
+def run_extraction(settings: PdfSettings) -> Extracted:
+    """Write the running text of PDFs, saved `pdftohtml -xml` output, folders or globs."""
     tally = Extracted()
     with ExitStack() as stack:
         files = [
             stack.enter_context(rereadable(file)) if str(file) == "-" or file.is_fifo() else file
-            for name in inputs
+            for name in settings.inputs
             for file in expand(name)
         ]
         if not files:
             raise InputError("no PDF was named")
-        lines = pdf_lines(
-            files,
-            lang=lang,
-            paragraphs=paragraphs,
-            draw=draw,
-            seconds=seconds,
-            memory=memory,
-            threads=threads,
-            tally=tally,
-        )
-        tally.lines = write_lines(output, _unless_all_skipped(lines, tally))
+        lines = _lines(files, settings, tally)
+        tally.lines = write_lines(settings.output, _unless_all_skipped(lines, tally))
     return tally
