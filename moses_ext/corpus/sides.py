@@ -56,18 +56,29 @@ def _regions(sample: Sequence[Unit], languages: Sequence[str]) -> set[str]:
     return {language for language in regional if any(_same_tag(language, tag) for tag in tags)}
 
 
-def picked(units: Iterable[Unit], languages: Sequence[str], path: PathArg) -> Iterator[Row]:
-    """Yield the normalised text in these languages. Units that lack one are counted aloud."""
+def with_languages(
+    units: Iterable[Unit], languages: Sequence[str], path: PathArg
+) -> Iterator[Unit]:
+    """Yield the units with wanted languages in place of the tags SOURCE and TARGET."""
     units = iter(units)
     sample = list(islice(units, _UNITS_TO_SAMPLE))
-    roles, regions = _roles(sample, languages, path), _regions(sample, languages)
+    names = {role: language for language, role in _roles(sample, languages, path).items()}
+    for unit in chain(sample, units):
+        yield {names.get(tag, tag): text for tag, text in unit.items()} if names else unit
+
+
+def picked(units: Iterable[Unit], languages: Sequence[str], path: PathArg) -> Iterator[Row]:
+    """Yield the normalised text in these languages. Units that lack one are counted aloud."""
+    units = with_languages(units, languages, path)
+    sample = list(islice(units, _UNITS_TO_SAMPLE))
+    regions = _regions(sample, languages)
 
     def tag_for(language: str, unit: Unit) -> str | None:
         if len(languages) == len(unit) == 1 and UNSTATED in (language, *unit):
             return next(iter(unit))
         tag = best_match(language, unit)
         if tag is None:
-            return roles[language] if roles.get(language) in unit else None
+            return None
         is_other_region = language in regions and _has_region(tag) and not _same_tag(language, tag)
         return None if is_other_region else tag
 

@@ -48,7 +48,9 @@ _BEFORE_ORDINALS = """der die das des dem den am im vom zum zur beim ins ans ein
     einer eines jede jedem jeden jeder jedes sein seine seinem seinen seiner seines ihr ihre ihrem
     ihren ihrer ihres mein meine meinem meinen meiner meines unser unsere unserem unseren unserer
     unseres diese diesem diesen dieser dieses dessen deren"""
-_MONTHS = "Januar Jänner Februar März April Mai Juni Juli August September Oktober November Dezember"
+_MONTHS = (
+    "Januar Jänner Februar März April Mai Juni Juli August September Oktober November Dezember"
+)
 
 # Only the words around a possible end are shown to the library, which is slow on long text.
 _POSSIBLE_END = re.compile(r"(?<![^ ])([^ ]*[.?!…][\"'“”‘’«»‹›)\]]*) (?=([^ ]+))")

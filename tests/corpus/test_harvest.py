@@ -235,7 +235,13 @@ def test_a_damaged_download_is_fetched_again(harvest, two_parts, tmp_path):
 
 @pytest.mark.parametrize(
     ("stated", "files"),
-    [("ger; eng", 1), ("Deutsch", 1), ("und", 1), ("http://example.org/iso639-2/ger", 1), ("en", 0)],
+    [
+        ("ger; eng", 1),
+        ("Deutsch", 1),
+        ("und", 1),
+        ("http://example.org/iso639-2/ger", 1),
+        ("en", 0),
+    ],
 )
 def test_languages_as_records_state_them(harvest, site, stated, files):
     site.routes["/a.pdf"] = PDF

@@ -1,4 +1,6 @@
 import json
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from reportlab.pdfgen.canvas import Canvas
 from moses_ext.corpus.convert import convert
 from moses_ext.corpus.pdf.document import document_lines
 from moses_ext.corpus.pdf.hyphens import Dehyphenator
+from moses_ext.corpus.pdf.tex_fonts import spell_out
 from moses_ext.corpus.source import Source
 from support import read, write
 
@@ -101,6 +104,58 @@ def test_turned_pages_and_watermarks(tmp_path, angle):
 
     expected = ["Die erste Zeile kommt vor der zweiten Zeile."]
     assert lines_of(one_page(tmp_path / "a.pdf", draw)) == expected
+
+
+@pytest.mark.parametrize(
+    ("codes", "text"),
+    [
+        ("\x12De\x1cnition\x10 \x15 gr\xf6\xffer", "„Definition“ – größer"),
+        ("Dvo\xb0\xe1k: 20 \xbf, 3 \xb0C", "Dvořák: 20 €, 3 °C"),
+        ("\x0cx { Stra\x19e", "fix – Straße"),
+    ],
+    ids=["T1", "T1 with symbols", "OT1"],
+)
+def test_codes_of_bitmap_fonts(codes, text):
+    numbers = list(map(ord, codes))
+    assert "".join(spell_out(numbers, [code != " " for code in codes])) == text
+    assert "".join(spell_out(numbers, [False] * len(codes))) == codes
+
+
+LATEX = r"""\documentclass{article}\usepackage[%s]{fontenc}\usepackage[ngerman]{babel}
+\begin{document}Die \glqq offene Definition\grqq{} ist größer -- sagt Dvořák -- als 20\,\texteuro.
+\end{document}"""
+
+
+@pytest.mark.parametrize("encoding", ["T1", "OT1"])
+def test_what_latex_writes(tmp_path, encoding):
+    has_babel = shutil.which("kpsewhich") and subprocess.getoutput("kpsewhich ngerman.ldf")
+    if not (has_babel and shutil.which("pdflatex")):
+        pytest.skip("needs pdflatex with German")
+    write(tmp_path / "a.tex", [LATEX % encoding])
+    command = ["pdflatex", "-interaction=batchmode", "a.tex"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    expected = "Die „offene Definition“ ist größer – sagt Dvořák – als 20 €."
+    assert lines_of(tmp_path / "a.pdf")[0] == expected
+
+
+@pytest.mark.parametrize("label", ["2.4.{}", "({})", "FA-{}", "/F{}0/"])
+def test_sentences_at_a_tab_stop_after_their_numbers(tmp_path, label):
+    sentences = [
+        f"Das Gerät meldet den {word} Fehler." for word in ("ersten", "zweiten", "dritten")
+    ]
+
+    def draw(canvas):
+        canvas.drawString(
+            72, 600, "Dieser Abschnitt zählt alles auf, was das Gerät können muss, und"
+        )
+        canvas.drawString(
+            72, 586, "sagt zu jedem Punkt, wie wichtig er für die tägliche Arbeit ist."
+        )
+        for number, sentence in enumerate(sentences, 1):
+            canvas.drawString(72, 570 - 20 * number, label.format(number))
+            canvas.drawString(150, 570 - 20 * number, sentence)
+
+    assert lines_of(one_page(tmp_path / "a.pdf", draw))[1:] == sentences
 
 
 def test_ill_formed_output_of_pdftohtml(tmp_path):

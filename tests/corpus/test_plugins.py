@@ -7,7 +7,7 @@ import pytest
 from moses_ext.corpus.source import Source
 from support import read, write
 
-MODULE = '''
+MODULE = """
 from dataclasses import dataclass
 from moses_base.reader import read_lines
 from moses_base.settings import Settings, setting
@@ -33,7 +33,7 @@ FILTER = CorpusFilter(
     settings=Digits,
     revision=2,
 )
-'''
+"""
 ENTRY_POINTS = [
     "[moses_ext.corpus_readers]",
     "bars = corpus_lab:READER",

@@ -10,6 +10,7 @@ from moses_base.reader import Skipped, read_lines, squeeze
 from moses_ext.corpus.formats.headers import are_numbered_labels, named_sides, only_positions
 from moses_ext.corpus.formats.reader import CorpusReader
 from moses_ext.corpus.formats.unit import SOURCE, TARGET, UNSTATED, Request, Unit
+from moses_ext.corpus.sides import with_languages
 from moses_ext.text.language import best_match, primary_language
 from moses_ext.text.normalise import normalise
 
@@ -151,12 +152,12 @@ def _units(rows: Rows, path: PathArg, request: Request) -> Iterator[Unit]:
 
 def read_tsv(path: PathArg, request: Request) -> Iterator[Unit]:
     """Yield a unit for each line."""
-    return _units(_tsv_rows(path, request), path, request)
+    return with_languages(_units(_tsv_rows(path, request), path, request), request.languages, path)
 
 
 def read_csv(path: PathArg, request: Request) -> Iterator[Unit]:
     """Yield a unit for each record of RFC 4180, with commas, semicolons or tabs between cells."""
-    return _units(_csv_rows(path, request), path, request)
+    return with_languages(_units(_csv_rows(path, request), path, request), request.languages, path)
 
 
 TSV = CorpusReader(read_tsv, endings=("tsv",), revision=1)

@@ -1,4 +1,4 @@
-"""Lines to blocks: a paragraph, or the part of one that stands in one column."""
+"""These functions join lines into blocks. A block is a paragraph, or its part in one column."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _LIST_ITEM = re.compile(r"([-–*]|\(?(\d{1,2}|[a-z])[.)]) ")
 
 @dataclass(frozen=True)
 class Body:
-    """How a document's main text is set."""
+    """This says how a document's main text is set."""
 
     size: float
     face: Face
@@ -25,7 +25,7 @@ class Body:
 
 
 def _lines_below(lines: list[Line]) -> Iterator[tuple[int, list[int]]]:
-    """For each line, the lines in the nearest row beneath it."""
+    """Yield, for each line, the lines in the nearest row beneath it."""
     for i, upper in enumerate(lines):
         below: list[int] = []
         for j in range(i + 1, len(lines)):
@@ -41,7 +41,7 @@ def _lines_below(lines: list[Line]) -> Iterator[tuple[int, list[int]]]:
 
 
 def measure_body(pages: list[list[Line]]) -> Body:
-    """The commonest size, face and leading."""
+    """Return the commonest size, face and leading."""
     size = commonest((line.size, len(line.text)) for lines in pages for line in lines)
     face = commonest((line.face, len(line.text)) for lines in pages for line in lines)
     leadings = [
@@ -54,24 +54,24 @@ def measure_body(pages: list[list[Line]]) -> Body:
 
 
 def ends_sentence(text: str) -> bool:
-    """Whether the text ends in punctuation that can end a paragraph."""
+    """Return whether the text ends in punctuation that can end a paragraph."""
     return bool(_STOP.search(text[-6:]))
 
 
 def room_left(line: Line, following: Line, margin: float) -> float:
-    """How much space the line would still have, in ems, with the next line's first word on it."""
+    """Return the ems that the line would have left with the next line's first word on it."""
     return (margin - line.right - following.first_word_width) / line.size
 
 
 def faces_differ(upper: Line, lower: Line) -> bool:
-    """Whether one line is all bold or all code, as a heading or a listing is, and the other not."""
+    """Return whether just one line is all bold or all code, as a heading or a listing is."""
     return upper.face != lower.face and any(
         line.uniform and line.face != "plain" for line in (upper, lower)
     )
 
 
 def _stacks(lines: list[Line], body: Body) -> list[list[Line]]:
-    """Runs of lines, each the only one directly beneath the one before."""
+    """Return runs of lines, where each is the only one directly beneath the one before."""
     widest = _LEADING_SLACK * max(body.leading, _USUAL_LEADING)
     links: dict[int, list[int]] = {}
     for i, below in _lines_below(lines):
@@ -106,7 +106,7 @@ def _starts_paragraph(upper: Line, lower: Line, margin: float) -> bool:
 
 
 def find_blocks(lines: list[Line], body: Body) -> list[Block]:
-    """A page's blocks, in no particular order."""
+    """Return a page's blocks, in no particular order."""
     blocks = []
     for stack in _stacks(lines, body):
         margin = Block(stack).right

@@ -1,4 +1,4 @@
-"""One document, from its bytes to its paragraphs or sentences."""
+"""This module takes one document from its bytes to its paragraphs or sentences."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -18,7 +18,8 @@ from moses_ext.corpus.pdf.pdfium_boxes import read_pdf
 from moses_ext.corpus.pdf.poppler_boxes import read_pdftohtml
 from moses_ext.text.sentences import split_sentences
 
-# Enough to choose the rules for a whole document, without loading a model in every worker.
+_LEAST_LETTER_SHARE = 0.4
+# These words are enough to choose the rules for a document, so no worker loads a model.
 _COMMON_WORDS = {
     "de": ("der", "die", "das", "und", "ist", "nicht", "mit", "von"),
     "en": ("the", "of", "and", "is", "that", "with"),
@@ -27,7 +28,7 @@ _COMMON_WORDS = {
 
 
 def _analyse(unread: Iterable[Page]) -> tuple[list[Page], Body]:
-    """The pages with their blocks in reading order, and the dropped blocks after them."""
+    """Return the pages with their blocks in reading order, and the dropped blocks after them."""
     pages, lines = [], []
     for page in unread:
         lines.append(find_lines(page.boxes))
@@ -55,7 +56,7 @@ def _language(lines: Iterable[str]) -> str:
 def document_lines(
     path: PathArg, *, lang: str | None, paragraphs: bool, pictures: Path | None
 ) -> list[str]:
-    """The running text of a PDF or `pdftohtml -xml` output. InputError says why there is none."""
+    """Return the text of a PDF or `pdftohtml -xml` output. InputError says why there is none."""
     with open_bytes(path) as stream:
         data = stream.read()
     is_xml = b"%PDF-" not in data[:1024] and "<pdf2xml" in head_of(path)
@@ -66,7 +67,9 @@ def document_lines(
         draw_pages(pages, None if is_xml else data, pictures)
     found = [[line.text for line in lines] for lines in flow.paragraphs(pages, body)]
     lines = [line for lines in found for line in lines]
-    if sum(sum(map(str.isalpha, line)) for line in lines) <= 0.4 * sum(map(len, lines)):
+    if sum(sum(map(str.isalpha, line)) for line in lines) <= _LEAST_LETTER_SHARE * sum(
+        map(len, lines)
+    ):
         raise InputError("it has no running text, or fonts that hide their letters; try OCR")
     lang = lang or _language(lines)
     texts = map(Dehyphenator(lines, lang).join, found)

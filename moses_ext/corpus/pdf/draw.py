@@ -1,4 +1,4 @@
-"""Pictures of what was found on each page, for judging the layout analysis."""
+"""This module draws what was found on each page, for judging the layout analysis."""
 
 from contextlib import closing
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Joining the parts of a paragraph across columns, pages, figures and footnotes."""
+"""These functions join the parts of a paragraph across columns, pages, figures and footnotes."""
 
 from dataclasses import dataclass, replace
 
@@ -18,7 +18,7 @@ class _Paragraph:
 
 
 def _is_cut_off(paragraph: _Paragraph, block: Block) -> bool:
-    """Whether the last line ended because it was full."""
+    """Return whether the last line ended because it was full."""
     line = paragraph.lines[-1]
     slack = 0.5 if ends_sentence(line.text) else 3
     return line.text.endswith("-") or room_left(line, block.lines[0], paragraph.last.margin) < slack
@@ -40,12 +40,12 @@ def _continues(paragraph: _Paragraph, block: Block, page: int) -> bool:
 
 
 def _is_label(block: Block) -> bool:
-    """A heading, or a few words in a figure."""
+    """Return whether it is a heading, or a few words in a figure."""
     return not ends_sentence(block.text) and block.right < block.margin - 3 * block.size
 
 
 def _without_label(block: Block) -> list[Line]:
-    """The lines, without the "Figure 3:" of a caption."""
+    """Return the lines, without the "Figure 3:" of a caption."""
     first, *rest = block.lines
     if block.kind == "caption":
         first = replace(first, text=CAPTION_LABEL.sub("", first.text, count=1))
@@ -53,7 +53,7 @@ def _without_label(block: Block) -> list[Line]:
 
 
 def paragraphs(pages: list[Page], body: Body) -> list[list[Line]]:
-    """The lines of each paragraph. What interrupts a paragraph comes after it."""
+    """Return the lines of each paragraph. What interrupts a paragraph comes after it."""
     found: list[_Paragraph] = []
     unfinished: list[_Paragraph] = []  # At most one for each size of type.
     for number, page in enumerate(pages):

@@ -1,4 +1,4 @@
-"""Joining lines. A hyphen at a line's end goes, unless it belongs to the word."""
+"""This module joins lines. A hyphen at a line's end goes, unless it belongs to the word."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ _LONGEST_WORD = 200
 
 
 class Dehyphenator:
-    """Decides by how the document itself spells a word, and else by the rules of spelling."""
+    """A dehyphenator goes by how the document spells a word, and else by rules of spelling."""
 
     def __init__(self, lines: Iterable[str], lang: str) -> None:
         self._lang = lang
@@ -31,7 +31,7 @@ class Dehyphenator:
             is_rest = line.endswith("-")
 
     def _joint(self, left: str, right: str) -> str:
-        """What stands between the parts: nothing, a hyphen, or a hyphen and a space."""
+        """Return what stands between the parts: nothing, a hyphen, or a hyphen and a space."""
         closed = self._counts[(left + right).lower()]
         hyphenated = self._counts[f"{left}-{right}".lower()]
         if right in _CONJUNCTIONS and not closed and not hyphenated:
@@ -51,7 +51,7 @@ class Dehyphenator:
         return "-" if are_words and self._lang != "de" else ""
 
     def join(self, lines: Sequence[str]) -> str:
-        """The text of a paragraph."""
+        """Return the text of a paragraph."""
         parts = []
         for line, following in pairwise(lines):
             word = line[-_LONGEST_WORD:].rpartition(" ")[2]

@@ -1,9 +1,9 @@
-"""Boxes to lines. Distances are in ems, multiples of the font size."""
+"""These functions join boxes into lines. Distances are in ems, multiples of the font size."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,28 +19,35 @@ _ALIGNED = 0.08
 _NEAR_ROWS = 4.0
 _ROWS_AROUND = 30.0
 _DROP_CAP_SIZE = 1.8
+_WIDEST_LABEL_GAP = 2.5
+_WIDEST_TAB_STOP = 8.0
+_SENTENCE_WORDS = 4
 
 _BULLET = "[•◦▪▫■□●○‣⁃∙·►▶➢✓\ue000-\uf8ff]"
 _ITEM_SIGN = re.compile(rf"{_BULLET}|[-–—*∗]|\(?(\d{{1,2}}|[a-z]|[ivx]{{1,4}})[.)]|\[\d{{1,3}}\]")
 _LEADING_BULLET = re.compile(rf"^{_BULLET} ?")
 _SECTION_NUMBER = re.compile(r"(\d{1,2}|[A-Z])(\.\d{1,2})*\.?")
+# Requirements and clauses are numbered like "3.1.2", "(4)", "R1", "FA-10" or "/F10/".
+_CLAUSE_NUMBER = re.compile(r"[(\[/]?(?:[A-Z§]{1,4}[-_]?)?\d{1,4}(?:\.\d{1,3})*[a-z]?[.:)\]/]?")
 _FOOTNOTE_SIGN = re.compile(r"[\d*∗†‡][\d,*∗†‡)]{0,7}|[a-z]")
 _RAISED_DIGITS = re.compile(r"^[⁰¹²³⁴-⁹]+ ?")
 _UNIT = re.compile(r"\b[kcdm]?m$")
 _LOOSE_ACCENT = re.compile("(¨) ?([aeiouıAOU])|([´ˆ˜])([aeiouıE])")  # As pdftohtml has them.
+# Without the T1 encoding, LaTeX takes guillemets from a font for mathematics.
+_MATHS_GUILLEMET = re.compile(r"(?<![\w)])[≪≫](?=\w\w)|(?<=\w[\w.,!?])[≪≫](?![\w(])")
 _HYPHENS = str.maketrans("\u2010\u2011", "--")
 
 
 @dataclass
 class _Row:
-    """The boxes on one baseline across the whole page, from left to right."""
+    """A row is the boxes on one baseline across the whole page, from left to right."""
 
     baseline: float
     size: float
     boxes: list[Box]
 
     def free_part(self, left: float, right: float) -> tuple[float, float, bool]:
-        """The widest part of a span that no box covers, and whether a box starts at its end."""
+        """Return the widest part of a span that no box covers, and whether a box follows it."""
         best, start = (left, left, False), left
         for box in self.boxes[max(0, bisect_left(self.boxes, left, key=lambda b: b.left) - 1) :]:
             if min(box.left, right) - start > best[1] - best[0]:
@@ -78,7 +85,7 @@ def _attach_drop_caps(boxes: list[Box]) -> list[Box]:
 
 
 def _touches(row: _Row, box: Box) -> bool:
-    """Whether a small box is an index or a footnote's sign in this row."""
+    """Return whether a small box is an index or a footnote's sign in this row."""
     return box.size < 0.9 * row.size and any(
         box.size < 0.9 * other.size
         and -0.35 * other.size < other.baseline - box.baseline < 0.6 * other.size
@@ -131,7 +138,7 @@ def _follow_white(rows: list[_Row], index: int, start: float, end: float, em: fl
 
 
 def _is_gutter(rows: list[_Row], index: int, before: Box, after: Box) -> bool:
-    """Whether a gap parts columns or cells, and is not a stretched space."""
+    """Return whether a gap parts columns or cells, and is not a stretched space."""
     em, gap = min(before.size, after.size), after.left - before.right
     if not _NARROWEST_GUTTER * em <= gap <= _WIDEST_SPACE * em:
         return gap > _WIDEST_SPACE * em
@@ -152,21 +159,42 @@ def _is_label(box: Box) -> bool:
     return any(sign.fullmatch(box.text.strip()) for sign in (_ITEM_SIGN, _SECTION_NUMBER))
 
 
-def _stretches(rows: list[_Row], index: int) -> Iterator[list[Box]]:
+def _is_numbered_sentence(label: Box, rest: list[Box]) -> bool:
+    """Return whether running text, and not a table's cell, follows a label at a tab stop."""
+    sign, words = label.text.strip(), " ".join(box.text for box in rest).split()
+    return (
+        bool(_CLAUSE_NUMBER.fullmatch(sign) or _ITEM_SIGN.fullmatch(sign))
+        and rest[0].left - label.right < _WIDEST_TAB_STOP * label.size
+        and rest[0].text.strip()[:1].isalpha()
+        and sum(word.isalpha() for word in words) >= _SENTENCE_WORDS
+    )
+
+
+def _stretches(rows: list[_Row], index: int) -> list[list[Box]]:
+    """Return the parts of a row between its gutters."""
     boxes = rows[index].boxes
-    stretch = boxes[:1]
+    stretches = [boxes[:1]]
     for before, after in pairwise(boxes):
         is_label = (
-            len(stretch) == 1
-            and after.left - before.right < 2.5 * after.size
+            len(stretches[-1]) == 1
+            and after.left - before.right < _WIDEST_LABEL_GAP * after.size
             and after.text.strip()[:1].isalpha()
             and _is_label(before)
         )
         if not is_label and _is_gutter(rows, index, before, after):
-            yield stretch
-            stretch = []
-        stretch.append(after)
-    yield stretch
+            stretches.append([])
+        stretches[-1].append(after)
+    return stretches
+
+
+def _row_lines(rows: list[_Row], index: int) -> Iterator[Line]:
+    stretches = _stretches(rows, index)
+    label, *others = stretches
+    if len(label) == len(others) == 1 and _is_numbered_sentence(label[0], others[0]):
+        is_line_number = label[0].text.strip().isdigit()  # As in a manuscript for review.
+        yield replace(_line(others[0]), marker="" if is_line_number else "item")
+    else:
+        yield from map(_line, stretches)
 
 
 def _compose(accent: re.Match[str]) -> str:
@@ -176,6 +204,7 @@ def _compose(accent: re.Match[str]) -> str:
 
 def _tidy(text: str) -> str:
     text = _LOOSE_ACCENT.sub(_compose, text).translate(_HYPHENS).rstrip()
+    text = _MATHS_GUILLEMET.sub(lambda sign: "«" if sign[0] == "≪" else "»", text)
     # Some programs give the hyphen at a line's end as a soft one.
     return normalise(text[:-1] + "-" if text.endswith("\xad") else text)
 
@@ -217,8 +246,8 @@ def _line(boxes: list[Box]) -> Line:
 
 
 def find_lines(boxes: list[Box]) -> list[Line]:
-    """The lines of a page from top to bottom, without bullets and the signs of footnotes."""
+    """Return a page's lines from top to bottom, without bullets and the signs of footnotes."""
     boxes = [box for box in boxes if box.text.strip()]
     rows = _rows(_attach_drop_caps(boxes)) if boxes else []
-    lines = (_line(stretch) for index in range(len(rows)) for stretch in _stretches(rows, index))
+    lines = (line for index in range(len(rows)) for line in _row_lines(rows, index))
     return sorted((line for line in lines if line.text), key=lambda line: line.baseline)

@@ -1,4 +1,4 @@
-"""What a page is made of. Lengths are points, and y grows downwards."""
+"""These are the parts of a page. Lengths are points, and y grows downwards."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -14,7 +14,9 @@ Kind = Literal["text", "caption", "margin", "table", "formula", "code"]
 ASCENT, DESCENT = 0.7, 0.15
 
 # Old TeX fonts set an accent as a character of its own. These are the marks that they stand for.
-ACCENTS = dict(zip("¨´`ˆ˜¸", "\u0308\u0301\u0300\u0302\u0303\u0327", strict=True))
+ACCENTS = dict(
+    zip("¨´`ˆ˜¸ˇ˝˘˚", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c\u030b\u0306\u030a", strict=True)
+)
 
 _FACE_NAMES: dict[Face, tuple[str, ...]] = {
     "fixed": ("mono", "courier", "cmtt", "sftt", "consol", "typewriter", "nimbusmon"),
@@ -24,13 +26,13 @@ _FACE_NAMES: dict[Face, tuple[str, ...]] = {
 
 
 def face_of(font_name: str) -> Face:
-    """What a font's name says about its use."""
+    """Return what a font's name says about its use."""
     name = font_name.lower().replace("monotype", "")
     return next((f for f, parts in _FACE_NAMES.items() if any(p in name for p in parts)), "plain")
 
 
 def commonest(weighted: Iterable[tuple[Value, int]]) -> Value:
-    """The value with the greatest total weight."""
+    """Return the value with the greatest total weight."""
     totals: Counter[Value] = Counter()
     for value, weight in weighted:
         totals[value] += weight
@@ -39,7 +41,7 @@ def commonest(weighted: Iterable[tuple[Value, int]]) -> Value:
 
 @dataclass(slots=True)
 class Box:
-    """A word, or several, in one font on one baseline."""
+    """A box is a word, or several, in one font on one baseline."""
 
     text: str
     left: float
@@ -52,7 +54,7 @@ class Box:
 
 @dataclass(slots=True)
 class Line(Box):
-    """Boxes that are read one after the other, with the size and face of most of their text."""
+    """A line is boxes that are read in a row. It has the size and face of most of their text."""
 
     marker: Marker = ""  # What the sign before it, which is not in `text`, starts.
     uniform: bool = True  # All its letters have its face.
@@ -60,13 +62,13 @@ class Line(Box):
 
     @property
     def first_word_width(self) -> float:
-        """An estimate, with the space before it."""
+        """The estimated width of the first word, with the space before it."""
         return (self.right - self.left) * (len(self.text.split(" ")[0]) + 1) / len(self.text)
 
 
 @dataclass(eq=False)
 class Block:
-    """Lines of one size that stand directly under each other."""
+    """A block is lines of one size that stand directly under each other."""
 
     lines: list[Line]
     kind: Kind = "text"
@@ -91,7 +93,7 @@ class Block:
 
 @dataclass
 class Page:
-    """A page, turned so that most of its text is upright."""
+    """A page is turned so that most of its text is upright."""
 
     width: float
     height: float
@@ -101,5 +103,5 @@ class Page:
 
 
 def same_size(a: float, b: float) -> bool:
-    """Whether two font sizes look alike."""
+    """Return whether two font sizes look alike."""
     return abs(a - b) <= 0.06 * max(a, b)

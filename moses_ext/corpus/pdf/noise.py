@@ -1,4 +1,4 @@
-"""Marking what is not running text: running heads, page numbers, tables, formulae and code."""
+"""These functions mark running heads, page numbers, tables, formulae and code."""
 
 import re
 from collections import Counter, defaultdict
@@ -30,14 +30,14 @@ class _Column(NamedTuple):
     right: float
 
     def holds(self, block: Block) -> bool:
-        """Whether most of the block is inside, and it starts there."""
+        """Return whether most of the block is inside, and it starts there."""
         return self.left - 2 * block.size < block.left < self.right and (
             block.right < self.right + 0.25 * (self.right - self.left)
         )
 
 
 def _at_the_edge(page: Page) -> Iterator[Block]:
-    """Short blocks in the top and bottom margins with no long one further out."""
+    """Yield the short blocks in the top and bottom margins with no long one further out."""
     long = [block for block in page.blocks if len(block.lines) > 2]
     top = min([_MARGIN_SHARE * page.height, *(block.top for block in long)])
     bottom = max([(1 - _MARGIN_SHARE) * page.height, *(block.bottom for block in long)])
@@ -47,7 +47,7 @@ def _at_the_edge(page: Page) -> Iterator[Block]:
 
 
 def _signatures(block: Block, page_number: int) -> set[object]:
-    """What a running head shares with others: its words, or the step of its page number."""
+    """Return what a running head shares with others: its words, or its page number's step."""
     numbers = re.findall(r"\d{1,9}", block.text)
     if ends_sentence(block.text):
         return {block.text}
@@ -92,7 +92,7 @@ def _as_wide(a: _Column, b: _Column) -> bool:
 
 
 def _columns(pages: list[Page]) -> list[list[_Column]]:
-    """For each page, the spans that running text fills."""
+    """Return, for each page, the spans that running text fills."""
     found: list[Counter[_Column]] = [Counter() for _ in pages]
     for spans, page in zip(found, pages, strict=True):
         for block in filter(_is_prose, page.blocks):
@@ -115,7 +115,7 @@ def _columns(pages: list[Page]) -> list[list[_Column]]:
 
 
 def _is_adrift(block: Block, columns: list[_Column]) -> bool:
-    """Whether it is no sentence and starts at no column's edge, as in a table over a gutter."""
+    """Return whether it is no sentence and starts at no column's edge, as a table's cell does."""
     at_an_edge = any(abs(block.left - column.left) < 0.5 * block.size for column in columns)
     return not (at_an_edge or ends_sentence(block.text) or _is_prose(block))
 

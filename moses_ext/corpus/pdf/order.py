@@ -1,4 +1,4 @@
-"""Reading order. A page is levels from top to bottom, and a level is columns from left to right."""
+"""This module orders blocks. A page is levels from the top, and a level columns from the left."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from moses_ext.corpus.pdf.model import Block
 
 
 def _parted(blocks: list[Block], span: Callable[[Block], tuple[float, float]]) -> list[list[Block]]:
-    """The groups between which a straight cut passes."""
+    """Return the groups between which a straight cut passes."""
     groups: list[list[Block]] = []
     reach = float("-inf")
     for block in sorted(blocks, key=span):
@@ -48,7 +48,7 @@ def _levels(blocks: list[Block]) -> list[list[Block]]:
 
 
 def reading_order(blocks: list[Block]) -> list[Block]:
-    """The blocks as a reader of a Western language takes them."""
+    """Return the blocks in the order in which a reader of a Western language takes them."""
     ordered: list[Block] = []
     waiting = [blocks]
     while waiting:

@@ -1,4 +1,4 @@
-"""The words of a PDF with their places, through PDFium."""
+"""These functions get the words of a PDF, with their places, from PDFium."""
 
 import ctypes
 import math
@@ -14,11 +14,14 @@ import pypdfium2.raw as api
 
 from moses_base.errors import InputError
 from moses_ext.corpus.pdf.model import ACCENTS, Box, Face, Page, face_of
+from moses_ext.corpus.pdf.tex_fonts import spell_out
 
 _WORD_GAP = 0.15  # Of the font size. Kerning stays below it, and tight spaces above.
 _BASELINE_SHIFT = 0.1
 _LINE_END_HYPHENS = (0x02, 0xFFFE)  # PDFium's marks.
-_ACCENTED = frozenset("aceinouyıACEINOUY")
+_ACCENTED = frozenset("acdeginorstuyzıACDEGINORSTUYZ")
+_LOW_QUOTES = {"”": "„", "’": "‚"}
+_LAST_CHARACTER = 0x10FFFF
 _END_MARK_WITHIN = 1 << 14
 _FIXED_PITCH = 1
 # TeX's sums and tall brackets hang from a baseline in the line above, and pose as letters.
@@ -40,7 +43,7 @@ class _Letter(NamedTuple):
 
 @contextmanager
 def opened(data: bytes) -> Iterator[Any]:
-    """PDFium's document, or an error with the reason why there is none."""
+    """Give PDFium's document, or raise an error with the reason why there is none."""
     if b"%PDF-" not in data[:1024]:
         raise InputError("it is not a PDF" if data else "it is empty")
     if b"%%EOF" not in data.rstrip(b"\0")[-_END_MARK_WITHIN:]:
@@ -76,18 +79,42 @@ def _upright(turns: int, x: float, y: float, crop: tuple[float, ...]) -> tuple[f
     return (y - bottom, x - left) if turns == 1 else (top - y, right - x)
 
 
+def _is_bitmap_code(text: Any, index: int) -> bool:
+    """Return whether a character is only a code in a nameless font, as in TeX's bitmaps."""
+    if api.FPDFText_HasUnicodeMapError(text, index) != 1:
+        return False
+    name_bytes = api.FPDFText_GetFontInfo(text, index, None, 0, None)
+    return bool(name_bytes <= 1)  # The count includes the final NUL.
+
+
 def _characters(text: Any) -> Iterator[tuple[int, str, bool]]:
-    """Each visible character with its index, and whether a space comes before it."""
+    """Yield each visible character with its index, and whether a space comes before it."""
+    indices = range(api.FPDFText_CountChars(text))
+    codes = [min(api.FPDFText_GetUnicode(text, index), _LAST_CHARACTER) for index in indices]
+    is_raw = [_is_bitmap_code(text, index) for index in indices]
     space, before = False, " "
-    for index in range(api.FPDFText_CountChars(text)):
-        code = api.FPDFText_GetUnicode(text, index)
-        character = "-" if code in _LINE_END_HYPHENS else chr(code if code < 0x110000 else 0xFFFD)
+    for index, character in enumerate(spell_out(codes, is_raw)):
+        if codes[index] in _LINE_END_HYPHENS and not is_raw[index]:
+            character = "-"
         if character.isspace() or character < " ":
-            space = space or character in " \xa0"
+            space = space or character in (" ", "\xa0")
             continue
         # PDFium guesses spaces around an accent that TeX has set apart from its letter.
         yield index, character, space and character not in ACCENTS and before not in ACCENTS
         space, before = False, character
+
+
+def _with_low_quotes(boxes: list[Box]) -> list[Box]:
+    """Join to its word each German opening quote that TeX has made by lowering a closing one."""
+    kept: list[Box] = []
+    for box in boxes:
+        mark = kept[-1] if kept else box
+        is_lowered = 0.3 * box.size < mark.baseline - box.baseline < 0.9 * box.size
+        if mark.text in _LOW_QUOTES and is_lowered and abs(box.left - mark.right) < 0.3 * box.size:
+            kept.pop()
+            box.text, box.left, box.spaced = _LOW_QUOTES[mark.text] + box.text, mark.left, False
+        kept.append(box)
+    return kept
 
 
 def _place_accents(accents: list[Box], letters: list[_Letter]) -> list[Box]:
@@ -107,7 +134,7 @@ def _place_accents(accents: list[Box], letters: list[_Letter]) -> list[Box]:
 
 
 def _words(text: Any, crop: tuple[float, ...]) -> dict[int, list[Box]]:
-    """The boxes for each direction of writing."""
+    """Return the boxes for each direction of writing."""
     boxes: dict[int, list[Box]] = defaultdict(list)
     x, y, rect = ctypes.c_double(), ctypes.c_double(), api.FS_RECTF()
     word: Box | None = None
@@ -152,14 +179,15 @@ def _page(page: Any) -> Page:
         boxes = _words(text.raw, crop)
     turns = max(boxes, key=lambda turns: sum(len(box.text) for box in boxes[turns]), default=0)
     width, height = (crop[2] - crop[0], crop[3] - crop[1])[:: -1 if turns % 2 else 1]
-    visible = [b for b in boxes[turns] if 0 <= b.baseline <= height and -width < b.left < width]
+    upright = _with_low_quotes(boxes[turns])
+    visible = [b for b in upright if 0 <= b.baseline <= height and -width < b.left < width]
     for box in visible:  # Characters beyond U+FFFF come in two halves.
         box.text = box.text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     return Page(width, height, visible, turns)
 
 
 def read_pdf(data: bytes) -> Iterator[Page]:
-    """Each page with its boxes. Text that runs in another direction than most is left out."""
+    """Yield each page with its boxes. Text that runs in another direction than most is left out."""
     with opened(data) as document:
         for number in range(len(document)):
             with closing(document[number]) as page:

@@ -1,4 +1,4 @@
-"""The boxes in a saved output of `pdftohtml -xml`, which is often not well-formed XML."""
+"""This module reads the boxes in saved output of `pdftohtml -xml`, which is often ill-formed."""
 
 import html
 import re
@@ -35,7 +35,7 @@ def _box(attributes: dict[str, str], content: str, fonts: dict[str, tuple[float,
 
 
 def read_pdftohtml(path: PathArg) -> Iterator[Page]:
-    """Each page with its boxes."""
+    """Yield each page with its boxes."""
     markup = b"".join(utf8_chunks(with_declared_encoding(path))).decode(errors="replace")
     if "</pdf2xml>" not in markup:
         raise InputError("it is truncated; run pdftohtml -xml again")
