@@ -102,12 +102,12 @@ def _schedule(settings: TuneSettings, lines: list[str], references: References) 
 def tune_on(
     decoder: Decoder,
     system: Ini,
+    lines: list[str],
     references: References,
     settings: TuneSettings,
     checkpoint: Path | None = None,
 ) -> Tuned:
-    """Tune `system` on the decoder's lines. The files that the settings name are not used."""
-    lines = list(decoder.lines or ())
+    """Tune `system` with an open decoder. The files that the settings name are not used."""
     system, start = _starting_point(system, settings.fixed)
     layout = system.layout
 
@@ -189,7 +189,7 @@ def run_tuning(settings: TuneSettings) -> Tuned:
         blame_input(settings.source),
     ):
         if settings.mert_moses is None:
-            tuned = tune_on(decoder, system, references, settings, checkpoint)
+            tuned = tune_on(decoder, system, lines, references, settings, checkpoint)
         else:
             schedule, script = _schedule(settings, lines, references), settings.mert_moses
             found = tune_with_script(script, system, lines, sides, schedule, backend, threads)

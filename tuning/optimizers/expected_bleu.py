@@ -32,7 +32,7 @@ _SMALLEST_SCALE = 1e-3
 class ExpectedBleuSettings(Settings):
     """These settings say how careful the optimiser is."""
 
-    penalty: float = setting(4.0, "The cost of large weights, for one sentence.", above=0)
+    penalty: float = setting(0.25, "The cost of large weights, for one sentence.", above=0)
     step: float = setting(0.7, "The share of the way that each round goes.", above=0, high=1)
 
 

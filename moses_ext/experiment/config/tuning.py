@@ -1,6 +1,6 @@
 """These keys of the config steer tuning."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator
 
@@ -21,6 +21,10 @@ def _feature_line(line: str) -> str:
 @keys_of(TuneSettings)
 class Tuning(Section):
     """`tuning`"""
+
+    if TYPE_CHECKING:  # Planning reads these keys of the record.
+        rounds: int = 0
+        fixed: tuple[str, ...] = ()
 
     seeds: Several[Seed] = key((), "One tuning run for each; else `seed` alone.", max_length=100)
     n_best_features: Several[Annotated[str, AfterValidator(_feature_line)]] = key(

@@ -11,7 +11,7 @@ from moses_base.registry import Registry
 if TYPE_CHECKING:
     from moses_ext.systems.n_best_features.feature import NBestFeature
 
-_BUILT_IN = ("reordering",)
+_BUILT_IN = ("neural-lm", "reordering")
 
 N_BEST_FEATURES: "Registry[NBestFeature]" = Registry(
     "moses_ext.n_best_features",

@@ -1,0 +1,1 @@
+"""This package holds `moses-ext adapt`, which turns a system into one for a new domain."""

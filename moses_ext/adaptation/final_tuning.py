@@ -1,0 +1,115 @@
+"""The last step of an adaptation tunes the system, and keeps the base if that is better."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from moses_base.progress import log
+from moses_base.reader import read_parallel
+from moses_ext.adaptation.draft import Choice, Draft, Task
+from moses_ext.decoder.backends.opening import open_decoder
+from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
+from moses_ext.decoder.ini.flags import apply_flags, parse_flags
+from moses_ext.decoder.ini.ini import Ini, read_ini
+from moses_ext.systems.n_best_features.feature import FeatureUse
+from moses_ext.systems.reranker import Reranker, fit_reranker
+from moses_ext.systems.tune import References, tune_on
+from moses_ext.systems.tune_settings import TuneSettings
+from tuning.bleu import bleu, statistics
+
+_OPTIMIZER = "expected-bleu"
+_RERANKED_SIZE = 100
+# Weights hardly depend on the width of the search, so the rounds use a quick one.
+_QUICK_SEARCH = {"search-algorithm": ["1"], "cube-pruning-pop-limit": ["100"]}
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """This is what `adapt` chose. BLEU is on the tuning set, and None if there is none."""
+
+    choices: list[Choice]
+    bleu: float | None = None
+    base_bleu: float | None = None
+    reranked_bleu: float | None = None
+    curve: list[float] = field(default_factory=list)  # Of each round, with the quick search.
+    weights: dict[str, list[float]] = field(default_factory=dict)
+
+
+class Finished(NamedTuple):
+    """A finished system is ready to be written."""
+
+    system: Ini
+    reranker: Reranker | None
+    report: Adaptation
+
+
+def _searching(system: Ini, task: Task, quickly: bool = False) -> Ini:
+    """Return the system as it decodes the tuning set. The user's flags have the last word."""
+    if quickly and system.options.get("search-algorithm", ("0",)) in (("0",), ("1",)):
+        system = system.with_options(_QUICK_SEARCH)
+    flagged = apply_flags(system, parse_flags(task.settings.flags))
+    return flagged.with_options(dict.fromkeys(PRINTING_OPTIONS))
+
+
+def _bleu(translations: list[str], references: References) -> float:
+    return float(bleu(statistics([[line] for line in translations], references).sum(axis=0)))
+
+
+def _weights(system: Ini) -> dict[str, list[float]]:
+    return {name: list(system.weights[name]) for name in system.layout}
+
+
+def finish(task: Task, draft: Draft) -> Finished:
+    """Tune the draft. The result is never worse on the tuning set than the base system is."""
+    settings, texts = task.settings, draft.materials
+    choices = list(texts.choices)
+    if not texts.tuning:
+        reason = (
+            "There is no tuning set, so the weights are untuned; give --source and --reference."
+        )
+        choices.append(Choice("tuning", False, reason))
+        return Finished(draft.system, None, Adaptation(choices, weights=_weights(draft.system)))
+    lines, *sides = read_parallel(*texts.tuning)
+    references = list(zip(*sides, strict=True))
+    base = apply_flags(read_ini(settings.ini), {})
+    tuning = TuneSettings(
+        "", "", texts.tuning[1:], "", optimizer=_OPTIMIZER, rounds=settings.rounds
+    )
+    quick = _searching(draft.system, task, quickly=True)
+    reranker, reranked_bleu = None, None
+    with (
+        open_decoder(quick, lines, backend=settings.backend, threads=task.threads) as decoder,
+        blame_input(settings.source or texts.tuning[0]),
+    ):
+
+        def measure(system: Ini) -> float:
+            results = decoder.decode(lines, _searching(system, task))
+            return _bleu([result.line for result in results], references)
+
+        tuned = tune_on(decoder, quick, lines, references, tuning)
+        system = tuned.applied_to(draft.system)
+        log.info("Comparing the adapted system with its base")
+        score, base_score = measure(system), measure(base)
+        if score >= base_score:
+            reason = (
+                f"BLEU on the tuning set rises from the base's {base_score:.2f} to {score:.2f}."
+            )
+        else:
+            reason = (
+                f"The adapted system reaches only {score:.2f} BLEU on the tuning set, so the base "
+                f"system is kept, which has {base_score:.2f}."
+            )
+            choices = [Choice(choice.part, False, choice.reason) for choice in choices]
+            system, score = base, base_score
+        choices.append(Choice("tuning", system is not base, reason))
+        if texts.neural_lm is not None:
+            uses = [FeatureUse("neural-lm", {"model": str(texts.neural_lm)})]
+            fitting = _searching(system, task)
+            reranker, reranked_bleu = fit_reranker(
+                uses, decoder, fitting, references, _RERANKED_SIZE
+            )
+            reason = f"With the neural model, BLEU on the tuning set is {reranked_bleu:.2f}."
+            if reranked_bleu <= score:
+                reranker, reranked_bleu, reason = None, None, f"{reason} That is no gain."
+            choices.append(Choice("reranking", reranker is not None, reason))
+    report = Adaptation(choices, score, base_score, reranked_bleu, tuned.curve, _weights(system))
+    return Finished(system, reranker, report)

@@ -1,0 +1,81 @@
+"""A glossary holds what phrase tables know about single words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from moses_ext.adaptation.entries import (
+    DIRECT_LEXICAL,
+    INVERSE_LEXICAL,
+    PAIR_COUNT,
+    SOURCE_COUNT,
+    TARGET_COUNT,
+    read_entries,
+)
+from moses_ext.adaptation.mixing import Table
+
+
+class WordPair(NamedTuple):
+    """A source word and a target word, with the lexical probability of each given the other."""
+
+    source: str
+    target: str
+    direct: float
+    inverse: float
+    count: float  # type: ignore[assignment]
+
+
+@dataclass
+class Glossary:
+    """The counts say how often the tables have seen each word."""
+
+    pairs: list[WordPair] = field(default_factory=list)
+    source_counts: Counter[str] = field(default_factory=Counter)
+    target_counts: Counter[str] = field(default_factory=Counter)
+    # The middle words of three source words that one target word translates, such as "of".
+    joiners: Counter[str] = field(default_factory=Counter)
+
+    def __add__(self, other: "Glossary") -> "Glossary":
+        return Glossary(
+            self.pairs + other.pairs,
+            self.source_counts + other.source_counts,
+            self.target_counts + other.target_counts,
+            self.joiners + other.joiners,
+        )
+
+    def sources_by_target(self, limit: int) -> dict[str, list[tuple[str, float]]]:
+        """Return each target word's best translations, with shares that sum to at most 1."""
+        support: defaultdict[str, dict[str, float]] = defaultdict(dict)
+        for pair in self.pairs:
+            # The second factor keeps frequent words out, which rare words attract by chance.
+            strength = pair.count * pair.inverse**0.5 * pair.direct**0.25
+            found = support[pair.target]
+            found[pair.source] = found.get(pair.source, 0.0) + strength
+        return {target: best_shares(found.items(), limit) for target, found in support.items()}
+
+
+def best_shares(weighted: Iterable[tuple[str, float]], limit: int) -> list[tuple[str, float]]:
+    """Return the heaviest texts, with their share of the whole weight."""
+    ranked = sorted(weighted, key=lambda item: (-item[1], item[0]))
+    total = sum(weight for _, weight in ranked) or 1.0
+    return [(text, weight / total) for text, weight in ranked[:limit]]
+
+
+def read_glossary(table: Table, threads: int) -> Glossary:
+    """Collect a table's entries of one word on each side."""
+    glossary = Glossary()
+    for block in read_entries(*table, threads):
+        one_target = block.target_length == 1
+        rows = np.flatnonzero(one_target & (block.source_length == 1))
+        scores, counts = block.scores[rows].tolist(), block.counts[rows].clip(1).tolist()
+        for (source, target), score, count in zip(block.phrases(rows), scores, counts, strict=True):
+            direct, inverse = score[DIRECT_LEXICAL], score[INVERSE_LEXICAL]
+            glossary.pairs.append(WordPair(source, target, direct, inverse, count[PAIR_COUNT]))
+            glossary.source_counts[source] = round(count[SOURCE_COUNT])
+            glossary.target_counts[target] = round(count[TARGET_COUNT])
+        rows = np.flatnonzero(one_target & (block.source_length == 3))
+        glossary.joiners.update(source.split(" ")[1] for source, _ in block.phrases(rows))
+    return glossary

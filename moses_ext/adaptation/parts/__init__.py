@@ -1,0 +1,28 @@
+"""Each module holds one part of an adaptation, as a `Part` named `PART`."""
+
+import pkgutil
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from moses_ext.adaptation.draft import Part
+
+NEURAL_LM = "neural-lm"
+
+# The parts run in this order. Each may use what the earlier ones have made.
+PART_NAMES = (
+    "selection",
+    "pairs",
+    "pool-pairs",
+    "unknown-words",
+    "back-translation",
+    "table-mixture",
+    "domain-lm",
+    "pool-lm",
+    NEURAL_LM,
+)
+
+
+def load_part(name: str) -> "Part":
+    """Import the part of that name."""
+    part: Part = pkgutil.resolve_name(f"{__name__}.{name.replace('-', '_')}:PART")
+    return part

@@ -1,0 +1,94 @@
+"""This part mixes the domain's phrase and reordering tables into the base system's."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from moses_base.errors import InputError
+from moses_ext.adaptation.draft import Draft, NotApplicable, Pairs, Part, Task
+from moses_ext.adaptation.entries import STANDARD_SCORES
+from moses_ext.adaptation.mixing import Mixture
+from moses_ext.adaptation.tables import (
+    aligned,
+    base_feature,
+    base_table,
+    has_plain_words,
+    require_phrase_based,
+    trained_table,
+    usual_mixing,
+)
+from moses_ext.decoder.ini.ini import Ini
+from phrase_tables.tools.combine import combine_tables
+from phrase_tables.training.train import REORDERING_TABLE
+
+_OUR_REORDERING = "wbe-msd-bidirectional-fe"
+_REAL_REORDERING_WEIGHT, _GUESSED_REORDERING_WEIGHT = 1.0, 0.1
+_USUAL_SCORE_WEIGHT = 0.2
+
+
+def _held_out_table(task: Task, draft: Draft) -> Path | None:
+    """Return the phrase pairs of the tuning set, or None if it has none."""
+    if not (draft.materials.tuning and draft.materials.tables):
+        return None
+    task = task._replace(folder=task.folder / "held-out")
+    try:
+        text = aligned(task, draft, Pairs(*draft.materials.tuning[:2]))
+        return trained_table(task, "held-out", text, 0)[0].phrases
+    except InputError:  # Its source has markup or factors, or no phrase fits its links.
+        return None
+
+
+def _with_mixed_reordering(task: Task, draft: Draft, system: Ini) -> Ini:
+    """Mix the domain's reordering tables into the system's, if that is of the same type."""
+    new = {
+        table.reordering: table.is_guessed for table in draft.materials.tables if table.reordering
+    }
+    for feature in system.features if new else ():
+        old = feature.text_file()
+        is_ours = feature.arguments.get("type", "").startswith(_OUR_REORDERING)
+        if old and is_ours and has_plain_words(feature):
+            mixed = task.folder / REORDERING_TABLE
+            weights = [
+                _GUESSED_REORDERING_WEIGHT if g else _REAL_REORDERING_WEIGHT for g in new.values()
+            ]
+            combine_tables([old, *new], mixed, weights=[1.0, *weights], skip_missing=True)
+            return system.with_arguments(feature.name, {"path": str(mixed)})
+    return system
+
+
+def _with_mixed_table(system: Ini, table: Path, mixture: Mixture) -> Ini:
+    """Put the mixture in the place of the base's table, or else beside it."""
+    feature = base_feature(system)
+    if feature is None:
+        return system.with_table(
+            table, mixture.usual_weights([_USUAL_SCORE_WEIGHT] * STANDARD_SCORES)
+        )
+    weights = tuple(mixture.usual_weights(system.weights[feature.name]))
+    arguments = {"path": str(table), "num-features": str(len(weights))}
+    system = system.with_arguments(feature.name, arguments)
+    return replace(system, weights={**system.weights, feature.name: weights})
+
+
+def run(task: Task, draft: Draft) -> tuple[Draft, str]:
+    """Fit the mixture to the tuning set's phrase pairs, and write it as one table."""
+    require_phrase_based(draft.system)
+    base, tables = base_table(draft.system), draft.materials.tables
+    if base is None and not tables:
+        raise NotApplicable("No earlier part has made a table.")
+    held_out = _held_out_table(task, draft)
+    mixture = Mixture(base, [table.phrases for table in tables], held_out, task.threads)
+    mixing = mixture.fit(usual_mixing(draft))
+    mixed = task.folder / "phrase-table.gz"
+    mixture.write(mixing, mixed)
+    system = _with_mixed_table(draft.system, mixed, mixture)
+    system = _with_mixed_reordering(task, draft, system)
+    weights = dict(zip(["base", *(t.name for t in tables)], mixing.direct.weights, strict=True))
+    if base is None:
+        del weights["base"]
+    total = sum(weights.values())
+    shares = ", ".join(f"{name} {weight / total:.0%}" for name, weight in weights.items())
+    why = "which best explain the tuning set's phrases" if held_out else "which are the defaults"
+    place = " The base's table cannot be mixed, so the mixture stands beside it." * (base is None)
+    return draft._replace(system=system), f"The tables have the weights {shares}, {why}.{place}"
+
+
+PART = Part(run)

@@ -1,0 +1,94 @@
+"""The settings of an adaptation give its options, its config keys and its Python keywords."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING
+
+from moses_base.errors import InputError, PathArg
+from moses_base.settings import (
+    Settings,
+    input_file,
+    required,
+    seed_setting,
+    setting,
+    threads_setting,
+)
+from moses_ext.adaptation.parts import NEURAL_LM, PART_NAMES
+from moses_ext.systems.tune_settings import INI_FLAGS
+
+if TYPE_CHECKING:
+    from moses_ext.decoder.backends.backend import Backend
+
+DRAFT = "draft.json"  # In a work folder, each part hands on a file of this name.
+
+_MORE_TEXT = "more text, if the lab has it"
+
+
+@dataclass(frozen=True)
+class AdaptSettings(Settings):
+    """These are the files and options of one adaptation."""
+
+    ini: PathArg = input_file("The system to adapt.", flags=INI_FLAGS, metavar="moses.ini")
+    in_domain: PathArg = input_file("A sample of the domain, in the target language.", text=True)
+    output: PathArg = required("The folder to write.", metavar="DIR")
+    _: KW_ONLY
+    in_domain_source: PathArg | None = input_file(
+        "The sample's source side, if it has one.", None, text=True
+    )
+    pool: PathArg | None = input_file(
+        "A large general text in the target language.", None, text=True
+    )
+    source: PathArg | None = input_file("The source side of a tuning set.", None, text=True)
+    references: Sequence[PathArg] = input_file(
+        "One or more translations of it.", (), text=True, flags=("--reference",)
+    )
+    without: Sequence[str] = setting(
+        (), "Parts to switch off.", choices=PART_NAMES, metavar="PART", in_config=True
+    )
+    neural_lm: bool = setting(
+        False, "Also train a neural language model that reranks. It needs PyTorch.", in_config=True
+    )
+    rounds: int = setting(
+        8, "The largest number of tuning rounds.", low=1, high=100_000, in_config=True
+    )
+    pool_source: PathArg | None = input_file(
+        "The pool's source side.", None, text=True, group=_MORE_TEXT
+    )
+    train_source: PathArg | None = input_file(
+        "The source side of the base system's training text.", None, text=True, group=_MORE_TEXT
+    )
+    train_target: PathArg | None = input_file("Its target side.", None, text=True, group=_MORE_TEXT)
+    train_alignment: PathArg | None = input_file("Its word links.", None, group=_MORE_TEXT)
+    dev: PathArg | None = input_file(
+        "Other target text of the domain, which helps to choose settings.",
+        None,
+        text=True,
+        group=_MORE_TEXT,
+    )
+    exclude: Sequence[PathArg] = input_file(
+        "The target side of test sets, whose lines no model may see.",
+        (),
+        text=True,
+        group=_MORE_TEXT,
+    )
+    flags: Sequence[str] = setting((), "Moses's flags, for tuning only.", on_command_line=False)
+    backend: "Backend | None" = setting(None, "The decoder that tunes.", on_command_line=False)
+    seed: int = seed_setting()
+    threads: int | None = threads_setting()
+
+    def __post_init__(self) -> None:
+        """Refuse a file that is given without its counterpart."""
+        super().__post_init__()
+        if (self.source is None) != (not self.references):
+            raise InputError("a tuning set needs both --source and --reference")
+        if self.pool_source is not None and self.pool is None:
+            raise InputError("--pool-source is the other side of a pool; give --pool too")
+        if (self.train_source is None) != (self.train_target is None):
+            raise InputError("training text needs both --train-source and --train-target")
+        if self.train_alignment is not None and self.train_source is None:
+            raise InputError("--train-alignment needs --train-source and --train-target")
+
+    def part_names(self) -> list[str]:
+        """Return the parts that are switched on, in the order in which they run."""
+        off = {*self.without, *(() if self.neural_lm else (NEURAL_LM,))}
+        return [name for name in PART_NAMES if name not in off]

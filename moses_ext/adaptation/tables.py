@@ -1,0 +1,76 @@
+"""These functions serve all the parts that make or read phrase tables."""
+
+from pathlib import Path
+
+from moses_ext.adaptation.aligning import align_with_glossary
+from moses_ext.adaptation.draft import DomainTable, Draft, NotApplicable, Pairs, Task
+from moses_ext.adaptation.entries import STANDARD_SCORES
+from moses_ext.adaptation.glossary import Glossary, read_glossary
+from moses_ext.adaptation.mixing import Mixing, Say, Table
+from moses_ext.decoder.ini.feature import Feature
+from moses_ext.decoder.ini.ini import Ini
+from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE, train
+
+
+def has_plain_words(feature: Feature) -> bool:
+    """Return whether a table has nothing but the words themselves on both sides."""
+    return feature.factors("input-factor") == feature.factors("output-factor") == ["0"]
+
+
+def base_feature(system: Ini) -> Feature | None:
+    """Return the system's first phrase table, if the domain's tables can be mixed into it."""
+    feature = next((each for each in system.features if each.is_phrase_table), None)
+    if feature is None or feature.text_file() is None or not has_plain_words(feature):
+        return None
+    return feature if len(system.weights.get(feature.name, ())) >= STANDARD_SCORES else None
+
+
+def base_table(system: Ini) -> Table | None:
+    """Return the file of that table."""
+    feature = base_feature(system)
+    path = feature and feature.text_file()
+    return Table(path, len(system.weights[feature.name])) if feature and path else None
+
+
+def require_phrase_based(system: Ini) -> None:
+    """Raise for a system whose search could not use a table of plain phrases."""
+    if system.options.get("search-algorithm", ("0",)) not in (("0",), ("1",), ("itg",)):
+        raise NotApplicable("The base system is not phrase-based.")
+
+
+def glossary_of(draft: Draft, threads: int) -> Glossary:
+    """Return what the base system and the domain's real pairs know about single words."""
+    real = [Table(table.phrases) for table in draft.materials.tables if not table.is_guessed]
+    tables = filter(None, [base_table(draft.system), *real])
+    return sum((read_glossary(table, threads) for table in tables), Glossary())
+
+
+def aligned(task: Task, draft: Draft, pairs: Pairs) -> Pairs:
+    """Return the pairs with word links, found with the help of all real tables so far."""
+    links, glossary = task.folder / "links", glossary_of(draft, task.threads)
+    align_with_glossary(pairs.source, pairs.target, glossary, links, task.threads)
+    return Pairs(pairs.source, pairs.target, links)
+
+
+def trained_table(
+    task: Task, name: str, text: Pairs, weight: float, max_length: int = 7
+) -> tuple[DomainTable, int]:
+    """Train tables on aligned pairs in the task's folder. Also return the number of entries."""
+    folder: Path = task.folder
+    entries = train(
+        text.source,
+        text.target,
+        text.links,
+        folder,
+        max_phrase_length=max_length,
+        threads=task.threads,
+    )
+    return DomainTable(
+        name, folder / PHRASE_TABLE, weight, folder / REORDERING_TABLE, text
+    ), entries
+
+
+def usual_mixing(draft: Draft) -> Mixing:
+    """Return the mixing that the draft's tables get if no held-out pairs can decide it."""
+    say = Say([1.0, *(table.weight for table in draft.materials.tables)])
+    return Mixing(say, say)

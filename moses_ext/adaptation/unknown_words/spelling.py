@@ -1,0 +1,99 @@
+"""A small system translates words letter by letter, as from "hepatisch" to "hepatic".
+
+It is trained on the glossary's pairs that are spelled alike (Durrani et al. 2014), with the same
+programs as any other system.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rapidfuzz.distance import Levenshtein
+
+from moses_base.writer import write_lines
+from moses_ext.adaptation.glossary import Glossary, best_shares
+from moses_ext.adaptation.unknown_words import Guesses
+from moses_ext.decoder.backends.opening import open_decoder
+from moses_ext.decoder.ini.ini import standard_ini
+from moses_ext.lm.estimate import train_lm
+from phrase_tables.training.train import PHRASE_TABLE, train
+
+SHORTEST_WORD = 4
+
+_LONGEST_WORD = 30
+_LEAST_SIMILARITY = 0.55
+_LEAST_PROBABILITY = 0.05
+_FEWEST_EXAMPLES = 50
+_GUESSES = 20
+_PIECE_LENGTH = 5
+_LM_ORDER = 5
+_SHARPNESS = 1.5
+_WEIGHTS = {
+    "TranslationModel0": [0.15, 0.05, 0.45, 0.1],
+    "LM0": [0.3],
+    "WordPenalty0": [-0.6],
+    "PhrasePenalty0": [-0.2],
+}
+_SEARCH = {"search-algorithm": ["1"], "cube-pruning-pop-limit": ["25"]}
+
+
+def is_spelled(word: str) -> bool:
+    """Return whether a token is a word of a usual length, made of letters and hyphens."""
+    return SHORTEST_WORD <= len(word) <= _LONGEST_WORD and word.replace("-", "").isalpha()
+
+
+def _letters(word: str) -> str:
+    return " ".join(f"^{word}$")
+
+
+def _letter_links(target: str, source: str) -> str:
+    edits = Levenshtein.opcodes(f"^{target}$", f"^{source}$")
+    spans = [(range(e.src_start, e.src_end), range(e.dest_start, e.dest_end)) for e in edits]
+    return " ".join(f"{i}-{j}" for one, other in spans for i, j in zip(one, other, strict=False))
+
+
+def _examples(glossary: Glossary) -> list[tuple[str, str]]:
+    """Return the pairs of a target word and a source word that look related."""
+    related = {
+        (pair.target, pair.source)
+        for pair in glossary.pairs
+        if min(pair.direct, pair.inverse) >= _LEAST_PROBABILITY
+        and is_spelled(pair.source)
+        and is_spelled(pair.target)
+        and Levenshtein.normalized_similarity(pair.source, pair.target, processor=str.casefold)
+        >= _LEAST_SIMILARITY
+    }
+    # Names are the same in both languages, and would teach little but copying.
+    return sorted((target, source) for target, source in related if target != source)
+
+
+def _guesses(scored: Iterable[tuple[str, float]]) -> Guesses:
+    spelled = [(text.replace(" ", ""), score) for text, score in scored]
+    whole = [(text[1:-1], score) for text, score in spelled if text[:1] + text[-1:] == "^$"]
+    words = [(word, score) for word, score in whole if is_spelled(word)]
+    top = max((score for _, score in words), default=0.0)
+    return best_shares(((w, math.exp(_SHARPNESS * (s - top))) for w, s in words), _GUESSES)
+
+
+def guess_by_spelling(
+    words: Sequence[str], glossary: Glossary, folder: Path, threads: int
+) -> dict[str, Guesses]:
+    """Return source spellings of the target words; none if the languages share too few words."""
+    examples = _examples(glossary)
+    words = list(filter(is_spelled, words))
+    if len(examples) < _FEWEST_EXAMPLES or not words:
+        return {}
+    targets, sources, links, vocabulary, lm = (
+        folder / name for name in ("targets", "sources", "links", "vocabulary", "lm.arpa")
+    )
+    write_lines(targets, (_letters(target) for target, _ in examples))
+    write_lines(sources, (_letters(source) for _, source in examples))
+    write_lines(links, (_letter_links(*example) for example in examples))
+    write_lines(vocabulary, map(_letters, filter(is_spelled, glossary.source_counts)))
+    train(targets, sources, links, folder, max_phrase_length=_PIECE_LENGTH, threads=threads)
+    train_lm(vocabulary, lm, order=_LM_ORDER, threads=threads)
+    system = standard_ini(folder / PHRASE_TABLE, [lm], distortion_limit=0)
+    system = system.with_weights(_WEIGHTS).with_options(_SEARCH)
+    with open_decoder(system, list(map(_letters, words)), threads=threads) as decoder:
+        lists = zip(words, decoder.n_best(_GUESSES, distinct=True), strict=True)
+        return {word: _guesses((e.text, e.score) for e in entries) for word, entries in lists}

@@ -1,0 +1,111 @@
+"""This step is a system's key `adapt`. It plans the parts of an adaptation, and tunes the last."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from moses_ext.adaptation.parts import load_part
+from moses_ext.adaptation.settings import AdaptSettings
+from moses_ext.decoder.backends.backend import Backend
+from moses_ext.experiment.draft import SystemDraft
+from moses_ext.experiment.graph import Node
+from moses_ext.experiment.step import (
+    ConfigOptions,
+    File,
+    Job,
+    Keyed,
+    OptionalStep,
+    Rate,
+    job_settings,
+)
+from moses_ext.experiment.steps.adaptation.part import AdaptationPart
+from moses_ext.experiment.steps.adaptation.texts import AdaptationTexts
+from moses_ext.experiment.steps.systems._ini import INI, write_ini
+
+
+def _files_of(draft: SystemDraft) -> AdaptSettings:
+    """Return settings that name all of the system's corpora that an adaptation can use."""
+    texts = draft.texts
+
+    def sides(role: str) -> tuple[File | None, File | None]:
+        if texts.has_pairs(role):
+            return texts.pairs(role)
+        return None, texts.target(role) if texts.has(role) else None
+
+    in_domain_source, in_domain = sides("in_domain")
+    pool_source, pool = sides("pool")
+    train_source, train_target = texts.pairs("train") if texts.has_pairs("train") else (None, None)
+    tuning = texts.held_out("tune") if texts.has("tune") else None
+    return AdaptSettings(
+        draft.ini,
+        in_domain or texts.target("in_domain"),  # The second call reports the missing corpus.
+        "",
+        in_domain_source=in_domain_source,
+        pool=pool,
+        pool_source=pool_source,
+        source=tuning.source.tokens if tuning else None,
+        references=[reference.tokens for reference in tuning.references] if tuning else (),
+        train_source=train_source,
+        train_target=train_target,
+        train_alignment=texts.alignment("train") if train_source else None,
+        dev=texts.target("dev") if texts.has("dev") else None,
+        exclude=texts.unseen().get("test", ()),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adapt(OptionalStep):
+    """Adapt the system with all corpora, as `moses-ext adapt` does; each seed builds it anew."""
+
+    ACTION = "adaptation.adapt"
+    COST = Rate(cpu_seconds=0.1, memory_mb=10, parallel=True)
+    OUTPUTS = (INI,)
+    CONFIG_KEY = "adapt"
+    CONFIG = AdaptSettings
+    STAGE = "tuning"
+
+    settings: AdaptSettings = job_settings(always=("rounds",))
+    before: File
+    backend: Keyed[Backend]
+
+    @classmethod
+    def apply(cls, draft: SystemDraft, options: ConfigOptions) -> None:
+        files = _files_of(draft)
+        if draft.texts.has("tune"):
+            for seed in draft.tuning_seeds:
+                draft.tunings[seed] = cls._plan(draft, replace(files, seed=seed), options)
+        else:
+            node = cls._plan(draft, replace(files, seed=draft.seed), options)
+            draft.ini, draft.results["adaptation"] = node.file(megabytes=draft.ini.megabytes), node
+
+    @classmethod
+    def _plan(cls, draft: SystemDraft, files: AdaptSettings, options: ConfigOptions) -> Node:
+        """Add the steps for one seed. Systems share the parts before their first difference."""
+        chosen, label = replace(files, **options), f"{draft.name}-{files.seed}"
+        node = draft.graph.add(f"adapt-texts-{label}", AdaptationTexts(settings=files))
+        for name in chosen.part_names():
+            part = load_part(name)
+            part.check()
+            before = node.file(megabytes=0)
+            step = AdaptationPart(
+                settings=files, before=before, part=name, part_revision=part.revision
+            )
+            node = draft.graph.add(f"adapt-{name}-{label}", step)
+        settings = replace(files, rounds=chosen.rounds)
+        tuning_text = files.source.megabytes if isinstance(files.source, File) else 0
+        seconds = draft.decoding_seconds * tuning_text * (chosen.rounds + 2)
+        last = cls(settings=settings, before=node.file(megabytes=0), backend=draft.backend)
+        return draft.graph.add(f"adapt-{label}", last, seconds)
+
+    def run(self, job: Job) -> object:
+        from moses_ext.adaptation.draft import Task, load_draft
+        from moses_ext.adaptation.final_tuning import finish
+
+        task = Task(replace(self.settings, backend=self.backend.value), job.folder, job.threads)
+        finished = finish(task, load_draft(Path(self.before).parent))
+        write_ini(job, finished.system)
+        if finished.reranker is not None:
+            finished.reranker.write_beside(job / INI, movable=job.folder.parent)
+        return finished.report
+
+
+STEP = Adapt

@@ -1,0 +1,148 @@
+"""The model is a pair of LSTMs (Sundermeyer et al. 2012), one reading each way.
+
+It follows Bengio et al. (2003) in learning a vector for each word. A rare word is replaced by its
+ending: n-gram models already judge which rare word fits, and the ending carries its agreement. The
+softmax is adaptive (Grave et al. 2017), which is what makes training practical on a processor.
+"""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from moses_base.errors import InputError, PathArg
+from moses_base.job_files import note_input
+from moses_base.writer import open_output
+
+MODEL_VERSION = 1
+BOUNDARY, UNKNOWN = "</s>", "<unk>"
+
+_CLUSTER_STARTS = (600, 3000)  # The softmax spends less on the words after each of these ranks.
+_ENDING_LENGTH = 2
+_ENDING_SLOTS = 2048
+_TOKENS_PER_BATCH = 4096
+_DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+Sentence = NDArray[np.int64]
+
+
+def rare_token(word: str) -> str:
+    """Return what stands for a word outside the vocabulary. No real word has a `|`."""
+    if not word[-1].isalpha():
+        return "|0" if word[-1].isdigit() else UNKNOWN
+    return f"|{'A' if word[0].isupper() else 'a'}{word[-_ENDING_LENGTH:].lower()}"
+
+
+class Vocabulary:
+    """Tokens are numbered from the most frequent one on."""
+
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self.tokens = list(tokens)
+        self._ids = {token: number for number, token in enumerate(tokens)}
+        self.boundary, self._unknown = self._ids[BOUNDARY], self._ids[UNKNOWN]
+
+    def number(self, line: str) -> Sentence:
+        """Return the ids of a line's words."""
+        ids = self._ids
+        found = (
+            ids[w] if w in ids else ids.get(rare_token(w), self._unknown) for w in line.split()
+        )
+        return np.fromiter(found, np.int64)
+
+
+class Network(nn.Module):
+    """One network predicts each word from those on one side of it."""
+
+    def __init__(self, vocabulary: Vocabulary, width: int, backwards: bool) -> None:
+        super().__init__()
+        size = len(vocabulary.tokens)
+        self._boundary, self._backwards = vocabulary.boundary, backwards
+        endings = (token[-_ENDING_LENGTH:].encode() for token in vocabulary.tokens)
+        self._ending_of = torch.tensor([zlib.crc32(end) % _ENDING_SLOTS for end in endings])
+        self.words = nn.Embedding(size, width // 2, sparse=True)
+        self.endings = nn.Embedding(_ENDING_SLOTS, width // 2, sparse=True)
+        self.lstm = nn.LSTM(width // 2, width, batch_first=True)
+        starts = [start for start in _CLUSTER_STARTS if start < size] or [size - 1]
+        self.softmax = nn.AdaptiveLogSoftmaxWithLoss(width, size, starts, 2.0, head_bias=True)
+
+    def forward(
+        self, sentences: Sequence[Sentence], dropout: tuple[float, torch.Generator] | None = None
+    ) -> Tensor:
+        """Return the log probability of each sentence."""
+        lengths = torch.tensor([len(sentence) + 1 for sentence in sentences])
+        padded = np.full((len(sentences), int(lengths.max()) + 1), self._boundary)
+        for row, sentence in zip(padded, sentences, strict=True):
+            row[1 : len(sentence) + 1] = sentence[::-1] if self._backwards else sentence
+        before, predicted = torch.from_numpy(padded[:, :-1]), torch.from_numpy(padded[:, 1:])
+        is_real = torch.arange(before.shape[1]) < lengths[:, None]
+        vectors = self.words(before) + self.endings(self._ending_of[before])
+        states = self.lstm(vectors)[0][is_real]
+        if dropout is not None:
+            rate, random = dropout
+            states = states * (torch.rand(states.shape, generator=random) >= rate) / (1 - rate)
+        scores = self.softmax(states, predicted[is_real]).output
+        return torch.zeros(len(sentences)).index_add(0, is_real.nonzero()[:, 0], scores)
+
+
+@dataclass(frozen=True)
+class NeuralLm:
+    """The first network reads from left to right, and the second from right to left."""
+
+    vocabulary: Vocabulary
+    networks: tuple[Network, Network]
+
+    @classmethod
+    def untrained(cls, vocabulary: Vocabulary, width: int) -> "NeuralLm":
+        """Return a model with random weights."""
+        # Sums on several threads would make results depend on the number of cores.
+        torch.set_num_threads(1)
+        return cls(
+            vocabulary, (Network(vocabulary, width, False), Network(vocabulary, width, True))
+        )
+
+    def score(self, lines: Iterable[str]) -> NDArray[np.float64]:
+        """Return each line's natural log probability under each network."""
+        sentences = list(map(self.vocabulary.number, lines))
+        step = max(1, _TOKENS_PER_BATCH // (1 + max(map(len, sentences), default=0)))
+        scores = np.empty((len(sentences), len(self.networks)))
+        with torch.inference_mode():
+            for start in range(0, len(sentences), step):
+                for column, network in enumerate(self.networks):
+                    scores[start : start + step, column] = network(sentences[start : start + step])
+        return scores
+
+    def save(self, path: PathArg) -> None:
+        """Write an .npz file without pickles."""
+        width = self.networks[0].lstm.hidden_size
+        header = {"version": MODEL_VERSION, "width": width, "tokens": self.vocabulary.tokens}
+        weights = nn.ModuleList(self.networks).state_dict()
+        arrays = {name: values.numpy() for name, values in weights.items()}
+        with open_output(path) as file:
+            np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+
+
+def load_neural_lm(path: PathArg) -> NeuralLm:
+    """Read what `NeuralLm.save` has written."""
+    note_input(path)
+    try:
+        with np.load(path, allow_pickle=False) as saved:
+            header = json.loads(saved["header"].tobytes())
+            if header["version"] != MODEL_VERSION:
+                raise InputError(f"has version {header['version']}; use a newer moses-ext", path)
+            weights = {name: torch.from_numpy(saved[name]) for name in saved if name != "header"}
+        if weights["0.words.weight"].shape != (len(header["tokens"]), header["width"] // 2):
+            raise ValueError
+        model = NeuralLm.untrained(Vocabulary(header["tokens"]), header["width"])
+        nn.ModuleList(model.networks).load_state_dict(weights)
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror}); check the path", path) from None
+    except _DAMAGE:
+        message = "is damaged or no neural model; make one with `moses-ext lm train-neural`"
+        raise InputError(message, path) from None
+    return model

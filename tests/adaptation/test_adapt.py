@@ -1,0 +1,129 @@
+import json
+import subprocess
+
+import pytest
+import sacrebleu
+
+from moses_ext.adaptation.parts import PART_NAMES
+from moses_ext.decoder.ini.ini import read_ini
+from moses_ext.experiment.arguments import for_worker, from_stored
+from moses_ext.experiment.config.loading import load_config
+from moses_ext.experiment.planning.plan import make_plan
+from moses_ext.experiment.step import Job
+from support import SAVED_FORMS, read, write
+from toy import n_best
+
+
+@pytest.fixture
+def adapt(cli, toy_system, tmp_path):
+    def run(*flags, tune=True, output="out", ini=None, in_domain=None):
+        files = ["-f", ini or toy_system / "model" / "moses.ini", "-o", tmp_path / output]
+        files += ["--in-domain", in_domain or toy_system / "in-domain.de"]
+        if tune:
+            files += ["--source", toy_system / "tune.en", "--reference", toy_system / "tune.de"]
+        return cli("adapt", *files, "--rounds", 2, "--json", "-stack", 20, *flags)
+
+    return run
+
+
+def used(done):
+    return {choice["part"] for choice in json.loads(done.out)["choices"] if choice["used"]}
+
+
+def bleu_of(cli, ini, folder, name):
+    lines = cli("decode", "-f", ini, "-i", folder / f"{name}.en", "-s", 20).out.splitlines()
+    return sacrebleu.corpus_bleu(lines, [read(folder / f"{name}.de")], tokenize="none").score
+
+
+def test_the_result_beats_its_base_on_unseen_text(cli, adapt, toy_system, tmp_path):
+    done = adapt(
+        "--pool", toy_system / "pool.de", "--in-domain-source", toy_system / "in-domain.en"
+    )
+    assert used(done) >= {"selection", "pairs", "back-translation", "table-mixture", "pool-lm"}
+    base, adapted = toy_system / "model" / "moses.ini", tmp_path / "out" / "moses.ini"
+    result = json.loads(done.out)
+    assert bleu_of(cli, adapted, toy_system, "tune") == pytest.approx(result["bleu"])
+    assert bleu_of(cli, base, toy_system, "tune") == pytest.approx(result["base_bleu"])
+    assert bleu_of(cli, adapted, toy_system, "test") > bleu_of(cli, base, toy_system, "test") + 10
+    assert json.loads((tmp_path / "out" / "adaptation.json").read_text())["bleu"] == result["bleu"]
+
+
+def test_threads_and_the_form_of_a_file_change_nothing(adapt, toy_system, tmp_path):
+    saved = tmp_path / "saved"
+    saved.write_bytes(SAVED_FORMS["utf-16-le"]((toy_system / "in-domain.de").read_text()))
+    first, second = adapt("--threads", 1), adapt("--threads", 3, output="b", in_domain=saved)
+    assert first.out == second.out != ""
+    assert read(tmp_path / "out" / "phrase-table.gz") == read(tmp_path / "b" / "phrase-table.gz")
+
+
+def test_a_worse_result_gives_way_to_the_base(adapt, toy_system, tmp_path, monkeypatch):
+    from moses_ext.systems.tune import Tuned
+
+    spoilt = Tuned({"WordPenalty0": [9.0], "Distortion0": [-9.0]}, 1, [1])
+    monkeypatch.setattr("moses_ext.adaptation.final_tuning.tune_on", lambda *_: spoilt)
+    done = adapt("--without", "back-translation")
+    assert used(done) == set() and "the base system is kept" in done.out
+    assert read_ini(tmp_path / "out" / "moses.ini") == read_ini(toy_system / "model" / "moses.ini")
+
+
+def test_parts_can_be_switched_off(adapt, tmp_path):
+    done = adapt("--without", *(name for name in PART_NAMES if name != "domain-lm"), tune=False)
+    assert used(done) == {"texts", "domain-lm"} and json.loads(done.out)["bleu"] is None
+    files = {path.name for path in (tmp_path / "out").iterdir()}
+    assert files == {"moses.ini", "domain.blm", "adaptation.json"}
+
+
+def test_no_model_sees_a_tuning_line(adapt, toy_system, tmp_path):
+    leaky = write(tmp_path / "a", read(toy_system / "tune.de") + read(toy_system / "in-domain.de"))
+    off = "--without", "back-translation"
+    leaked, clean = json.loads(adapt(*off, in_domain=leaky).out), json.loads(adapt(*off).out)
+    assert leaked["weights"] == clean["weights"]
+    assert "40 others" in leaked["choices"][0]["reason"]
+
+
+def test_pairs_provide_a_tuning_set(adapt, toy_system):
+    flags = "--in-domain-source", toy_system / "train.en", "--without", "unknown-words"
+    done = adapt(*flags, tune=False, in_domain=toy_system / "train.de")
+    assert "140 in-domain pairs are held out" in done.out and json.loads(done.out)["bleu"] > 0
+
+
+def test_bad_input_is_refused_before_any_work(adapt, toy_system, tmp_path):
+    assert "invalid choice" in adapt("--without", "pears").err
+    assert "name another folder" in adapt(output=toy_system / "model").err
+    assert "at least 10" in adapt(in_domain=write(tmp_path / "few", ["a b"] * 50)).err
+    assert "has 80 lines" in adapt("--in-domain-source", toy_system / "tune.en").err
+    assert "needs both" in adapt("--source", toy_system / "tune.en", tune=False).err
+
+
+def test_a_config_runs_each_part_as_a_step(cli, toy_system, tmp_path):
+    corpora = {"in_domain": "in-domain", "tune": "tune", "test": "test"}
+    off = [name for name in PART_NAMES if name not in ("pairs", "table-mixture")]
+    config = {
+        "data_dir": str(toy_system),
+        "base": {"ini": "model/moses.ini"},
+        "corpora": {role: {"prefix": name, "tokenized": True} for role, name in corpora.items()},
+        "decoder": {"flags": "-stack 20"},
+        "ter": False,
+        "systems": {"adapted": {"adapt": {"without": off, "rounds": 1}}},
+    }
+    (tmp_path / "c.yaml").write_text(json.dumps(config))
+    plan = make_plan(load_config(tmp_path / "c.yaml"))
+    work, results = plan.experiment.work, {}
+    for node in plan.graph.nodes[:-1]:  # The last step only scores.
+        (work / node.folder).mkdir(parents=True)
+        step = from_stored(for_worker(node.step), work)
+        results[node.label] = step.run(Job(work / node.folder, 1))
+    report = results["adapt-adapted-1"]
+    assert [c.part for c in report.choices] == ["texts", "pairs", "table-mixture", "tuning"]
+    ini = work.rename(tmp_path / "moved") / plan.systems[0].inis[0].path
+    assert bleu_of(cli, ini, toy_system, "tune") == pytest.approx(report.bleu)
+
+
+def test_moses_gives_the_same_model_scores(cli, adapt, toy_system, moses_root, tmp_path):
+    adapt("--pool", toy_system / "pool.de", "--in-domain-source", toy_system / "in-domain.en")
+    flags = ["-f", tmp_path / "out" / "moses.ini", "-i", toy_system / "test.en", "-n-best-list"]
+    cli("decode", *flags, tmp_path / "ours", 1)
+    command = [moses_root / "bin" / "moses", *flags, tmp_path / "theirs", "1"]
+    subprocess.run(command, check=True, capture_output=True)
+    ours, theirs = ([e[0][2] for e in n_best(tmp_path / n).values()] for n in ("ours", "theirs"))
+    assert ours == pytest.approx(theirs, abs=2e-3) and len(ours) == 40
