@@ -1,4 +1,4 @@
-"""Paraphrases are written either after the text that they enlarge, or as a table of pairs."""
+"""Paraphrases are written after the text that they enlarge, in its place, or as pairs."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
@@ -35,6 +35,19 @@ def write_joined(
         *(f"{count:,}" for count in (written - kept, kept, len(originals))),
     )
     return written, written - kept
+
+
+def write_line_by_line(
+    output: PathArg, originals: Sequence[str], found: Iterable[Sequence[Paraphrase]]
+) -> tuple[int, int]:
+    """Write each line's best paraphrase, or the line. Return the count of all, and of the new."""
+    best = [
+        max(of_line, key=lambda each: each.score).text if of_line else line
+        for line, of_line in zip(originals, found, strict=True)
+    ]
+    changed = sum(line != new for line, new in zip(originals, best, strict=True))
+    log.info("reworded %s of the %s lines", f"{changed:,}", f"{len(best):,}")
+    return write_lines(output, best), changed
 
 
 def write_pairs(output: PathArg, found: Iterable[Sequence[Paraphrase]]) -> int:

@@ -1,9 +1,11 @@
 """Paraphrasing reads a text, runs one paraphraser on it, and writes what is new."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from moses_base.errors import InputError, MosesExtError, PathArg, display_name
+from moses_base.part_settings import read_record
 from moses_base.progress import Progress, log
 from moses_base.reader import read_lines, squeeze
 from moses_base.settings import public_function
@@ -11,9 +13,9 @@ from moses_base.streams import rereadable
 from moses_base.threads import thread_count
 from moses_ext.decoder.ini.ini import Weights, read_ini
 from moses_ext.paraphrase.methods import PARAPHRASERS
-from moses_ext.paraphrase.output import write_joined, write_pairs
+from moses_ext.paraphrase.output import write_joined, write_line_by_line, write_pairs
 from moses_ext.paraphrase.raw_text import WrittenLine, is_lowercased, looks_raw
-from moses_ext.paraphrase.settings import ParaphraseSettings
+from moses_ext.paraphrase.settings import ParaphraseSettings, SystemSettings
 from moses_ext.paraphrase.task import Paraphrase, ParaphraseTask
 from moses_ext.text.language import checked_language
 from phrase_tables.lexica.lexicon import Lexicon, lexicon_of, read_lexicon
@@ -30,7 +32,8 @@ def run_paraphrasing(settings: ParaphraseSettings, weights: Weights | None = Non
     """Write a text's paraphrases, and return the number of lines or pairs written.
 
     The output is the text and then its paraphrases, each distinct line once. With `pairs` it is a
-    TSV of line, score and paraphrase, with each line's best paraphrase first.
+    TSV of line, score and paraphrase, with each line's best paraphrase first. With `line_by_line`
+    it has the best paraphrase in the place of each line that has one.
     """
     for name in settings.unread_options():
         log.warning("--%s has no effect with --method %s", name.replace("_", "-"), settings.method)
@@ -58,10 +61,12 @@ def run_paraphrasing(settings: ParaphraseSettings, weights: Weights | None = Non
         found = _detected(load_detector(settings.detector), lines, found)
     if written:
         found = (as_written(*pair) for pair in zip(written, found, strict=True))
+    originals = [line.text for line in written] if written else lines
     if settings.pairs:
         total = new = write_pairs(settings.output, found)
+    elif settings.line_by_line:
+        total, new = write_line_by_line(settings.output, originals, found)
     else:
-        originals = [line.text for line in written] if written else lines
         total, new = write_joined(settings.output, originals, found)
     if new == 0:
         log.warning(
@@ -72,6 +77,16 @@ def run_paraphrasing(settings: ParaphraseSettings, weights: Weights | None = Non
 
 
 paraphrase = public_function("paraphrase", ParaphraseSettings, run_paraphrasing)
+
+
+def write_system(settings: SystemSettings) -> Path:
+    """Write a paraphraser's phrase table and moses.ini, and return the ini's path."""
+    method = PARAPHRASERS[settings.method]
+    assert method.write_system is not None
+    own = read_record(method.settings, settings.settings, settings.method)
+    lexicon = read_lexicon(settings.lexicon)
+    task = ParaphraseTask(lines=(), lexicon=lexicon, lm=settings.lm, settings=own)
+    return method.write_system(task, settings.output)
 
 
 def as_written(line: WrittenLine, paraphrases: Sequence[Paraphrase]) -> list[Paraphrase]:
@@ -87,7 +102,8 @@ def _read_text(
     settings: ParaphraseSettings, lexicon: Lexicon
 ) -> tuple[list[str], list[WrittenLine] | None]:
     """Return the lines as the models need them, and the written lines if those differ."""
-    may_differ = settings.pairs or PARAPHRASERS[settings.method].takes_raw_text
+    enlarges = not (settings.pairs or settings.line_by_line)
+    may_differ = PARAPHRASERS[settings.method].takes_raw_text or not enlarges
     with rereadable(settings.text) as text:
         lines = list(read_lines(text))
         is_raw = settings.input == "raw"

@@ -1,7 +1,7 @@
 """The settings of paraphrasing give its options, its config keys and its Python keywords."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from moses_base.errors import InputError, PathArg
 from moses_base.part_settings import PartValues, part_settings, read_record
@@ -37,9 +37,13 @@ class ParaphraseSettings(Settings):
     method: str = setting("random", "The paraphraser.", choices=PARAPHRASERS, in_config=True)
     settings: PartValues = part_settings("Settings of the method itself, if it has any.")
     pairs: bool = setting(False, "Write a TSV of line, score and paraphrase, the best first.")
+    line_by_line: bool = setting(
+        False, "Write each line's best paraphrase, or else the line itself: a further reference."
+    )
     input: str = setting(
         "auto",
-        "Raw text gives raw paraphrases. `auto` recognises it, given --pairs or the method `best`.",
+        "Raw text gives raw paraphrases. `auto` recognises it with --pairs, --line-by-line or "
+        "the method `best`.",
         choices=("auto", "raw", "tokenized"),
     )
     lang: str = setting("de", "The text's language.", metavar="CODE")
@@ -69,6 +73,11 @@ class ParaphraseSettings(Settings):
         super().__post_init__()
         method = PARAPHRASERS[self.method]
         self.method_settings()
+        if method.languages and self.lang not in method.languages:
+            known = " and ".join(method.languages)
+            raise InputError(f"{self.method} works only for {known}, not for '{self.lang}'")
+        if self.pairs and self.line_by_line:
+            raise InputError("give --pairs or --line-by-line, not both")
         if method.needs_lexicon and self.lexicon is None:
             raise InputError(
                 f"{self.method} needs --lexicon; build one with `moses-ext lexicon pivot`"
@@ -80,6 +89,10 @@ class ParaphraseSettings(Settings):
         """Return the method's own settings, as the record that the method declares."""
         return read_record(PARAPHRASERS[self.method].settings, self.settings, self.method)
 
+    def files(self, role: Literal["input", "output"]) -> list[PathArg]:
+        """Return the files among the method's own settings too."""
+        return [*super().files(role), *self.method_settings().files(role)]
+
     def unread_options(self) -> list[str]:
         """Return the options that differ from their defaults, though the method ignores them."""
         return [
@@ -90,6 +103,20 @@ class ParaphraseSettings(Settings):
         ]
 
 
+@dataclass(frozen=True, kw_only=True)
+class BestSettings(Settings):
+    """These are the settings of the method `best`."""
+
+    min_chance: float = setting(
+        0.38, "The least estimated chance that a paraphrase is right.", low=0, high=1
+    )
+    max_swaps: int = setting(3, "The most swaps in one paraphrase.", low=1, high=6)
+    known_synonyms: bool = setting(True, "Add the built-in synonyms that a learnt lexicon lacks.")
+    thesaurus: PathArg | None = input_file("A thesaurus that confirms entries.", None)
+    tagger: str | None = setting(None, "A spaCy model that checks the inflection.")
+    encoder: PathArg | None = input_file("The folder of a multilingual sentence encoder.", None)
+
+
 @dataclass(frozen=True)
 class SystemSettings(Settings):
     """These are the files for writing a paraphraser as a Moses system."""
@@ -97,8 +124,13 @@ class SystemSettings(Settings):
     lexicon: PathArg = input_file("The lexicon.", text=True, positional=True, metavar="LEXICON.tsv")
     lm: PathArg = input_file("A model of the lexicon's language.", metavar="LM")
     output: PathArg = required("The folder for phrase-table.gz and moses.ini.", metavar="DIR")
+    _: KW_ONLY
+    method: str = setting("decode", "The paraphraser whose system it is.", choices=PARAPHRASERS)
+    settings: PartValues = part_settings("Settings of the method itself, if it has any.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if PARAPHRASERS[self.method].write_system is None:
+            raise InputError(f"{self.method} runs no Moses system; choose decode or best")
         if self.output == "-":
             raise InputError("a system has several files; name a folder with -o")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from moses_base.errors import PathArg
@@ -52,9 +53,13 @@ class Paraphraser:
     settings: type[Settings] = NoSettings
     revision: int = 0  # Raise it when the same task gives other paraphrases.
     reads: tuple[str, ...] = ()  # Which of lm, n_best, rate, rounds and weights it reads.
+    uses_seed: bool = True  # Whether chance enters.
+    languages: tuple[str, ...] = ()  # The codes of the languages that it knows, if not all.
     decodes: bool = False  # Whether it runs a decoder, and so reads `backend`.
     needs_lm: bool = False
     needs_lexicon: bool = True
     # Whether a config should give it only the entries that lead from in-domain text to the pool.
     wants_domain_rule: bool = True
+    # If it runs a Moses system, this writes that into a folder and returns the ini's path.
+    write_system: Callable[[ParaphraseTask, PathArg], Path] | None = None
     takes_raw_text: bool = False  # Whether raw text is recognised even without `--pairs`.

@@ -30,6 +30,7 @@ class LexiconBuilder:
     build: Callable[[LexiconInputs, PathArg], int]
     settings: type[Settings] = NoSettings
     revision: int = 0  # Raise it when the same inputs give another lexicon.
+    uses_seed: bool = True  # Whether chance enters, so that another seed gives another lexicon.
     needs_tables: bool = False
     needs_texts: bool = False
     needs_lexica: tuple[str, ...] = ()  # The names of the lexica that it starts from.

@@ -158,4 +158,6 @@ def _build(inputs: LexiconInputs, output: PathArg) -> int:
     )
 
 
-BUILDER = LexiconBuilder(_build, MergeFilters, needs_texts=True, needs_lexica=("pivot", "rae"))
+BUILDER = LexiconBuilder(
+    _build, MergeFilters, uses_seed=False, needs_texts=True, needs_lexica=("pivot", "rae")
+)

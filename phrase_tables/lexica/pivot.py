@@ -57,7 +57,7 @@ def _build(inputs: LexiconInputs, output: PathArg) -> int:
     )
 
 
-BUILDER = LexiconBuilder(_build, PivotFilters, needs_tables=True)
+BUILDER = LexiconBuilder(_build, PivotFilters, uses_seed=False, needs_tables=True)
 
 
 def _frequent(table: PathArg, min_count: float, block: Block) -> bytes:

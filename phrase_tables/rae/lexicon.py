@@ -83,7 +83,7 @@ def _build(inputs: LexiconInputs, output: PathArg) -> int:
     )
 
 
-BUILDER = LexiconBuilder(_build, RaeBuilderSettings, needs_texts=True)
+BUILDER = LexiconBuilder(_build, RaeBuilderSettings, revision=1, needs_texts=True)
 
 
 def _filtered(lexicon: Lexicon, filters: NeighbourFilters, neighbours: int) -> Lexicon:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import unescape
 from itertools import chain
+from typing import Any
 
 from moses_base.errors import InputError, PathArg, blame
 from moses_base.reader import read_lines
@@ -119,26 +120,32 @@ def read_trees(path: PathArg, max_length: int) -> Iterator[Tree | None]:
     return parse(chain([first], lines), path, max_length)
 
 
-def spacy_trees(model: str, sentences: Sequence[list[str]]) -> Iterator[Tree]:
-    """Parse tokenised sentences with a spaCy model, given by name or folder."""
+def load_spacy(model: str, component: str) -> Any:
+    """Load a spaCy model, given by name or folder, which must have that component."""
     try:
         import spacy
     except ImportError as error:
-        raise InputError(
-            f"parsing needs spaCy ({error}); install the extra `spacy`, or give --trees"
-        ) from None
+        raise InputError(f"'{model}' needs spaCy ({error}); install the extra `spacy`") from None
     try:
-        parser = spacy.load(model)
+        loaded = spacy.load(model)
     except OSError:
         raise InputError(
             f"spaCy has no model '{model}'; get it with `python -m spacy download`, "
             "or from conda-forge (spacy-model-de_core_news_sm)"
         ) from None
-    if "parser" not in parser.pipe_names:
-        raise InputError(f"the spaCy model '{model}' has no parser; try de_core_news_sm")
+    if component not in loaded.pipe_names:
+        raise InputError(f"the spaCy model '{model}' has no {component}; try de_core_news_sm")
+    return loaded
+
+
+def spacy_trees(model: str, sentences: Sequence[list[str]]) -> Iterator[Tree]:
+    """Parse tokenised sentences with a spaCy model."""
+    parser = load_spacy(model, "parser")
+    from spacy.tokens import Doc
+
     parser.select_pipes(
         enable=[n for n in ("tok2vec", "transformer", "parser") if n in parser.pipe_names]
     )
-    texts = (spacy.tokens.Doc(parser.vocab, list(map(unescape, words))) for words in sentences)
+    texts = (Doc(parser.vocab, list(map(unescape, words))) for words in sentences)
     for words, parsed in zip(sentences, parser.pipe(texts), strict=True):
         yield from_heads(words, [0 if word.head == word else word.head.i + 1 for word in parsed])

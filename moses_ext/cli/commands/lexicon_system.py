@@ -1,6 +1,7 @@
-"""Write the monolingual system that `paraphrase --method decode` runs, so that it can be tuned.
+"""Write the monolingual system that a paraphraser runs, for Moses or for tuning.
 
-Tune DIR/moses.ini with `tune --copy-penalty`, and give the result to `paraphrase --weights`.
+For `decode`, tune DIR/moses.ini with `tune --copy-penalty`, and give the result to
+`paraphrase --weights`.
 """
 
 import argparse
@@ -17,8 +18,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from moses_ext.paraphrase.methods.decoding import paraphrase_system
-    from phrase_tables.lexica.lexicon import read_lexicon
+    from moses_ext.paraphrase.paraphrase import write_system
 
-    settings = settings_from(args, SystemSettings)
-    paraphrase_system(read_lexicon(settings.lexicon), settings.lm, settings.output)
+    write_system(settings_from(args, SystemSettings))

@@ -1,16 +1,18 @@
 """These keys of the config describe lexica and paraphrasing."""
 
-from typing import Literal
+from typing import Annotated
 
 from moses_ext.documents import Record, Several
-from moses_ext.experiment.config.sections import PartSettings, key
+from moses_ext.experiment.config.sections import PartSettings, Section, key, keys_of, one_of
+from moses_ext.paraphrase.settings import ParaphraseSettings
+from phrase_tables.lexica.builders import BUILDERS
 
 
 class Lexicon(Record):
     """`lexica.NAME`. A lexicon named after a method exists without being listed."""
 
-    method: Literal["pivot", "rae", "merged"] | None = key(
-        None, "Else its name. `merged` joins the lexica named `pivot` and `rae`."
+    method: Annotated[str | None, one_of(BUILDERS)] = key(
+        None, "A builder; else its name. `merged` joins the lexica named `pivot` and `rae`."
     )
     path: str | None = key(None, "In place of a method: a lexicon that exists.")
     tables: Several[str] = key((), "For `pivot`: text tables with counts; else the base system's.")
@@ -20,7 +22,7 @@ class Lexicon(Record):
     domain_rule: bool = key(
         True, "For `paraphrase`: keep in-domain sources, with targets that only the pool has."
     )
-    settings: PartSettings = key({}, "For `rae`: options of `lexicon rae`, as `min_count: 3`.")
+    settings: PartSettings = key({}, "The builder's own, such as the options of `lexicon rae`.")
     trees: Several[str] = key((), "For `rae`: parses in bracketed or CoNLL-U files.")
     spacy: str | None = key(None, "For `rae`: a spaCy model to parse with.", pattern=r"^\w+$")
     vectors: str | None = key(None, "For `rae`: a word2vec file, in place of training vectors.")
@@ -30,12 +32,8 @@ class Lexicon(Record):
     min_coverage: float | None = key(None, "Likewise; a distance.", ge=0, le=2)
 
 
-class Paraphrase(Record):
+@keys_of(ParaphraseSettings)
+class Paraphrase(Section):
     """`systems.NAME.paraphrase`: enlarges the in-domain text before selection."""
 
-    method: Literal["random", "decode"] = key("random", "Replacement, or monolingual decoding.")
     lexicon: str = key("pivot", "A name from `lexica`.")
-    rate: float = key(0.2, "For `random`: the chance of each replacement.", ge=0, le=1)
-    rounds: int = key(10, "For `random`: copies of each line.", ge=1, le=1000)
-    n_best: int = key(20, "For `decode`: wordings of each line.", ge=1, le=1000)
-    weights: str | None = key(None, "For `decode`: a tuned ini of `lexicon system`.")

@@ -1,39 +1,52 @@
-"""Planning the steps that build synonym lexica."""
+"""These functions plan the steps that build synonym lexica."""
 
 import importlib.util
 from dataclasses import dataclass, replace
-from typing import Any
 
 from moses_base.errors import PathArg, suggest
+from moses_base.part_settings import PartValues, read_record
 from moses_base.reader import read_lines
+from moses_base.settings import Settings, each_value, options_of
 from moses_ext.documents import Place
 from moses_ext.experiment.config.lexica import Lexicon
+from moses_ext.experiment.graph import Graph
 from moses_ext.experiment.planning.models import TABLE_PER_TEXT, ModelPlanner
-from moses_ext.experiment.rae_settings import grouped
-from moses_ext.experiment.step import File
+from moses_ext.experiment.step import ConfigOptions, File
+from moses_ext.experiment.steps._parts import StoredValues
+from moses_ext.experiment.steps.models.lexicon import FILTERS, BuildLexicon
 from moses_ext.experiment.steps.models.merged import MergedLexicon
 from moses_ext.experiment.steps.models.pivot import PivotLexicon
 from moses_ext.experiment.steps.models.rae import RaeLexicon
+from phrase_tables.lexica.builders import BUILDERS, LexiconBuilder
 from phrase_tables.training.train import PHRASE_TABLE
 
-_DISTANCES = {"min_levenshtein", "min_coverage"}
-_FILTERS = {*_DISTANCES, "min_count", "min_probability"}
-# The keys that each method reads, besides `method`.
-_KEYS = {
-    "pivot": {*_FILTERS, "tables", "corpora", "domain_rule"},
-    "rae": {
-        *_DISTANCES,
-        "min_probability",
-        "corpora",
-        "domain_rule",
-        "settings",
-        "trees",
-        "spacy",
-        "vectors",
-    },
-    "merged": {*_DISTANCES, "domain_rule"},
-    "file": {"path"},
-}
+_OWN_STEPS = {step.method: step for step in (PivotLexicon, RaeLexicon, MergedLexicon)}
+_READY_PARTS = ("trees", "spacy", "vectors")
+
+
+def stored_values(
+    graph: Graph, record: type[Settings], values: PartValues, owner: str
+) -> StoredValues:
+    """Check a part's own settings, and return them with a `File` for each input."""
+    checked = read_record(record, values, owner)
+    stored = ConfigOptions(values)
+    for name, value in values.items():
+        if options_of(record)[name].role == "input":
+            files = graph.files(each_value(getattr(checked, name)))
+            stored[name] = files if isinstance(value, list | tuple) else files[0]
+    return stored
+
+
+def _keys_read_by(builder: LexiconBuilder) -> set[str]:
+    """Return the keys of a lexicon's section that the builder has a use for."""
+    own = options_of(builder.settings)
+    keys = {"method", "settings", "domain_rule"}
+    keys |= {name for name in own if own[name].details.get("in_config")}
+    if builder.needs_tables:
+        keys |= {"tables", "corpora"}
+    if builder.needs_texts:
+        keys |= {"corpora"}
+    return keys
 
 
 def _has_counts(table: PathArg) -> bool:
@@ -43,25 +56,33 @@ def _has_counts(table: PathArg) -> bool:
 
 @dataclass(frozen=True)
 class LexiconPlanner:
-    """For one system's texts. `place` is the key that asks for a lexicon."""
+    """The planner works with one system's texts. `place` is the key that asks for a lexicon."""
 
     models: ModelPlanner
     train: str
     in_domain: File
     pool: File
     place: Place
+    asked_by: tuple[str, ...] = ()  # The lexica that are being planned and need this one.
 
     def _entry(self, name: str) -> tuple[str, Lexicon]:
+        """Return the lexicon's method, or "file" for a ready one, and its checked keys."""
         lexica, error = self.models.config.lexica, self.models.document.error
         entry = lexica.get(name, Lexicon())
         method = entry.method or ("file" if entry.path else name)
-        if method not in _KEYS or (method == "file" and not entry.path):
-            if name in lexica:
-                raise error("needs a `method`, or the `path` of a ready lexicon", "lexica", name)
-            hint = suggest(name, [*lexica, "pivot", "rae", "merged"])
+        if method in BUILDERS:
+            read = _keys_read_by(BUILDERS[method])
+        elif entry.path:
+            read = {"path"}
+        elif name in lexica:
+            raise error("needs a `method`, or the `path` of a ready lexicon", "lexica", name)
+        else:
+            hint = suggest(name, [*lexica, *BUILDERS])
             raise error(f"there is no lexicon '{name}'; {hint}", *self.place)
-        for key in entry.model_dump(exclude_defaults=True, exclude={"method", *_KEYS[method]}):
+        for key in entry.model_dump(exclude_defaults=True, exclude=read):
             raise error(f"has no effect with method {method}; remove it", "lexica", name, key)
+        if name in self.asked_by:
+            raise error(f"{method} would be built from itself; rename this one", "lexica", name)
         return method, entry
 
     def _base_tables(self, name: str) -> list[File]:
@@ -85,63 +106,52 @@ class LexiconPlanner:
         file = self.models.graph.file(path)
         return replace(file, megabytes=file.megabytes / TABLE_PER_TEXT)
 
-    def _pivot(self, name: str, entry: Lexicon) -> dict[str, Any]:
+    def _tables(self, name: str, entry: Lexicon) -> list[File]:
         with self.models.document.blame("lexica", name, "tables"):
             tables = [self._table(path) for path in entry.tables]
         for corpus in entry.corpora:
             trained = self.models.corpus_tables(corpus, ("lexica", name, "corpora"))
             tables.append(trained.file(PHRASE_TABLE))
-        return {"tables": tables or self._base_tables(name)}
+        return tables or self._base_tables(name)
 
     def _texts(self, name: str, entry: Lexicon) -> list[File]:
-        """The target-language text to learn from, besides the in-domain text and the pool."""
+        """Return the text to learn from, besides the in-domain text and the pool."""
         texts = self.models.texts
         if entry.corpora:
             return [texts.target_text(c, ("lexica", name, "corpora")) for c in entry.corpora]
         return [] if self.models.existing else [texts.pairs(self.train, self.place)[1]]
 
-    def _rae(self, name: str, entry: Lexicon) -> dict[str, Any]:
-        graph = self.models.graph
-        with self.models.document.blame("lexica", name, "settings"):
-            grouped(entry.settings)
+    def _settings(self, name: str, method: str, entry: Lexicon) -> StoredValues:
+        document = self.models.document
         if entry.spacy and not all(map(importlib.util.find_spec, ("spacy", entry.spacy))):
             message = f"needs spaCy and its model {entry.spacy}; install them, or remove this key"
-            raise self.models.document.error(message, "lexica", name, "spacy")
-        with self.models.document.blame("lexica", name):
-            files = {
-                "trees": graph.files(entry.trees),
-                "vectors": entry.vectors and graph.file(entry.vectors),
-            }
-        texts = [
-            *self._texts(name, entry),
-            *([] if entry.domain_rule else [self.in_domain, self.pool]),
-        ]
-        return files | {
-            "texts": texts,
-            "settings": entry.settings,
-            "spacy": entry.spacy,
-            "seed": self.models.config.seed,
-        }
-
-    def _merged(self, name: str, entry: Lexicon) -> dict[str, Any]:
-        # Merging applies the domain rule itself, and gains from seeing every entry.
-        parts = {part: self.lexicon(part, domain_rule=False) for part in ("pivot", "rae")}
-        texts = [
-            *self._texts(name, entry),
-            *([] if entry.domain_rule else [self.in_domain, self.pool]),
-        ]
-        return parts | {"texts": texts}
+            raise document.error(message, "lexica", name, "spacy")
+        values = entry.settings | entry.model_dump(include={*_READY_PARTS}, exclude_defaults=True)
+        with document.blame("lexica", name, *(["settings"] if entry.settings else [])):
+            return stored_values(self.models.graph, BUILDERS[method].settings, values, method)
 
     def lexicon(self, name: str, domain_rule: bool = True) -> File:
-        """The lexicon of that name. False turns its domain rule off."""
+        """Return the lexicon of that name. False turns its domain rule off."""
         method, entry = self._entry(name)
         if entry.path:
             with self.models.document.blame("lexica", name, "path"):
                 return self.models.graph.file(entry.path)
-        entry = entry.model_copy(update={"domain_rule": domain_rule and entry.domain_rule})
-        build = {"pivot": self._pivot, "rae": self._rae, "merged": self._merged}[method]
-        arguments = build(name, entry) | entry.model_dump(include=_FILTERS, exclude_none=True)
-        if entry.domain_rule:
+        builder, has_rule = BUILDERS[method], domain_rule and entry.domain_rule
+        arguments = ConfigOptions(entry.model_dump(include={*FILTERS}))
+        arguments["settings"] = self._settings(name, method, entry)
+        if builder.needs_tables:
+            arguments["tables"] = self._tables(name, entry)
+        if builder.needs_texts:
+            domain_texts = [] if has_rule else [self.in_domain, self.pool]
+            arguments["texts"] = [*self._texts(name, entry), *domain_texts]
+        if builder.uses_seed:
+            arguments["seed"] = self.models.config.seed
+        if has_rule:
             arguments |= {"in_domain": self.in_domain, "pool": self.pool}
-        kind = {"pivot": PivotLexicon, "rae": RaeLexicon, "merged": MergedLexicon}[method]
-        return self.models.graph.add(f"lexicon-{name}", kind(**arguments)).file(megabytes=0)
+        # The builder applies the domain rule itself, and gains from seeing every entry.
+        inner = replace(self, asked_by=(*self.asked_by, name))
+        parts = {part: inner.lexicon(part, domain_rule=False) for part in builder.needs_lexica}
+        kind = _OWN_STEPS.get(method, BuildLexicon)
+        arguments |= parts if kind is MergedLexicon else {"lexica": parts}
+        step = kind(method=method, **arguments)
+        return self.models.graph.add(f"lexicon-{name}", step).file(megabytes=0)

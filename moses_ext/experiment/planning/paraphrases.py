@@ -3,53 +3,66 @@
 from moses_ext.experiment.config.lexica import Paraphrase
 from moses_ext.experiment.costs import DECODING_SECONDS
 from moses_ext.experiment.draft import SystemDraft
-from moses_ext.experiment.planning.lexica import LexiconPlanner
+from moses_ext.experiment.planning.lexica import LexiconPlanner, stored_values
 from moses_ext.experiment.planning.roles import Roles
-from moses_ext.experiment.step import File, Step
+from moses_ext.experiment.step import File
+from moses_ext.experiment.steps.selection.paraphrase import ParaphraseText
 from moses_ext.experiment.steps.selection.replace import ReplaceRandomly
 from moses_ext.experiment.steps.selection.reword import Reword
+from moses_ext.paraphrase.methods import PARAPHRASERS
 
-_KEYS = {"random": {"rate", "rounds"}, "decode": {"n_best", "weights"}}
+_OWN_STEPS = {step.method: step for step in (ReplaceRandomly, Reword)}
 _REWORDING_SECONDS = DECODING_SECONDS / 8  # A lexicon offers far fewer options than a table.
 
 
-def plan_lexicon(roles: Roles, draft: SystemDraft, name: str, section: str) -> File:
-    """Return the lexicon that the system's section "select" or "paraphrase" names."""
+def plan_lexicon(
+    roles: Roles, draft: SystemDraft, name: str, section: str, domain_rule: bool = False
+) -> File:
+    """Return the lexicon that the system's section "select" or "paraphrase" names.
+
+    Selection goes without the domain rule: as evidence, a paraphrase counts also where the
+    in-domain text has it already.
+    """
     place = (*roles.place, section, "lexicon")
     planner = LexiconPlanner(
         roles.models, roles.corpus["train"], roles.domain[0], roles.target("pool"), place
     )
-    # As evidence, a paraphrase counts also where the in-domain text has it already.
-    draft.files["lexicon.tsv"] = planner.lexicon(name, domain_rule=section == "paraphrase")
+    draft.files["lexicon.tsv"] = planner.lexicon(name, domain_rule)
     return draft.files["lexicon.tsv"]
 
 
 def plan_paraphrases(roles: Roles, draft: SystemDraft, keys: Paraphrase) -> File:
     """Return the in-domain text, enlarged by its paraphrases."""
-    text = roles.domain[0]
-    lexicon = plan_lexicon(roles, draft, keys.lexicon, "paraphrase")
-    for key in sorted(keys.model_fields_set - _KEYS[keys.method] - {"method", "lexicon"}):
-        message = f"has no effect with method {keys.method}; remove it"
-        raise roles.document.error(message, *roles.place, "paraphrase", key)
-    step: Step
-    if keys.method == "random":
-        copies, seconds = keys.rounds, 0.0
-        step = ReplaceRandomly(
-            text=text, lexicon=lexicon, rate=keys.rate, rounds=copies, seed=draft.seed
-        )
-    else:
-        with roles.document.blame(*roles.place, "paraphrase", "weights"):
-            weights = draft.graph.file(keys.weights) if keys.weights else None
-        copies, seconds = keys.n_best, _REWORDING_SECONDS * text.megabytes
-        step = Reword(
-            text=text,
-            lexicon=lexicon,
-            base=draft.ini,
-            n_best=copies,
-            weights=weights,
-            backend=draft.backend,
-        )
-    node = draft.graph.add(f"paraphrase-{keys.method}", step, seconds)
+    text, place = roles.domain[0], (*roles.place, "paraphrase")
+    with roles.document.blame(*place):
+        options = keys.options(draft.graph)
+    name = options["method"]
+    method, lexicon = PARAPHRASERS[name], None
+    if method.needs_lexicon:
+        lexicon = plan_lexicon(roles, draft, keys.lexicon, "paraphrase", method.wants_domain_rule)
+    read = {"method", "settings", *method.reads, *(["lexicon"] if lexicon else [])}
+    for key in sorted(keys.model_fields_set - read):
+        raise roles.document.error(f"has no effect with method {name}; remove it", *place, key)
+    with roles.document.blame(*place, "settings"):
+        settings = stored_values(draft.graph, method.settings, options["settings"], name)
+    lang = roles.models.config.languages.target
+    if method.languages and lang not in method.languages:
+        message = f"{name} works only for {' and '.join(method.languages)}, not for {lang}"
+        raise roles.document.error(message, *place, "method")
+    step = _OWN_STEPS.get(name, ParaphraseText)(
+        method=name,
+        text=text,
+        lexicon=lexicon,
+        base=draft.ini if "lm" in method.reads else None,
+        settings=settings,
+        backend=draft.backend if method.decodes else None,
+        seed=draft.seed if method.uses_seed else None,
+        lang=None if name in _OWN_STEPS else lang,
+        **{key: options[key] for key in method.reads if key in options},
+    )
+    seconds = _REWORDING_SECONDS * text.megabytes if method.decodes else 0
+    node = draft.graph.add(f"paraphrase-{name}", step, seconds)
+    copies = step.rounds or step.n_best or 1
     draft.files["paraphrases.txt"] = node.file(megabytes=text.megabytes * copies)
     draft.files["in-domain.txt"] = text
     return draft.files["paraphrases.txt"]

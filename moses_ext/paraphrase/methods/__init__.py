@@ -7,7 +7,15 @@ from moses_base.registry import Registry
 if TYPE_CHECKING:
     from moses_ext.paraphrase.task import Paraphraser
 
-_MODULES = {"random": "replacement", "decode": "decoding"}
+_MODULES = {
+    "best": "best",
+    "random": "replacement",
+    "decode": "decoding",
+    "summed": "summed",
+    "monte-carlo": "monte_carlo",
+    "round-trip": "round_trip",
+    "targeted": "targeted",
+}
 
 PARAPHRASERS: "Registry[Paraphraser]" = Registry(
     "moses_ext.paraphrasers",

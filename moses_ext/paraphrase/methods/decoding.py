@@ -34,7 +34,7 @@ def paraphrase_system(lexicon: Lexicon, lm: PathArg, folder: PathArg) -> Path:
 
 @contextmanager
 def open_system(task: ParaphraseTask) -> Iterator[Decoder]:
-    """Load the task's monolingual system. Without a model, one is trained on its lines."""
+    """Load the task's monolingual system. Without a language model, it trains one on the lines."""
     with scratch_folder() as folder:
         lm = task.lm
         if lm is None:
@@ -59,7 +59,18 @@ def _paraphrase(task: ParaphraseTask) -> Iterator[list[Paraphrase]]:
             yield [Paraphrase(hypothesis.text, hypothesis.score) for hypothesis in found]
 
 
-METHOD = Paraphraser(_paraphrase, reads=("lm", "n_best", "weights"), decodes=True)
+def _write_system(task: ParaphraseTask, folder: PathArg) -> Path:
+    assert task.lm is not None
+    return paraphrase_system(task.lexicon, task.lm, folder)
+
+
+METHOD = Paraphraser(
+    _paraphrase,
+    reads=("lm", "n_best", "weights"),
+    uses_seed=False,
+    decodes=True,
+    write_system=_write_system,
+)
 
 
 def paraphrase_by_decoding(

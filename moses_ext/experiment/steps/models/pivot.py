@@ -1,26 +1,19 @@
 """This step builds a lexicon by pivoting."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from moses_ext.experiment.step import File, Job, Rate
-from moses_ext.experiment.steps._counts import Entries
-from moses_ext.experiment.steps.models._lexicon import LEXICON, LexiconStep
+from moses_ext.experiment.step import Rate
+from moses_ext.experiment.steps.models.lexicon import BuildLexicon
 
 
 @dataclass(frozen=True, kw_only=True)
-class PivotLexicon(LexiconStep):
+class PivotLexicon(BuildLexicon):
     """The tables need counts."""
 
     ACTION = "models.pivot"
     COST = Rate(cpu_seconds=0.07, memory_mb=0.5, disk_mb=0.01, parallel=True)
 
-    tables: Sequence[File]
-
-    def run(self, job: Job) -> Entries:
-        from phrase_tables.lexica.pivot import pivot_lexicon
-
-        return Entries(pivot_lexicon(self.tables, job / LEXICON, **self.keywords(job)))
+    method: str = "pivot"
 
 
 STEP = PivotLexicon

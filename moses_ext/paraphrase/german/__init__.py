@@ -1,0 +1,1 @@
+"""This package holds what the method `best` knows of German grammar."""

@@ -1,0 +1,145 @@
+"""These are the closed word classes of German, in lower case."""
+
+import re
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(word.replace("_", " ") for word in words.split())
+
+
+def _declined(stems: str) -> frozenset[str]:
+    endings = ("", "e", "em", "en", "er", "es")
+    return frozenset(stem + ending for stem in stems.split() for ending in endings)
+
+
+CLAUSE_ENDS = _set(", . ; : ! ? und oder - – ( ) &quot; “ ” « »")
+ARTICLES = _set("der die das den dem des")
+# After these, an adjective has the mixed declension.
+EIN_WORDS = "ein kein mein dein sein ihr unser"
+DETERMINERS = ARTICLES | _declined(f"{EIN_WORDS} eur dies jen jed welch manch solch all beid")
+
+DATIVE_PREPOSITIONS = _set("aus außer bei mit nach seit von zu gegenüber gemäß entgegen samt")
+ACCUSATIVE_PREPOSITIONS = _set("durch für gegen ohne um wider")
+TWO_WAY_PREPOSITIONS = _set("an auf hinter in neben über unter vor zwischen")
+GENITIVE_PREPOSITIONS = _set("""
+    aufgrund wegen trotz während statt anstatt anstelle innerhalb außerhalb angesichts infolge
+    hinsichtlich bezüglich mittels mithilfe anhand einschließlich jenseits seitens zugunsten""")
+CONTRACTIONS = {
+    "im": ("in", "dem"),
+    "am": ("an", "dem"),
+    "vom": ("von", "dem"),
+    "zum": ("zu", "dem"),
+    "beim": ("bei", "dem"),
+    "zur": ("zu", "der"),
+    "ins": ("in", "das"),
+}
+PREPOSITIONS = (
+    DATIVE_PREPOSITIONS
+    | ACCUSATIVE_PREPOSITIONS
+    | TWO_WAY_PREPOSITIONS
+    | GENITIVE_PREPOSITIONS
+    | frozenset(CONTRACTIONS)
+    | _set("ab bis laut dank pro per je via binnen entlang zufolge ans aufs fürs ums")
+)
+
+COORDINATORS = _set("und oder aber doch denn sondern sowie")
+SUBORDINATORS = _set("""
+    dass daß ob wenn weil da als wie obwohl obgleich falls sofern bevor ehe nachdem sobald solange
+    indem damit sodass seitdem wohingegen wobei soweit zumal wo wer was wann warum wieso weshalb""")
+# A pronoun of these may refer back to a noun, and then shows its gender.
+BACK_REFERENCES = _set("er sie es ihn ihm dessen deren dieser jener") | _declined("sein ihr welch")
+SUBJECTS = _set("ich du er sie es wir ihr man")
+_PRONOUNS = SUBJECTS | _set("""
+    mich mir dich dir sich uns euch ihnen wen wem denen jemand jemanden jemandem
+    etwas selbst selber einander""")
+AUXILIARIES = _set("""
+    bin bist ist sind seid war warst waren wäre wären sei seien gewesen sein habe hast hat haben
+    habt hatte hatten hätte hätten gehabt werde wirst wird werden werdet wurde wurden würde würden
+    worden kann kannst können könnt könne konnte konnten könnte könnten muss muß musst müssen müsse
+    musste mussten müsste müssten soll sollst sollen solle sollte sollten will willst wollen wolle
+    wollte wollten darf darfst dürfen dürfe durfte durften dürfte dürften mag mögen möchte möchten
+    lassen lässt ließ ließen gibt gab gebe geben geht ging""")
+PARTICLES = _set("""
+    ab an auf aus bei ein fest fort her hin los mit nach statt teil um vor weg weiter zu zurück
+    zusammen durch dar heraus hervor hinzu vorbei bekannt nieder wahr voran voraus entgegen über
+    hinaus herum bereit frei nahe""")
+_OTHER_SMALL_WORDS = _declined("viel wenig einig ander mehrer meist letzt nächst") | _set("""
+    so auch noch mehr ja nein mal hier dort dann nun zwar desto umso sowohl entweder also eben wohl
+    mehrere weniger ganz gar sehr erst immer gleich recht schon nur wieder heute""")
+# These may be swapped like any other adverb, though they are never a noun or a verb.
+PLAIN_ADVERBS = _set("schon nur wieder nun")
+_PRONOMINAL_ADVERB = re.compile(
+    "(dar?|wor?|hier)(an|auf|aus|bei|durch|für|gegen|in|mit|nach|über|um|unter|von|vor|zu)"
+)
+_FUNCTION_WORDS = (
+    DETERMINERS
+    | PREPOSITIONS
+    | COORDINATORS
+    | SUBORDINATORS
+    | BACK_REFERENCES
+    | _PRONOUNS
+    | AUXILIARIES
+    | PARTICLES
+    | _OTHER_SMALL_WORDS
+) - PLAIN_ADVERBS
+
+# These phrases stand wherever one adverb can.
+ADVERBIALS = _set("""
+    zum_beispiel darüber_hinaus vor_allem im_moment im_augenblick zur_zeit in_der_tat auf_jeden_fall
+    im_allgemeinen in_der_regel im_grunde im_wesentlichen zum_teil zum_glück vor_kurzem nach_wie_vor
+    immer_noch noch_immer noch_einmal immer_wieder des_weiteren aus_diesem_grund in_zukunft
+    in_wirklichkeit in_erster_linie ein_wenig ein_bisschen im_übrigen bis_jetzt ab_und_zu
+    in_der_zwischenzeit nach_und_nach zum_ersten_mal in_kürze letzten_endes
+    zu_beginn am_anfang im_prinzip auf_einmal""")
+
+# No word of these idioms is ever replaced.
+IDIOMS = _set("""
+    nicht_nur nur_noch immer_wieder hin_und_wieder wieder_einmal mal_wieder wieder_mal schon_mal
+    schon_immer immer_schon schon_gar schon_wieder bis_jetzt ab_jetzt so_sehr zu_sehr wie_sehr
+    sehr_wohl sehr_viel auch_wenn wenn_auch auch_immer auch_nur auch_noch auch_nicht auch_schon
+    als_auch sondern_auch aber_auch oder_aber nur_weil ja_aber gerade_jetzt alle_anderen wenn_nötig
+    nur_dann für_immer wie_immer""")
+
+_NEGATION = re.compile(
+    "nicht.*|nie|niemals|niemand(e[mns])?|nirgend.*|weder|ohne|kein.*|kaum|nein|selten|nimmer"
+)
+_NUMBER_WORD = re.compile(
+    "((ein|zwei|drei|vier|fünf|sechs?|sieb(en)?|acht|neun|zehn|elf|zwölf|zwanzig|dreißig|zig|und"
+    "|hundert|tausend)+|null|eins|erst|dritt|acht?|halb|hälfte|doppelt|dutzend|anderthalb)"
+    "(s?t)?(e[mnrs]?|el|ens|mal|fach(e[mnrs]?)?)?"
+    "|(million|milliarde|billion)(en|n)?|mio|mrd"
+)
+_MEASURES = re.compile(
+    "(montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonnabend|sonntag|gestern|morgen|abend"
+    "|januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember|nacht"
+    "|sekunde|minute|stunde|tag|woche|monat|jahr|jahrzehnt|jahrhundert|uhr|prozent|euro|dollar"
+    "|pfund|cent|grad|(kilo|zenti|milli)?(meter|gramm|liter)|meile|tonne|km|kg|mg|ml"
+    "|nord|süd|ost|west|herr)(e|en|n|es|s)?"
+)
+
+
+def is_measure(word: str) -> bool:
+    """Return whether the word is a unit, a day, a month or the like."""
+    return _MEASURES.fullmatch(word) is not None
+
+
+def is_function_word(word: str) -> bool:
+    """Return whether the word belongs to a closed class."""
+    return word in _FUNCTION_WORDS or _PRONOMINAL_ADVERB.fullmatch(word) is not None
+
+
+def is_number(word: str) -> bool:
+    """Return whether the word is a number, in digits or in letters."""
+    is_article = word in DETERMINERS or word == "und"
+    return word[:1].isdigit() or (not is_article and _NUMBER_WORD.fullmatch(word) is not None)
+
+
+def states_a_fact(word: str) -> bool:
+    """Return whether the word negates, counts, dates or measures, or is no plain word at all."""
+    negates = _NEGATION.fullmatch(word) is not None
+    return negates or not word.isalpha() or is_number(word) or is_measure(word)
+
+
+def is_fixed(word: str) -> bool:
+    """Return whether only the list of known synonyms can have the word replaced."""
+    return is_function_word(word) or states_a_fact(word)

@@ -1,0 +1,51 @@
+"""This method writes only German paraphrases that pass checks of grammar and meaning."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from moses_base.errors import PathArg
+from moses_ext.paraphrase.settings import BestSettings
+from moses_ext.paraphrase.task import Paraphrase, Paraphraser, ParaphraseTask
+
+if TYPE_CHECKING:
+    from moses_ext.paraphrase.rewriter import Rewriter
+
+
+def _open(task: ParaphraseTask) -> "Rewriter":
+    from moses_ext.paraphrase.rewriter import Rewriter
+
+    assert task.lm is not None and isinstance(task.settings, BestSettings)
+    lines = task.lines or None
+    return Rewriter(
+        task.lexicon,
+        task.lm,
+        task.settings,
+        lines=lines,
+        backend=task.backend,
+        threads=task.threads,
+    )
+
+
+def _paraphrase(task: ParaphraseTask) -> Iterator[list[Paraphrase]]:
+    with _open(task) as rewriter:
+        yield from rewriter.paraphrases(task.lines, task.written, task.n_best)
+
+
+def _write_system(task: ParaphraseTask, folder: PathArg) -> Path:
+    with _open(task) as rewriter:
+        return rewriter.write_system(folder)
+
+
+METHOD = Paraphraser(
+    _paraphrase,
+    BestSettings,
+    reads=("lm", "n_best"),
+    uses_seed=False,
+    languages=("de",),
+    decodes=True,
+    needs_lm=True,
+    wants_domain_rule=False,
+    takes_raw_text=True,
+    write_system=_write_system,
+)

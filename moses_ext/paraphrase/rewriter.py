@@ -1,0 +1,195 @@
+"""The method `best` lets a monolingual decoder propose swaps, and keeps those that pass its checks.
+
+The decoder's table holds the vetted entries of the lexicon. Each swap has a high fixed cost, so the
+n-best list holds the sentence itself and then its single swaps, the likeliest first. Those are
+checked in their sentence and reranked, and the surest ones are also combined.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from contextvars import copy_context
+from itertools import combinations, pairwise
+from pathlib import Path
+from threading import Lock
+from typing import Self
+
+from threadpoolctl import threadpool_limits
+
+from moses_base.errors import PathArg
+from moses_base.scratch import scratch_folder
+from moses_ext.decoder.backends.backend import Backend, open_decoder
+from moses_ext.decoder.ini.ini import read_ini, standard_ini
+from moses_ext.paraphrase.chance import chance
+from moses_ext.paraphrase.evidence import Synonyms, vetted_pairs
+from moses_ext.paraphrase.german.grammar import Grammar
+from moses_ext.paraphrase.german.reading import Sentence
+from moses_ext.paraphrase.language_model import LanguageModel
+from moses_ext.paraphrase.paraphrase import as_written
+from moses_ext.paraphrase.raw_text import WrittenLine, is_lowercased, looks_raw
+from moses_ext.paraphrase.reviewers import load_reviewers
+from moses_ext.paraphrase.settings import BestSettings
+from moses_ext.paraphrase.swaps import Proposal, Swap, SwapFinder, applied
+from moses_ext.paraphrase.task import Paraphrase
+from phrase_tables._native import PhraseFinder
+from phrase_tables.lexica.export import SCORE_COUNT, write_entries
+from phrase_tables.lexica.lexicon import Lexicon, lexicon_of
+from phrase_tables.lexica.thesaurus import read_thesaurus
+from phrase_tables.training.train import PHRASE_TABLE
+
+MAX_TOKENS = 250  # A longer line gets no paraphrase.
+
+_SWAP_COST = math.exp(-10)
+_SYSTEM_WEIGHTS = {
+    "TranslationModel0": [0.0, 1.0],
+    "LM0": [0.02],
+    "WordPenalty0": [0.0],
+    "PhrasePenalty0": [0.0],
+}
+_PROPOSALS = 30
+_GREATEST_GAIN = 0.1  # A sentence seldom adds more than this to a pair's own chance.
+_REVIEWED = 5  # The optional models see this many swaps of each sentence.
+_COMBINED = 6  # This many of the surest swaps are combined.
+
+
+class Rewriter:
+    """A rewriter keeps its models in memory. Threads may share it; close it, or use `with`.
+
+    Given `lines`, it loads only what these tokenised lines need.
+    """
+
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        lm: PathArg,
+        settings: BestSettings | None = None,
+        *,
+        lines: Sequence[str] | None = None,
+        backend: Backend | None = None,
+        threads: int = 1,
+    ) -> None:
+        self._settings = settings = settings or BestSettings()
+        self._lm_path, self._lowercase = lm, is_lowercased(lexicon)
+        self._reviewers = load_reviewers(settings)
+        with ThreadPoolExecutor(1) as loader:
+            loading = loader.submit(copy_context().run, LanguageModel, lm)
+            thesaurus = None
+            if settings.thesaurus is not None:
+                thesaurus = read_thesaurus(settings.thesaurus, neutral_only=True)
+            synonyms = Synonyms(lexicon, thesaurus, settings.known_synonyms)
+            model = loading.result()
+        sources = list(synonyms.entries)
+        with threadpool_limits(1):
+            grammar = Grammar(model)
+            if lines is not None:
+                lines = [_decodable(line) for line in lines]
+                sources = _phrases_in(lines, sources)
+                grammar.tagger.prepare(word for line in lines for word in line.split())
+            least = settings.min_chance - _GREATEST_GAIN
+            self._vetted = vetted_pairs(synonyms, sources, grammar, model, least)
+        self._longest = max((source.count(" ") + 1 for source, _ in self._vetted), default=0)
+        self._finder = SwapFinder(synonyms, grammar, model)
+        self._lock = Lock()
+        with ExitStack() as stack:
+            self._ini = read_ini(self.write_system(stack.enter_context(scratch_folder())))
+            decoder = open_decoder(self._ini, lines, backend=backend, threads=threads)
+            self._decoder = stack.enter_context(decoder)
+            self._resources = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free the decoder, and remove its files."""
+        self._resources.close()
+
+    def write_system(self, folder: PathArg) -> Path:
+        """Write the phrase table and the moses.ini that propose swaps; return the ini's path."""
+        table, path = Path(folder, PHRASE_TABLE), Path(folder, "moses.ini")
+        scores = {pair: (_SWAP_COST * chance(found), 1.0) for pair, found in self._vetted.items()}
+        write_entries(lexicon_of(scores or {(".", "."): (1.0, 1.0)}), table)
+        ini = standard_ini(table, [self._lm_path], table_scores=SCORE_COUNT, distortion_limit=0)
+        ini = ini.with_arguments("TranslationModel0", {"table-limit": "0"})
+        ini.with_options({"beam-threshold": ["0"]}).with_weights(_SYSTEM_WEIGHTS).write(path)
+        return path
+
+    def paraphrase(self, line: str, count: int = 5) -> list[Paraphrase]:
+        """Return up to `count` paraphrases of one raw or tokenised line, the best first."""
+        written = WrittenLine(line, "de", is_raw=looks_raw([line]), lowercase=self._lowercase)
+        with self._lock:
+            tokens, cased = " ".join(written.tokens), " ".join(written.written)
+            found = next(self.paraphrases([tokens], [cased], count))
+        return as_written(written, found)
+
+    def paraphrases(
+        self, lines: Sequence[str], written: Sequence[str] | None, count: int
+    ) -> Iterator[list[Paraphrase]]:
+        """Yield the paraphrases of each tokenised line. `written` has the lines with capitals."""
+        decodable = [_decodable(line) for line in lines]
+        size = max(_PROPOSALS, count + 1)
+        results = self._decoder.decode(decodable, self._ini, size, distinct=True)
+        for line, cased, result in zip(decodable, written or lines, results, strict=True):
+            tokens = line.split()
+            has_capitals = cased[1:] != cased[1:].lower()
+            sentence = Sentence(
+                tokens, line.lower().split(), cased.split() if has_capitals else None
+            )
+            wordings = (hypothesis.text.split() for hypothesis in result.n_best)
+            proposals = [found for wording in wordings for found in self._proposal(tokens, wording)]
+            yield self._best(sentence, self._finder.swaps(sentence, proposals))[:count]
+
+    def _proposal(self, old: list[str], new: list[str]) -> list[Proposal]:
+        """Return the entry that turns one wording into the other, if a single one does."""
+        most = min(len(old), len(new))
+        first = next((n for n in range(most) if old[n] != new[n]), most)
+        shared_end = next((n for n in range(most - first) if old[~n] != new[~n]), most - first)
+        # The two sides of an entry may start or end alike.
+        for start in range(first, max(first - self._longest, -1), -1):
+            for end in range(len(old) - shared_end, min(start + self._longest, len(old)) + 1):
+                pair = " ".join(old[start:end]), " ".join(new[start : end + len(new) - len(old)])
+                if pair in self._vetted:
+                    return [Proposal(start, end, pair, self._vetted[pair])]
+        return []
+
+    def _best(self, sentence: Sentence, swaps: list[Swap]) -> list[Paraphrase]:
+        """Return the single swaps and the combinations that are likely enough, the best first."""
+        least = self._settings.min_chance
+        swaps = sorted(swaps, key=lambda swap: (-chance(swap.evidence), swap.start, swap.words))
+        if self._reviewers:
+            swaps = [swap for swap in swaps[:_REVIEWED] if chance(swap.evidence) >= least]
+            for review in self._reviewers if swaps else ():
+                review(sentence, swaps)
+        groups: list[Sequence[Swap]] = [[swap] for swap in swaps]
+        for size in range(2, self._settings.max_swaps + 1):
+            groups += filter(_are_apart, combinations(swaps[:_COMBINED], size))
+        found = [
+            Paraphrase(
+                " ".join(applied(sentence.tokens, group)),
+                score,
+                frozenset(swap.words[-1] for swap in group if swap.is_noun),
+            )
+            for group in groups
+            if (score := math.prod(chance(swap.evidence) for swap in group)) >= least
+        ]
+        return sorted(found, key=lambda paraphrase: -paraphrase.score)
+
+
+def _decodable(line: str) -> str:
+    return line if line.count(" ") < MAX_TOKENS else ""
+
+
+def _phrases_in(lines: Sequence[str], phrases: list[str]) -> list[str]:
+    finder = PhraseFinder(phrases)
+    found = finder.find("".join(f"{line}\n" for line in lines).encode())
+    return [phrases[index] for index in sorted(set(found))]
+
+
+def _are_apart(swaps: Sequence[Swap]) -> bool:
+    """Return whether the swaps neither touch each other nor bring in the same word."""
+    ordered = sorted(swaps, key=lambda swap: swap.start)
+    are_distinct = len({swap.words[-1] for swap in swaps}) == len(swaps)
+    return are_distinct and all(a.end < b.start for a, b in pairwise(ordered))

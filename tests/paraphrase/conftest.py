@@ -1,0 +1,39 @@
+from itertools import product
+
+import pytest
+
+from moses_ext.lm.estimate import train_lm
+from support import write
+
+ARTICLES = {"m": "der den dem", "f": "die die der", "n": "das das dem"}
+EIN = {"m": "ein einen einem", "f": "eine eine einer", "n": "ein ein einem"}
+NOUNS = {
+    "m": "tisch hund garten plan wagen stuhl sessel",
+    "f": "frau stadt schule tür limousine tasche tüte",
+    "n": "haus kind buch bild auto fahrzeug",
+}
+ADJECTIVES = ["groß", "klein", "neu", "alt", "riesig", "gewaltig", "bequem", "unbequem"]
+
+
+def german_sentences():
+    """Yield the sentences of a grammar in which articles and adjectives agree with their nouns."""
+    for gender, nouns in NOUNS.items():
+        for noun, adjective in product(nouns.split(), ADJECTIVES):
+            nominative, accusative, dative = ARTICLES[gender].split()
+            weak = "en" if gender == "m" else "e"
+            yield f"{nominative} {noun} ist {adjective} ."
+            yield f"{nominative} {adjective}e {noun} ist schon hier ."
+            yield f"er sieht {accusative} {adjective}{weak} {noun} bereits ."
+            yield f"wir spielen mit {dative} {adjective}en {noun} oft ."
+            yield f"wir spielen häufig mit {dative} {noun} ."
+            for article in EIN[gender].split():
+                yield f"sie sieht {article} {noun} nicht ."
+    yield from ["er sagte das .", "er erklärte das .", "zum beispiel ist es beispielsweise gut ."]
+    yield from ["warm und kalt ist es .", "es ist warm .", "es ist kalt ."]
+
+
+@pytest.fixture(scope="session")
+def german_lm(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("german")
+    train_lm(write(folder / "text", german_sentences()), folder / "lm.arpa", order=3, threads=1)
+    return folder / "lm.arpa"
