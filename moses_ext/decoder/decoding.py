@@ -1,6 +1,7 @@
-"""Decoding a file or a pipe, as `moses` does."""
+"""These functions decode a file or a pipe, as `moses` does."""
 
 import os
+import stat
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -8,27 +9,32 @@ from pathlib import Path
 from typing import NamedTuple
 
 from moses_base.errors import InputError, PathArg
+from moses_base.job_files import one_job
 from moses_base.progress import Progress, log
 from moses_base.reader import read_blocks, read_lines
 from moses_base.threads import MAX_THREADS
 from moses_base.writer import open_output
-from moses_ext.decoder.backends.backend import Backend, Decoder, open_decoder
+from moses_ext.decoder.backends.backend import Backend, Decoder
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
 from moses_ext.decoder.ini.ini import Ini, read_ini
-from moses_ext.decoder.ini.settings import MAX_N_BEST, number
+from moses_ext.decoder.ini.settings import CONFUSION_NETWORK, MAX_N_BEST, TEXT, number
+from moses_ext.decoder.inputs import looks_raw
+from moses_ext.decoder.lattices import join_networks
 from tuning.nbest import format_n_best
 
-# Options that change what is printed, which would spoil a translation's BLEU.
+# These options change what is printed, which would spoil a translation's BLEU.
 PRINTING_OPTIONS = (
     *("n-best-list", "input-file", "report-segmentation", "mark-unknown"),
     *("print-alignment-info", "print-alignment-info-in-n-best"),
+    *("include-segmentation-in-n-best", "recover-input-path", "output-search-graph"),
 )
 # A larger file is streamed, and the tables are loaded whole.
 _READ_AHEAD_BYTES = 1 << 23
 
 
 class NBestList(NamedTuple):
-    """Moses's `-n-best-list FILE SIZE [distinct]`."""
+    """This is Moses's `-n-best-list FILE SIZE [distinct]`."""
 
     path: PathArg
     size: int
@@ -36,7 +42,7 @@ class NBestList(NamedTuple):
 
 
 def n_best_option(ini: Ini) -> NBestList | None:
-    """The n-best list that the ini or its flags ask for."""
+    """Return the n-best list that the ini or its flags ask for."""
     if "n-best-list" not in ini.options:
         return None
     values = ini.options["n-best-list"]
@@ -51,7 +57,7 @@ def n_best_option(ini: Ini) -> NBestList | None:
 
 
 def threads_option(ini: Ini) -> int | None:
-    """The threads that the ini or its flags ask for; None for all cores."""
+    """Return the threads that the ini or its flags ask for, or None for all cores."""
     values = ini.options.get("threads", ("all",))
     try:
         return None if values == ("all",) else int(number(int, 1, MAX_THREADS)(values))
@@ -60,13 +66,15 @@ def threads_option(ini: Ini) -> int | None:
 
 
 def show_weights(ini: Ini) -> str:
-    """What Moses prints for `-show-weights`."""
-    return "".join(
-        f"{feature.name}={''.join(f' {w:f}' for w in ini.weights.get(feature.name, ()))}\n"
-        if feature.tuneable
-        else f"{feature.name} UNTUNEABLE\n"
-        for feature in ini.ordered_features()
-    )
+    """Return what Moses prints for `-show-weights`."""
+    lines = []
+    for feature in ini.ordered_features():
+        weights = "".join(f" {weight:f}" for weight in ini.weights.get(feature.name, ()))
+        if not feature.tuneable:
+            lines.append(f"{feature.name} UNTUNEABLE\n")
+        else:
+            lines.append(f"{feature.name}={weights or ' sparse'}\n")
+    return "".join(lines)
 
 
 @contextmanager
@@ -87,7 +95,7 @@ def write_translations(
     source: PathArg,
     output: PathArg,
 ) -> int:
-    """Decode batch after batch, writing each before the next is read. Returns the lines done."""
+    """Decode batch after batch, writing each before the next is read. Return the lines done."""
     wanted = n_best_option(ini)
     layout = ini.layout
     total = sum(map(len, batches)) if isinstance(batches, list) else None
@@ -98,6 +106,7 @@ def write_translations(
         lists = stack.enter_context(open_output(wanted.path)) if wanted else None
         # As in Moses, an n-best list on standard output takes the place of the translations.
         replaced = wanted and os.fspath(wanted.path) == os.fspath(output) == "-"
+        graphs = None  # The moses backend writes its search graphs itself.
         for lines in batches:
             with blame_input(source, done):
                 for result in decoder.decode(lines, ini, *(wanted[1:] if wanted else (0, False))):
@@ -105,6 +114,11 @@ def write_translations(
                         lists.write(format_n_best(done, result.n_best, layout).encode())
                     if not replaced:
                         file.write(f"{result.line}\n".encode())
+                    if result.search_graph:
+                        path = ini.options["output-search-graph"][0]
+                        graphs = graphs or stack.enter_context(open_output(path))
+                        arcs = result.search_graph.split("\n")[:-1]
+                        graphs.write("".join(f"{done} {arc}\n" for arc in arcs).encode())
                     done += 1
                     log.debug("Line %d: %s", done, result.line)
                     progress.advance()
@@ -117,7 +131,32 @@ def _is_small_file(source: PathArg) -> bool:
         status = os.fstat(0) if os.fspath(source) == "-" else Path(source).stat()
     except OSError:
         return True  # The reader will say what is wrong, before any model is loaded.
-    return 0 < status.st_size < _READ_AHEAD_BYTES and status.st_mode >> 12 == 0o10
+    return stat.S_ISREG(status.st_mode) and 0 < status.st_size < _READ_AHEAD_BYTES
+
+
+def _warning_of_raw_text(batches: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
+    """Pass the batches on, with a warning before the first one that looks raw."""
+    has_warned = False
+    for lines in batches:
+        if not has_warned and looks_raw(lines):
+            has_warned = True
+            log.warning(
+                "the input looks like raw text, but `decode` needs it prepared as the training "
+                "text was; use `moses-ext translate --system DIR`, or `moses-ext prepare` first"
+            )
+        yield lines
+
+
+@contextmanager
+def _blame_first_column(networks: Sequence[str], source: PathArg) -> Iterator[None]:
+    """Turn the number of a faulty confusion network into that of its first line."""
+    try:
+        yield
+    except InputError as error:
+        if error.path == source and error.line:
+            earlier = networks[: error.line - 1]
+            error.line += sum(network.count("\n") + 1 for network in earlier if network)
+        raise
 
 
 def decode_system(
@@ -130,23 +169,34 @@ def decode_system(
 ) -> int:
     """Translate `source` with a system in memory. A pipe is answered line by line."""
     n_best_option(ini)
-    streaming = (backend or Backend()).name == "embedded" and not _is_small_file(source)
+    threads = threads or threads_option(ini)
+    input_type = " ".join(ini.options.get("inputtype", [TEXT]))
+    is_embedded = (backend or Backend()).name == "embedded"
+    streaming = is_embedded and input_type != CONFUSION_NETWORK and not _is_small_file(source)
     lines = None if streaming else list(read_lines(source, "words"))
-    with open_decoder(
-        ini, lines, backend=backend, threads=threads or threads_option(ini)
-    ) as opened:
+    with ExitStack() as stack:
+        if lines is not None and input_type == CONFUSION_NETWORK:
+            lines = list(join_networks(lines))
+            stack.enter_context(_blame_first_column(lines, source))
+        decoder = stack.enter_context(open_decoder(ini, lines, backend=backend, threads=threads))
+        batches: Iterable[Sequence[str]]
         if lines is None:
-            list(opened.decode([], ini))  # Load before the first line comes.
+            list(decoder.decode([], ini))  # This loads the models before the first line comes.
             blocks = read_blocks(source, "words")
-            batches: Iterable[Sequence[str]] = (b.data.decode().split("\n")[:-1] for b in blocks)
+            batches = (block.data.decode().split("\n")[:-1] for block in blocks)
         else:
             batches = [lines]
+        if input_type == TEXT:
+            batches = _warning_of_raw_text(batches)
         started = time.monotonic()
-        done = write_translations(opened, ini, batches, source, output)
+        done = write_translations(
+            decoder, ini, batches if streaming else list(batches), source, output
+        )
     log.debug("Decoded %d lines in %.2f s", done, time.monotonic() - started)
     return done
 
 
+@one_job()
 def decode(
     ini: PathArg,
     source: PathArg,
@@ -157,6 +207,6 @@ def decode(
     backend: Backend | None = None,
     threads: int | None = None,
 ) -> int:
-    """Translate a tokenised file with a moses.ini and Moses's flags. Returns the lines done."""
+    """Translate a tokenised file with a moses.ini and Moses's flags. Return the lines done."""
     system = apply_flags(read_ini(ini), parse_flags(flags)).with_weights(weights or {})
     return decode_system(system, source, output, backend=backend, threads=threads)

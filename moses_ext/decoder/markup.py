@@ -1,4 +1,4 @@
-"""An input line as the decoder takes it: words, and what Moses's XML markup says about them."""
+"""This module reads an input line's words, and what Moses's XML markup says about them."""
 
 import re
 from dataclasses import dataclass, field
@@ -9,8 +9,6 @@ from moses_ext.decoder.ini.settings import USE_MOSES
 
 MAX_WORDS = 1000
 
-_PUNCTUATION = frozenset(',.!?:;"')
-_RESERVED = ("<s>", "</s>", "<unk>")
 _PIECES = re.compile(r"""(<(?:"[^"<]*"|'[^'<]*'|[^<>"'])*>)""")
 _TAG = re.compile(r"""<\s*(/?)([^\s/>]+)((?:\s+[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'))*)\s*(/?)>""")
 _ATTRIBUTE = re.compile(r"""([\w-]+)\s*=\s*("[^"]*"|'[^']*')""")
@@ -24,6 +22,7 @@ class Sentence:
     forced: list[tuple[int, int, str, float]] = field(default_factory=list)
     walls: list[int] = field(default_factory=list)
     zones: list[tuple[int, int]] = field(default_factory=list)
+    entities: dict[int, str] = field(default_factory=dict)  # What each placeholder stands for.
 
 
 def _span(text: str) -> tuple[int, int]:
@@ -49,7 +48,12 @@ def _translations(attributes: dict[str, str]) -> list[tuple[str, float]]:
 def _apply(sentence: Sentence, name: str, written: str, begin: int) -> None:
     attributes = {key: value[1:-1] for key, value in _ATTRIBUTE.findall(written)}
     begin, end = _span(attributes["span"]) if "span" in attributes else (begin, len(sentence.words))
-    if name in ("ne", "update", "weight-overwrite", "coord", "dlt"):
+    if name == "ne":
+        if end - begin != 1 or not split_words(attributes.get("entity", "")):
+            raise InputError('write a placeholder around one word, as <ne entity="5">@num@</ne>')
+        sentence.entities[begin] = " ".join(split_words(attributes["entity"]))
+        return
+    if name in ("update", "weight-overwrite", "coord", "dlt"):
         raise InputError(f"the tag <{name}>: {USE_MOSES}")
     if name == "wall":
         sentence.walls += range(begin, min(end, MAX_WORDS) + 1)
@@ -82,29 +86,18 @@ def _parse_markup(line: str) -> Sentence:
     if opened:
         raise InputError(f"<{opened[-1][0]}> is never closed")
     ends = [forced[1] for forced in sentence.forced] + [zone[1] for zone in sentence.zones]
+    ends += [position + 1 for position in sentence.entities]
     if max(ends, default=0) > len(sentence.words):
         raise InputError(f"a span reaches past the line's {len(sentence.words)} words")
     return sentence
 
 
-def parse_sentence(line: str, xml_input: str, monotone_at_punctuation: bool = False) -> Sentence:
-    """Check a line, and read its markup as Moses's `-xml-input` of that value does."""
-    plain = xml_input == "pass-through"
-    sentence = Sentence(split_words(line)) if plain else _parse_markup(line)
-    words = sentence.words
-    if len(words) > MAX_WORDS:
-        raise InputError(f"has {len(words):,} words, and the limit is {MAX_WORDS:,}; split it")
-    if "|" in line or "<" in line or "[" in line:
-        for word in (*words, *(w for forced in sentence.forced for w in forced[2].split())):
-            if "|" in word or word in _RESERVED or (word[0], word[-1]) == ("[", "]"):
-                raise InputError(
-                    f"the token '{word[:60]}' is reserved by Moses; escape the text with "
-                    "`moses-ext prepare`, or for factors use the moses backend"
-                )
+def parse_sentence(line: str, xml_input: str) -> Sentence:
+    """Return a line's words, with its markup read as under Moses's `-xml-input` of that value."""
+    sentence = Sentence(split_words(line)) if xml_input == "pass-through" else _parse_markup(line)
+    if len(sentence.words) > MAX_WORDS:
+        count = len(sentence.words)
+        raise InputError(f"has {count:,} words, and the limit is {MAX_WORDS:,}; split it")
     if xml_input == "ignore":
         sentence.forced = []
-    if monotone_at_punctuation:
-        for at in (at for at, word in enumerate(words) if word in _PUNCTUATION):
-            # Moses sets no wall after the first word.
-            sentence.walls += [wall for wall in (at, at + 1) if wall > 1]
     return sentence

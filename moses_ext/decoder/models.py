@@ -1,113 +1,104 @@
-"""Loading a system's models for the embedded decoder, each file once."""
+"""These functions join a system's features into the model that the embedded decoder searches."""
 
 import os
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from moses_base.errors import blame
+from moses_base.errors import InputError, blame
+from moses_base.settings import each_value
 from moses_base.threads import interruptible, ordered_map
 from moses_ext.decoder import _native
-from moses_ext.decoder.features import CheckedFeature, check_features, decoding_paths
-from moses_ext.decoder.ini.ini import CLASSIFIER, Ini
-from moses_ext.decoder.table_image import TableFile, index_table, load_table
-from moses_ext.lm.loading import loadable
+from moses_ext.decoder.features.checking import argument_name, check_features, decoding_paths
+from moses_ext.decoder.features.kind import CheckedFeature
+from moses_ext.decoder.features.kinds import FEATURE_KINDS
+from moses_ext.decoder.ini.ini import Ini
+from moses_ext.decoder.ini.settings import Settings
+from moses_ext.decoder.loader import Loader
+from moses_ext.decoder.table_image import index_table
 
 if TYPE_CHECKING:
-    from phrase_tables.reordering._native import Classifier
+    from moses_ext.decoder._native import Part
 
-# Above this many lines, filtering the tables saves less than it costs.
-_FILTER_LINES = 50_000
-_SLOTS = {
-    "WordPenalty": "word_penalty",
-    "PhrasePenalty": "phrase_penalty",
-    "UnknownWordPenalty": "unknown_penalty",
-    "Distortion": "distortion",
-}
-
-
-def table_file(feature: CheckedFeature) -> TableFile | None:
-    """The file of a phrase or reordering table; None for other features."""
-    if feature.file is None or feature.kind in ("KENLM", CLASSIFIER):
-        return None
-    by_target = feature.reordering.by_target if feature.reordering else True
-    return TableFile(feature.file, len(feature.weights), by_target)
+_FACTORS_OF_MOSES = 4  # With -report-all-factors, Moses prints this many of an unknown word.
 
 
 def index_system(ini: Ini, threads: int) -> list[Path]:
-    """Index each of the system's tables, and return the indexes."""
-    tables = list(filter(None, map(table_file, check_features(ini))))
-    for table in tables:
-        index_table(table, threads)
-    return [table.index_path for table in tables]
+    """Index each of the system's text tables, and return the indexes."""
+    indexes = []
+    for feature in check_features(ini):
+        table_of = FEATURE_KINDS[feature.kind].table
+        if table := table_of and table_of(feature, ini):
+            index_table(table, threads)
+            indexes.append(table.index_path)
+    return indexes
 
 
-class ModelStore:
-    """Keeps loaded models. Tables hold only the phrases of `sentences`, if those are given."""
+def _written(value: object) -> str:
+    return ",".join(
+        str(int(item) if isinstance(item, bool) else item) for item in each_value(value)
+    )
 
-    def __init__(self, sentences: Sequence[str] | None, threads: int) -> None:
-        self._sentences = sentences
-        self._threads = threads
-        self._tables: dict[tuple[TableFile, int], _native.TableImage] = {}
-        self._lms: dict[Path, _native.DecoderLm] = {}
-        self._classifiers: dict[Path, Classifier] = {}
 
-    def _load(self, features: list[CheckedFeature], longest: int) -> None:
-        @cache
-        def phrases() -> _native.PhraseFilter | None:
-            if self._sentences is None or len(self._sentences) > _FILTER_LINES:
-                return None
-            return _native.PhraseFilter(self._sentences, longest)
+def _load(feature: CheckedFeature[Any], loader: Loader) -> Sequence["Part"]:
+    kind = FEATURE_KINDS[feature.kind]
+    if kind.load:
+        return kind.load(feature, loader)
+    library = Path(kind.library or "").absolute()
+    values = asdict(feature.settings)
+    arguments = [(argument_name(field), _written(value)) for field, value in values.items()]
+    with blame(library):
+        return [_native.outside_feature(os.fsencode(library), arguments)]
 
-        def load(file: TableFile | Path) -> None:
-            if isinstance(file, TableFile):
-                if (file, longest) not in self._tables:
-                    self._tables[file, longest] = load_table(file, phrases, self._threads)
-            elif file not in self._lms:
-                with blame(file), loadable(file) as plain:
-                    self._lms[file] = _native.DecoderLm(os.fsencode(plain))
 
-        files = dict.fromkeys(table_file(f) or f.file for f in features if f.kind != CLASSIFIER)
-        interruptible(lambda: list(ordered_map(load, filter(None, files), self._threads)))
+def _sparse_weights(ini: Ini) -> dict[str, dict[str, float]]:
+    """Return each feature's sparse weights, by their names without the feature's own."""
+    weights = ini.all_sparse_weights()
+    by_feature = {}
+    for feature in ini.features:
+        prefix = f"{feature.name}_"
+        own = (name for name, weight in weights.items() if weight and name.startswith(prefix))
+        by_feature[feature.name] = {name.removeprefix(prefix): weights[name] for name in own}
+    return by_feature
 
-    def _classifier(self, file: Path) -> "Classifier":
-        from phrase_tables.reordering.model import load_model
 
-        if file not in self._classifiers:
-            self._classifiers[file] = load_model(file).classifier.native()
-        return self._classifiers[file]
+def _set_factors(model: _native.Model, made: set[int], settings: Settings) -> None:
+    count = max(made) + 1
+    if settings.report_all_factors:
+        count = max(count, _FACTORS_OF_MOSES)
+    elif missing := set(settings.output_factors) - made:
+        raise InputError(f"no table gives factor {min(missing)}; remove it from [output-factors]")
+    model.target_factors = count
+    model.output_factors = range(count) if settings.report_all_factors else settings.output_factors
+    model.delimiter = settings.factor_delimiter
+    model.output_delimiter = settings.output_factor_delimiter or settings.factor_delimiter
 
-    def keep_only(self, files: set[Path]) -> None:
-        """Free the models of all other files."""
-        self._tables = {key: image for key, image in self._tables.items() if key[0].path in files}
-        self._lms = {file: lm for file, lm in self._lms.items() if file in files}
-        self._classifiers = {file: c for file, c in self._classifiers.items() if file in files}
 
-    def model(self, ini: Ini, max_phrase_length: int) -> _native.Model:
-        """The ini's models with its weights. Its layout is the start of the feature vector."""
-        features, paths = check_features(ini), decoding_paths(ini)
-        longest = max(max_phrase_length, 20)  # So that jobs with shorter limits share tables.
-        self._load(features, longest)
-        model = _native.Model()
-        weights: list[float] = []
-        tables = {}
-        for feature in features:
-            offset, file = len(weights), table_file(feature)
-            weights += feature.weights
-            if file and (kind := feature.reordering):
-                directions = kind.hierarchical, kind.backward, kind.forward
-                image = self._tables[file, longest]
-                model.add_reordering(image, offset, *directions, kind.by_target, kind.columns)
-            elif file:
-                tables[feature.name] = self._tables[file, longest], offset, feature.table_limit
-            elif feature.file and feature.kind == CLASSIFIER:
-                model.set_classifier(self._classifier(feature.file), offset)
-            elif feature.file:
-                model.add_lm(self._lms[feature.file], offset)
-            else:
-                setattr(model, _SLOTS[feature.kind], offset)
-        for name, backoff in paths:
-            model.add_table(*tables[name], backoff)
-        model.weights = weights
-        return model
+def build_model(loader: Loader, settings: Settings, threads: int) -> _native.Model:
+    """Return the loader's system with its weights. The ini's layout starts the feature vector."""
+    ini = loader.ini
+    features, paths = check_features(ini), decoding_paths(ini)
+    loaded = interruptible(lambda: list(ordered_map(lambda f: _load(f, loader), features, threads)))
+    model = _native.Model()
+    sparse = _sparse_weights(ini)
+    slots, parts = {}, {}
+    for feature, its_parts in zip(features, loaded, strict=True):
+        name = feature.name
+        slots[name] = model.add_slot(
+            name, feature.weights, sparse[name], ini.feature(name).tuneable
+        )
+        parts[name] = its_parts
+
+    tables = loader.table_names()
+    rank = {kind: place for place, kind in enumerate(FEATURE_KINDS.built_in)}
+    others = [feature for feature in features if feature.name not in tables]
+    others.sort(key=lambda feature: rank.get(feature.kind, len(rank)))
+    for name in (*tables, *(feature.name for feature in others)):
+        for part in parts[name]:
+            model.add(slots[name], part)
+    for path in paths:
+        model.add_path([tables.index(name) for name in path.steps], path.backoff)
+    made = {factor for f in features if f.name in tables for factor in f.settings.output_factor}
+    _set_factors(model, made, settings)
+    return model

@@ -1,12 +1,15 @@
-"""Tables in the embedded decoder's memory-mapped form; `native/tables/table_image.hh` has the layout.
+"""These functions put tables into the embedded decoder's memory-mapped form.
 
 A text table is encoded into a temporary file at each start, without the phrases that the input
 does not need. `index_table` keeps the whole image beside the table instead, as `TABLE.index`.
+`native/tables/table_image.hh` has the layout.
 """
 
 import os
+import re
 import struct
 import tempfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -18,66 +21,145 @@ from moses_base.threads import ordered_map
 from moses_base.writer import open_output
 from moses_ext.decoder import _native
 
-INDEX_VERSION = 1
+INDEX_VERSION = 2
+_WITHOUT_CHECKSUMS = 1  # This is the version of older indexes, and of temporary images.
 
 _MAGIC = b"mosesext-index\0\0"
-_TRAILER = struct.Struct("=3Q2q2QQ16s")
+_LAYOUT = struct.Struct("=3Q2q2QQ16s")
 _INDEX_ENTRY_BYTES = 16
+_CHECKSUM_BYTES = 8
+_HAS_PREFIXES = 1 << 1
+
+
+class _Trailer(NamedTuple):
+    """The trailer ends an image. In version 2, a checksum of it stands before it."""
+
+    runs_bytes: int
+    index_size: int
+    longest_source: int
+    table_bytes: int
+    table_time: int
+    scores: int
+    form: int
+    version: int
+    magic: bytes = _MAGIC
+
+    @property
+    def content_bytes(self) -> int:
+        """The size of the runs and the index."""
+        return self.runs_bytes + self.index_size * _INDEX_ENTRY_BYTES
+
+    @property
+    def checksums(self) -> int:
+        """The number of pages with a checksum."""
+        pages = -(-self.content_bytes // _native.PAGE_BYTES)
+        return 0 if self.version == _WITHOUT_CHECKSUMS else pages
+
+    def packed(self) -> bytes:
+        """Return the trailer as it stands in the file."""
+        data = _LAYOUT.pack(*self)
+        if self.version == _WITHOUT_CHECKSUMS:
+            return data
+        return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES, "little") + data
 
 
 class TableFile(NamedTuple):
-    """A text table, and what each of its lines holds."""
+    """A table file is a text table, with what each of its lines holds."""
 
     path: Path
     scores: int
-    has_target: bool = True
+    source_factors: tuple[int, ...] = (0,)
+    target_factors: int = 1  # A reordering table may have no target.
+    delimiter: str = "|"
+    with_prefixes: bool = False  # Lattices need to know which phrases start longer ones.
+    filterable: bool = True
+    is_word_list: bool = False  # The lines of a generation table have no ||| between their fields.
 
     @property
     def index_path(self) -> Path:
         """Where its image is kept."""
         return self.path.with_name(f"{self.path.name}.index")
 
-    def stamp(self) -> tuple[int, ...]:
-        """The end of the trailer of an image that is up to date."""
-        status = self.path.stat()
-        return status.st_size, status.st_mtime_ns, self.scores, self.has_target, INDEX_VERSION
+    @property
+    def form(self) -> int:
+        """The number that tells an index how the lines were read. A usual table has 1."""
+        further_factors = len(self.source_factors) - 1, max(self.target_factors - 1, 0)
+        flags = bool(self.target_factors) | _HAS_PREFIXES * self.with_prefixes
+        return int.from_bytes(bytes([flags, *further_factors, self.is_word_list]), "little")
+
+
+def _as_table_lines(block: Block, scores: int) -> bytes:
+    """Return the lines of a generation table as those of a phrase table."""
+    # As in Moses, further scores are ignored.
+    line = re.compile(rb"^(\S+) (\S+)((?: \S+){0,%d}).*" % scores, re.MULTILINE)
+    if found := re.search(rb"^\S+$", block.data, re.MULTILINE):
+        number = block.first_line + block.data.count(b"\n", 0, found.start())
+        raise InputError("expected a word, its further factors, and their scores", line=number)
+    return line.sub(rb"\1 ||| \2 |||\3", block.data)
 
 
 def _encode(
-    table: TableFile, phrases: _native.PhraseFilter | None, file: IO[bytes], threads: int
+    table: TableFile,
+    phrases: _native.PhraseFilter | None,
+    file: IO[bytes],
+    version: int,
+    threads: int,
 ) -> None:
-    def encode(block: Block) -> tuple[int, _native.EncodedBlock]:
-        data, first_line, lines = block
-        return lines, _native.encode_block(data, first_line, *table[1:], phrases)
+    factors = len(table.source_factors), table.target_factors
+    form = _native.TableFormat(table.scores, *factors, table.delimiter, table.with_prefixes)
 
-    stamp = table.stamp()
-    index = _native.ImageIndex()
+    def encode(block: Block) -> tuple[int, _native.EncodedBlock]:
+        data = _as_table_lines(block, table.scores) if table.is_word_list else block.data
+        return block.lines, _native.encode_block(data, block.first_line, form, phrases)
+
+    status = table.path.stat()
+    builder = _native.ImageBuilder(with_checksums=version != _WITHOUT_CHECKSUMS)
     progress = Progress(f"Reading {table.path.name}", "entries")
-    written = read = 0
+    lines_read = 0
     with blame(table.path):
         for lines, encoded in ordered_map(encode, read_blocks(table.path, "fields"), threads):
-            written += file.write(index.append(encoded))
+            file.write(builder.append(encoded))
             progress.advance(lines)
-            read += lines
-    if not read:  # No error, because filtering a table can leave nothing.
+            lines_read += lines
+    if not lines_read:  # This is no error, because filtering a table can leave nothing.
         log.warning("%s is empty", table.path)
-    written += file.write(bytes(-written % 8))
-    entries = file.write(index.sorted()) // _INDEX_ENTRY_BYTES
-    file.write(_TRAILER.pack(written, entries, index.max_source_length, *stamp, _MAGIC))
+    file.write(builder.finish())
+    stamp = status.st_size, status.st_mtime_ns, table.scores, table.form
+    file.write(_Trailer(*builder.sizes(), *stamp, version).packed())
     file.flush()
 
 
+def _read_trailer(table: TableFile, file: IO[bytes]) -> _Trailer | None:
+    """Return None if the image is stale, unfinished, or of an unknown version."""
+    size = file.seek(0, os.SEEK_END)
+    if size < _LAYOUT.size:
+        return None
+    file.seek(max(0, size - _LAYOUT.size - _CHECKSUM_BYTES))
+    end = file.read()
+    trailer = _Trailer(*_LAYOUT.unpack(end[-_LAYOUT.size :]))
+    status, packed = table.path.stat(), trailer.packed()
+    is_whole = (
+        trailer.magic == _MAGIC
+        and trailer.version in (_WITHOUT_CHECKSUMS, INDEX_VERSION)
+        and end.endswith(packed)
+        and trailer.runs_bytes % _CHECKSUM_BYTES == 0
+        and trailer.content_bytes + trailer.checksums * _CHECKSUM_BYTES + len(packed) == size
+    )
+    is_current = (
+        (trailer.table_bytes, trailer.table_time) == (status.st_size, status.st_mtime_ns)
+        and trailer.scores == table.scores
+        and trailer.form in (table.form, table.form | _HAS_PREFIXES)
+    )
+    return trailer if is_whole and is_current else None
+
+
 def _mapped(table: TableFile, file: IO[bytes]) -> _native.TableImage | None:
-    """None if the image is stale, unfinished or of another version."""
-    size = file.seek(0, os.SEEK_END) - _TRAILER.size
-    if size < 0:
+    trailer = _read_trailer(table, file)
+    if trailer is None:
         return None
-    file.seek(size)
-    runs, entries, longest, *stamp, magic = _TRAILER.unpack(file.read())
-    whole = runs % 8 == 0 and runs + entries * _INDEX_ENTRY_BYTES == size
-    if magic != _MAGIC or tuple(stamp) != table.stamp() or not whole:
-        return None
-    return _native.TableImage(file.fileno(), runs, entries, table.scores, longest)
+    sizes = trailer.runs_bytes, trailer.index_size, trailer.checksums
+    shape = _native.ImageShape(*sizes, table.scores, trailer.longest_source)
+    return _native.TableImage(file.fileno(), shape, os.fsencode(table.index_path))
 
 
 def _from_index(table: TableFile) -> _native.TableImage | None:
@@ -89,16 +171,17 @@ def _from_index(table: TableFile) -> _native.TableImage | None:
 
 
 def index_table(table: TableFile, threads: int) -> None:
-    """Write the table's index, unless it is up to date."""
-    if _from_index(table) is None:
+    """Write the table's index, unless it is up to date and its checksums show it to be whole."""
+    image = _from_index(table)
+    if image is None or not image.is_whole():
         with open_output(table.index_path) as file:
-            _encode(table, None, file, threads)
+            _encode(table, None, file, INDEX_VERSION, threads)
 
 
 def load_table(
     table: TableFile, phrases: Callable[[], _native.PhraseFilter | None], threads: int
 ) -> _native.TableImage:
-    """From the index if there is one, and else from the text, keeping what `phrases()` allows."""
+    """Return the table's index if it has one, and else what `phrases()` allows of its text."""
     image = _from_index(table)
     if image is None and table.index_path.is_file() and os.access(table.path.parent, os.W_OK):
         log.info("%s is out of date; indexing the table again", table.index_path)
@@ -106,7 +189,7 @@ def load_table(
         image = _from_index(table)
     if image is None:
         with tempfile.TemporaryFile(prefix="moses-ext-table-") as file:
-            _encode(table, phrases(), file, threads)
+            _encode(table, phrases(), file, _WITHOUT_CHECKSUMS, threads)
             image = _mapped(table, file)
     if image is None:
         raise InputError("changed while it was being read; run the command again", table.path)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from moses_base.errors import InputError, PathArg
-from moses_ext.decoder.backends.backend import Result, open_decoder
+from moses_ext.decoder.backends.backend import Result
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
 from moses_ext.decoder.ini.ini import read_ini
 from tuning.nbest import named_values

@@ -8,7 +8,7 @@ from moses_base.errors import PathArg
 from moses_base.reader import read_lines
 from moses_ext.decoder.backends.backend import open_decoder
 from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
-from moses_ext.decoder.features import check_features
+from moses_ext.decoder.features.checking import check_features
 from moses_ext.decoder.ini.ini import CLASSIFIER, Ini, read_ini
 from moses_ext.decoder.ini.paths import absolute
 from moses_ext.decoder.ini.settings import ITG, read_settings

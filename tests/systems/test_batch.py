@@ -3,7 +3,7 @@ import json
 import pytest
 
 import toy
-from moses_ext.decoder import models
+from moses_ext.decoder import loader as models
 from support import read, write
 
 JOBS = """

@@ -66,7 +66,7 @@ def _run_batch(args: argparse.Namespace, flags: "Flags", backend: "Backend | Non
 
 def run(args: argparse.Namespace) -> int:
     from moses_ext.decoder import decoding
-    from moses_ext.decoder.features import check_features
+    from moses_ext.decoder.features.checking import check_features
     from moses_ext.decoder.ini.flags import apply_flags, parse_flags
     from moses_ext.decoder.ini.ini import read_ini
     from moses_ext.decoder.ini.settings import read_settings
@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--json goes with --batch")
     if len(flags.get("config", ())) != 1:
         raise InputError("name the system with -f moses.ini, or a file of jobs with --batch")
-    ini = apply_flags(read_ini(flags.pop("config")[0]), flags)
+    ini = apply_flags(read_ini(options.text_file(args, flags.pop("config")[0])), flags)
     verbose = " ".join(ini.options.get("verbose", ())) or "1"
     if not verbose.isdecimal():
         raise InputError(f"-verbose needs 0, 1 or 2, not '{verbose}'")

@@ -1,128 +1,142 @@
-"""Our own decoder, phrase-based or ITG. The search is in `native/`."""
+"""This backend is our own decoder, phrase-based or ITG. The search is in `native/`."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
 from moses_base.errors import InputError
+from moses_base.progress import log
 from moses_base.threads import ordered_map
 from moses_ext.decoder import _native
 from moses_ext.decoder.backends.backend import Decoder, Result
 from moses_ext.decoder.ini.ini import Ini
-from moses_ext.decoder.ini.settings import ITG, MAX_N_BEST, Settings, read_settings
-from moses_ext.decoder.markup import Sentence, parse_sentence
-from moses_ext.decoder.models import ModelStore
-from tuning.nbest import Hypothesis
+from moses_ext.decoder.ini.settings import (
+    CONFUSION_NETWORK,
+    ITG,
+    MAX_N_BEST,
+    TEXT,
+    Settings,
+    read_settings,
+)
+from moses_ext.decoder.inputs import Input, InputReader
+from moses_ext.decoder.loader import Loader, Shelf
+from moses_ext.decoder.models import build_model
+from moses_ext.decoder.printing import Found, Printer
 
-if TYPE_CHECKING:
-    from moses_ext.decoder._native import _Translation
-
-# Sentences in flight for each thread, so that a long one does not leave the others idle.
+# Each thread has this many sentences in flight, so that a long one does not leave the others idle.
 _AHEAD = 16
 
-
-def _marked(translation: "_Translation", settings: Settings) -> str:
-    text, _, _, _, segments = translation
-    if not (settings.mark_unknown or settings.report_segmentation):
-        return text
-    words = iter(text.split(" "))
-    pieces = []
-    for begin, end, length, unknown in segments:
-        prefix = "UNK" if unknown and settings.mark_unknown else ""
-        pieces += [prefix + next(words) for _ in range(length)]
-        if settings.report_segmentation:
-            pieces.append(f"|{begin}-{end - 1}|")
-    return " ".join(pieces)
+_MARKUP = {"exclusive": _native.Markup.EXCLUSIVE, "constraint": _native.Markup.CONSTRAINT}
 
 
-def _links(translation: "_Translation") -> str:
-    return "||| " + "".join(f"{source}-{target} " for source, target in translation[3])
+def _decision(settings: Settings) -> _native.Decision:
+    if settings.lminimum_bayes_risk:
+        return _native.Decision.LATTICE_MBR
+    if settings.consensus_decoding:
+        return _native.Decision.CONSENSUS
+    return _native.Decision.MBR if settings.minimum_bayes_risk else _native.Decision.BEST_SCORE
 
 
-def _search_settings(settings: Settings, n_best: int, distinct: bool) -> _native.Settings:
+def _search_settings(
+    settings: Settings, n_best: int, distinct: bool, details: bool
+) -> _native.Settings:
     if n_best > MAX_N_BEST:
         raise InputError(f"an n-best list may have {MAX_N_BEST:,} entries, not {n_best:,}")
-    marks = settings.mark_unknown or settings.report_segmentation
     return _native.Settings(
         distortion_limit=settings.distortion_limit,
+        early_distortion=settings.early_distortion_cost,
+        itg_constraint=settings.itg_constraint,
         max_phrase_length=settings.max_phrase_length,
         max_options=settings.max_trans_opt_per_coverage,
         stack_size=settings.stack,
         beam=settings.beam,
         pop_limit=settings.cube_pruning_pop_limit if settings.search_algorithm != "0" else 0,
         drop_unknown=settings.drop_unknown,
-        exclusive_markup=settings.xml_input == "exclusive",
+        markup=_MARKUP.get(settings.xml_input, _native.Markup.INCLUSIVE),
+        reads_lattices=settings.inputtype != TEXT,
+        parses=settings.search_algorithm == ITG,
+        span_limit=settings.itg_span_limit,
+        block_pop_limit=settings.itg_pop_limit,
         n_best=n_best,
         distinct=distinct,
         n_best_factor=settings.n_best_factor,
-        mbr_size=settings.mbr_size if settings.minimum_bayes_risk else 0,
+        details=details,
+        search_graph=settings.output_search_graph is not None,
+        decision=_decision(settings),
+        mbr_size=settings.mbr_size,
         mbr_scale=settings.mbr_scale,
-        details=marks or settings.print_alignment_info or settings.print_alignment_info_in_n_best,
-        span_limit=settings.itg_span_limit if settings.search_algorithm == ITG else 0,
-        block_pop_limit=settings.itg_pop_limit,
+        lattice_density=settings.lmbr_pruning_factor,
+        ngram_gains=settings.ngram_gains,
+        best_score_weight=settings.lmbr_map_weight,
     )
 
 
-def _searchable(lines: Sequence[str]) -> list[str]:
-    """Each line's words, read both with and without markup: a later ini may ask for either."""
-    sentences = []
-    for line in lines:
-        for xml_input in ("pass-through", "ignore") if "<" in line else ("pass-through",):
-            with suppress(InputError):  # `decode` reports it, with its number.
-                sentences.append(" ".join(parse_sentence(line, xml_input).words))
-    return sentences
+class _Translator:
+    """A translator is a loaded system under one set of weights and options."""
+
+    def __init__(self, loader: Loader, n_best: int, distinct: bool, threads: int) -> None:
+        self.request = loader.ini, n_best, distinct
+        self._settings = settings = read_settings(loader.ini)
+        self._printer = Printer(settings)
+        search = _search_settings(settings, n_best, distinct, self._printer.needs_details)
+        self._native = _native.Translator(build_model(loader, settings, threads), search)
+        self._shown_scores = sum(loader.ini.layout.values())
+
+    def __call__(self, given: Input) -> Result:
+        sentence, entities = given.sentence, given.sentence.entities
+        native_input = _native.Input(
+            " ".join(sentence.words),
+            sentence.forced,
+            sentence.walls,
+            sentence.zones,
+            list(entities),
+            given.lattice,
+            self._settings.inputtype == CONFUSION_NETWORK,
+        )
+        best, listed, graph = self._native.translate(native_input, self._shown_scores)
+        entries = [self._printer.entry(Found._make(found), entities) for found in listed]
+        return Result(self._printer.line(Found._make(best), entities), entries, graph)
 
 
 class EmbeddedDecoder(Decoder):
-    """Loads models at their first use, and keeps them."""
+    """This decoder loads models at their first use, and keeps them."""
 
     def __init__(self, ini: Ini, lines: Sequence[str] | None, threads: int) -> None:
         super().__init__(ini, lines, threads)
-        self._store = ModelStore(None if lines is None else _searchable(lines), threads)
-        self._last: tuple[tuple[Ini, int, bool], Callable[[Sentence], Result]] | None = None
-
-    def _translator(self, ini: Ini, n_best: int, distinct: bool) -> Callable[[Sentence], Result]:
-        settings = read_settings(ini)
-        search = _search_settings(settings, n_best, distinct)
-        native = _native.Translator(self._store.model(ini, settings.max_phrase_length), search)
-        shown = sum(ini.layout.values())
-
-        def entry(found: "_Translation") -> Hypothesis:
-            extra = f" {_links(found)}" if settings.print_alignment_info_in_n_best else ""
-            return Hypothesis(_marked(found, settings), found[1], found[2], extra)
-
-        def translate(sentence: Sentence) -> Result:
-            text = " ".join(sentence.words)
-            best, listed = native.translate(
-                text, sentence.forced, sentence.walls, sentence.zones, shown
-            )
-            line = _marked(best, settings)
-            line += " " if line else ""
-            line += _links(best) if settings.print_alignment_info else ""
-            return Result(line, [entry(found) for found in listed])
-
-        return translate
+        self._shelf = Shelf()
+        self._last: _Translator | None = None
+        self._has_warned = False
 
     def keep_only(self, systems: Sequence[Ini]) -> None:
         self._last = None
-        self._store.keep_only({file for ini in systems for f in ini.features for file in f.files()})
+        self._shelf.keep_only({file for ini in systems for file in ini.files()})
+
+    def _warn_of_long_lines(self, inputs: Sequence[Input], settings: Settings) -> None:
+        is_limited = 0 <= settings.distortion_limit <= _native.LONG_LINE
+        if self._has_warned or is_limited or settings.search_algorithm == ITG:
+            return
+        if any(len(each.lattice or each.sentence.words) > _native.LONG_LINE for each in inputs):
+            self._has_warned = True
+            log.warning(
+                "lines of more than %d words are decoded with a distortion limit of %d, "
+                "because the work would grow with the square of their length",
+                _native.LONG_LINE,
+                _native.LONG_LINE_DISTORTION,
+            )
 
     def decode(
         self, lines: Sequence[str], ini: Ini, n_best: int = 0, distinct: bool = False
     ) -> Iterator[Result]:
-        settings = read_settings(ini)
-        sentences = []
+        settings, reader = read_settings(ini), InputReader(ini)
+        inputs = []
         for number, line in enumerate(lines, 1):
             try:
-                sentences.append(
-                    parse_sentence(line, settings.xml_input, settings.monotone_at_punctuation)
-                )
+                inputs.append(reader.read(line))
             except InputError as error:
                 raise InputError(error.message, line=number) from None
-        request = ini, n_best, distinct
-        # Behind a pipe, each line is a call; a kept translator keeps its options too.
-        last = self._last
-        if last is None or last[0] != request:
-            last = self._last = request, self._translator(*request)
-        threads = max(1, min(self.threads, len(sentences)))
-        return ordered_map(last[1], sentences, threads, ahead=_AHEAD)
+        self._warn_of_long_lines(inputs, settings)
+        # Behind a pipe, each line is a call. A kept translator keeps its options too.
+        translator = self._last
+        if translator is None or translator.request != (ini, n_best, distinct):
+            loader = Loader(ini, self._shelf, self.lines, self.threads)
+            translator = self._last = _Translator(loader, n_best, distinct, self.threads)
+        threads = max(1, min(self.threads, len(inputs)))
+        return ordered_map(translator, inputs, threads, ahead=_AHEAD)

@@ -1,1 +1,1 @@
-add_native_module(kenlm)
+add_native_module(kenlm ${CMAKE_DL_LIBS})

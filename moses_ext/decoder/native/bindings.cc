@@ -1,4 +1,6 @@
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
@@ -6,6 +8,9 @@
 #include <nanobind/stl/vector.h>
 
 #include "moses_base/native/python.hh"
+#include "moses_ext/decoder/native/features/built_in.hh"
+#include "moses_ext/decoder/native/tables/encoding.hh"
+#include "moses_ext/decoder/native/tables/mixtures.hh"
 #include "moses_ext/decoder/native/translator.hh"
 #include "moses_ext/lm/native/load.hh"
 
@@ -14,89 +19,179 @@ using namespace nb::literals;
 
 namespace {
 
-// Gathers the index while Python writes the runs of the blocks, in order.
-struct ImageIndex {
-  std::vector<IndexEntry> entries;
-  size_t runs_bytes = 0, max_source_length = 0;
+// These stand for the two features that the search scores itself.
+struct DistortionPart {};
+struct InputScoresPart {};
 
-  nb::bytes Append(const EncodedBlock& block) {
-    for (auto [hash, offset] : block.index) entries.emplace_back(hash, runs_bytes + offset);
-    runs_bytes += block.runs.size();
-    max_source_length = std::max(max_source_length, block.max_source_length);
-    return base::Bytes(block.runs);
-  }
-
-  nb::bytes Sorted() {
-    base::WithoutGil([&] { std::sort(entries.begin(), entries.end()); });
-    return nb::bytes(entries.data(), entries.size() * sizeof(IndexEntry));
-  }
-};
+// Only an index without checksums can hold a text that is not UTF-8.
+nb::object Text(const std::string& text) {
+  return nb::steal(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
+}
 
 nb::tuple ToPython(const Translation& translation, size_t shown_features) {
   nb::tuple features = nb::steal<nb::tuple>(PyTuple_New(shown_features));
   for (size_t i = 0; i < shown_features; ++i) {
     PyTuple_SET_ITEM(features.ptr(), i, PyFloat_FromDouble(translation.features[i]));
   }
-  return nb::make_tuple(translation.text, features, translation.score, translation.links,
-                        translation.segments);
+  nb::tuple sparse = nb::steal<nb::tuple>(PyTuple_New(translation.sparse.size()));
+  size_t place = 0;
+  for (const auto& [name, value] : translation.sparse) {
+    PyTuple_SET_ITEM(sparse.ptr(), place++, nb::make_tuple(Text(name), value).release().ptr());
+  }
+  return nb::make_tuple(Text(translation.text), features, translation.score, sparse,
+                        translation.links, translation.segments, translation.source);
 }
 
 void BindTables(nb::module_& m) {
+  m.attr("PAGE_BYTES") = kPageBytes;
   nb::class_<PhraseFilter>(m, "PhraseFilter")
       .def(nb::init<const std::vector<std::string>&, size_t>(), base::ReleaseGil());
+  nb::class_<TableFormat>(m, "TableFormat")
+      .def(nb::init<size_t, size_t, size_t, std::string, bool>());
   nb::class_<EncodedBlock>(m, "EncodedBlock");
   m.def(
       "encode_block",
-      [](nb::bytes block, size_t first_line, size_t scores, bool has_target,
+      [](nb::bytes block, size_t first_line, const TableFormat& format,
          const PhraseFilter* filter) {
         std::string_view text = base::View(block);
-        return base::WithoutGil(
-            [&] { return EncodeBlock(text, first_line, {scores, has_target}, filter); });
+        return base::WithoutGil([&] { return EncodeBlock(text, first_line, format, filter); });
       },
-      "block"_a, "first_line"_a, "scores"_a, "has_target"_a, "phrases"_a.none());
-  nb::class_<ImageIndex>(m, "ImageIndex")
+      "block"_a, "first_line"_a, "format"_a, "phrases"_a.none());
+  nb::class_<ImageBuilder>(m, "ImageBuilder")
+      .def(nb::init<bool>(), "with_checksums"_a)
+      .def("append",
+           [](ImageBuilder& builder, const EncodedBlock& block) {
+             base::WithoutGil([&] { builder.Append(block); });
+             return base::Bytes(block.runs);
+           })
+      .def("finish",
+           [](ImageBuilder& builder) {
+             return base::Bytes(base::WithoutGil([&] { return builder.Finish(); }));
+           })
+      .def("sizes", [](const ImageBuilder& builder) {
+        const ImageShape& shape = builder.shape;
+        return std::tuple(shape.runs_bytes, shape.index_size, shape.max_source_length);
+      });
+  nb::class_<ImageShape>(m, "ImageShape").def(nb::init<size_t, size_t, size_t, size_t, size_t>());
+
+  nb::class_<PhraseTable>(m, "PhraseTable");
+  nb::class_<TableImage, PhraseTable>(m, "TableImage")
+      .def("__init__",
+           [](TableImage* self, int descriptor, ImageShape shape, nb::bytes name) {
+             new (self) TableImage(descriptor, shape, std::string(base::View(name)));
+           })
+      .def("is_whole", &TableImage::IsWhole, base::ReleaseGil());
+  nb::class_<InterpolatedTable, PhraseTable>(m, "InterpolatedTable")
+      .def(nb::init<std::vector<size_t>, MixingWeights, size_t>());
+  nb::class_<WordCounts>(m, "WordCounts")
       .def(nb::init<>())
-      .def("append", &ImageIndex::Append)
-      .def("sorted", &ImageIndex::Sorted)
-      .def_ro("max_source_length", &ImageIndex::max_source_length);
-  nb::class_<TableImage>(m, "TableImage").def(nb::init<int, size_t, size_t, size_t, size_t>());
+      .def("add_lines", [](WordCounts& counts, nb::bytes block, size_t first_line) {
+        counts.AddLines(base::View(block), first_line);
+      });
+  nb::class_<CountedTable::Component>(m, "CountedComponent")
+      .def(nb::init<size_t, size_t, std::shared_ptr<WordCounts>, std::shared_ptr<WordCounts>>());
+  nb::class_<CountedTable, PhraseTable>(m, "CountedTable")
+      .def(nb::init<std::vector<CountedTable::Component>, MixingWeights, bool>());
 }
 
-void BindModel(nb::module_& m) {
+void BindFeatures(nb::module_& m) {
   nb::class_<LanguageModel>(m, "DecoderLm")
       .def("__init__", [](LanguageModel* self, nb::bytes path) {
         std::string name(base::View(path));
         new (self) LanguageModel{base::WithoutGil([&] { return lmx::LoadKenLm(name); })};
       });
+  nb::class_<Feature>(m, "Feature");
+  m.def("word_penalty", &WordPenalty);
+  m.def("phrase_penalty", &PhrasePenalty);
+  m.def("unknown_word_penalty", &UnknownWordPenalty);
+  m.def("ngram_model", &NgramModel, "model"_a, "factor"_a, "classes"_a = nb::none(),
+        "counts_unknown"_a = false, "possible_words"_a = 0);
+  m.def("operation_sequence_model", &OperationSequenceModel);
+  m.def("phrase_length", &PhraseLength);
+  m.def("unlinked_words", &UnlinkedWords, "in_target"_a, "factor"_a, "words"_a.none());
+  m.def("word_translation", &WordTranslation, "source_factor"_a, "target_factor"_a, "simple"_a,
+        "source_context"_a, "ignores_punctuation"_a, "source_words"_a.none(),
+        "target_words"_a.none());
+  m.def("target_ngrams", &TargetNgrams, "factor"_a, "shortest"_a, "longest"_a, "words"_a.none());
+  m.def("sparse_reordering", &SparseReordering, "of_phrase"_a, "of_previous"_a, "of_between"_a,
+        "column"_a, "source_labels"_a, "target_labels"_a);
+  m.def("outside_feature", [](nb::bytes library, const WordPairs& arguments) {
+    return OutsideFeature(std::string(base::View(library)), arguments);
+  });
+}
+
+void BindModel(nb::module_& m) {
+  nb::class_<TableFeature>(m, "TableFeature")
+      .def(nb::init<std::shared_ptr<PhraseTable>, FactorList, FactorList, size_t, bool>(),
+           "table"_a, "input"_a, "output"_a, "limit"_a = 0, "generates"_a = false);
+  nb::class_<ReorderingFeature>(m, "ReorderingFeature")
+      .def(nb::init<std::shared_ptr<TableImage>, FactorList, FactorList, bool, bool, bool,
+                    std::array<int, 4>>());
+  nb::class_<DistortionPart>(m, "Distortion").def(nb::init<>());
+  nb::class_<InputScoresPart>(m, "InputScores").def(nb::init<>());
+  // Each form of `add` takes the number of a slot, and a part that uses its weights.
   nb::class_<Model>(m, "Model")
       .def(nb::init<>())
-      .def("add_table",
-           [](Model& model, std::shared_ptr<TableImage> image, int offset, size_t limit,
-              size_t backoff) { model.tables.push_back({image, offset, limit, backoff}); })
-      .def("add_reordering",
-           [](Model& model, std::shared_ptr<TableImage> image, int offset, bool hierarchical,
-              bool backward, bool forward, bool by_target, std::array<int, 4> column) {
-             model.reorderings.push_back(
-                 {image, offset, hierarchical, backward, forward, by_target, column});
+      .def("add_slot",
+           [](Model& model, std::string name, std::vector<float> weights,
+              const std::map<std::string, float>& sparse_weights, bool shown) {
+             auto slot = std::make_shared<Slot>();
+             slot->name = std::move(name);
+             slot->offset = model.size();
+             slot->weights = std::move(weights);
+             slot->shown = shown;
+             for (const auto& [sparse_name, weight] : sparse_weights) {
+               slot->sparse_weights.Insert(base::HashBytes(sparse_name), weight);
+             }
+             model.slots.push_back(slot);
+             return model.slots.size() - 1;
            })
-      .def("add_lm", [](Model& model, std::shared_ptr<LanguageModel> lm,
-                        int offset) { model.lms.push_back({lm, offset}); })
-      .def("set_classifier",
-           [](Model& model, std::shared_ptr<reordering::Classifier> classifier, int offset) {
-             model.classifier = classifier, model.classifier_offset = offset;
+      .def("add", [](Model& model, size_t slot,
+                     FeaturePointer feature) { model.Add(feature, model.slots.at(slot)); })
+      .def("add",
+           [](Model& model, size_t slot, const TableFeature& table) {
+             model.tables.emplace_back(table).slot = model.slots.at(slot);
            })
-      .def_rw("word_penalty", &Model::word_penalty)
-      .def_rw("phrase_penalty", &Model::phrase_penalty)
-      .def_rw("unknown_penalty", &Model::unknown_penalty)
-      .def_rw("distortion", &Model::distortion)
-      .def_rw("weights", &Model::weights);
+      .def("add",
+           [](Model& model, size_t slot, const ReorderingFeature& reordering) {
+             model.reorderings.emplace_back(reordering).slot = model.slots.at(slot);
+           })
+      .def("add", [](Model& model, size_t slot,
+                     DistortionPart) { model.distortion = model.slots.at(slot); })
+      .def("add", [](Model& model, size_t slot,
+                     InputScoresPart) { model.input_scores = model.slots.at(slot); })
+      .def("add",
+           [](Model& model, size_t slot, std::shared_ptr<reordering::Classifier> classifier) {
+             model.classifiers.push_back({classifier, model.slots.at(slot)});
+           })
+      .def("add_path", [](Model& model, std::vector<size_t> steps,
+                          size_t backoff) { model.paths.push_back({std::move(steps), backoff}); })
+      .def_rw("delimiter", &Model::delimiter)
+      .def_rw("output_delimiter", &Model::output_delimiter)
+      .def_rw("output_factors", &Model::output_factors)
+      .def_rw("target_factors", &Model::target_factors);
+}
+
+void BindSettings(nb::module_& m) {
+  nb::enum_<Markup>(m, "Markup")
+      .value("INCLUSIVE", Markup::kInclusive)
+      .value("EXCLUSIVE", Markup::kExclusive)
+      .value("CONSTRAINT", Markup::kConstraint);
+  nb::enum_<Decision>(m, "Decision")
+      .value("BEST_SCORE", Decision::kBestScore)
+      .value("MBR", Decision::kMbr)
+      .value("LATTICE_MBR", Decision::kLatticeMbr)
+      .value("CONSENSUS", Decision::kConsensus);
   nb::class_<Settings>(m, "Settings")
-      .def(nb::init<int, size_t, size_t, size_t, float, size_t, bool, bool, size_t, bool, size_t,
-                    size_t, float, bool, int, size_t>(),
-           "distortion_limit"_a, "max_phrase_length"_a, "max_options"_a, "stack_size"_a, "beam"_a,
-           "pop_limit"_a, "drop_unknown"_a, "exclusive_markup"_a, "n_best"_a, "distinct"_a,
-           "n_best_factor"_a, "mbr_size"_a, "mbr_scale"_a, "details"_a, "span_limit"_a,
-           "block_pop_limit"_a);
+      .def(nb::init<int, bool, bool, size_t, size_t, size_t, float, size_t, bool, Markup, bool,
+                    bool, int, size_t, size_t, bool, size_t, bool, bool, Decision, size_t, float,
+                    size_t, std::array<float, 5>, float>(),
+           "distortion_limit"_a, "early_distortion"_a, "itg_constraint"_a, "max_phrase_length"_a,
+           "max_options"_a, "stack_size"_a, "beam"_a, "pop_limit"_a, "drop_unknown"_a, "markup"_a,
+           "reads_lattices"_a, "parses"_a, "span_limit"_a, "block_pop_limit"_a, "n_best"_a,
+           "distinct"_a, "n_best_factor"_a, "details"_a, "search_graph"_a, "decision"_a,
+           "mbr_size"_a, "mbr_scale"_a, "lattice_density"_a, "ngram_gains"_a,
+           "best_score_weight"_a);
 }
 
 }  // namespace
@@ -104,17 +199,24 @@ void BindModel(nb::module_& m) {
 NB_MODULE(_native, m) {
   base::InitModule();
   BindTables(m);
+  BindFeatures(m);
   BindModel(m);
+  BindSettings(m);
+  m.attr("LONG_LINE") = kLongLine;
+  m.attr("LONG_LINE_DISTORTION") = kLongLineDistortion;
+  nb::class_<Input>(m, "Input")
+      .def(nb::init<std::string, decltype(Input::forced), decltype(Input::walls),
+                    decltype(Input::zones), decltype(Input::placeholders), decltype(Input::lattice),
+                    bool>());
   nb::class_<Translator>(m, "Translator")
       .def(nb::init<Model, Settings>())
       .def("translate",
-           [](const Translator& translator, std::string text, decltype(Input::forced) forced,
-              decltype(Input::walls) walls, decltype(Input::zones) zones, size_t shown_features) {
-             Input input{std::move(text), std::move(forced), std::move(walls), std::move(zones)};
+           [](const Translator& translator, const Input& input, size_t shown_features) {
              Result result = base::WithoutGil([&] { return translator.Translate(input); });
              nb::list n_best;
              for (const Translation& entry : result.n_best)
                n_best.append(ToPython(entry, shown_features));
-             return nb::make_tuple(ToPython(result.best, shown_features), n_best);
+             return nb::make_tuple(ToPython(result.best, shown_features), n_best,
+                                   Text(result.search_graph));
            });
 }

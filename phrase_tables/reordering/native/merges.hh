@@ -21,7 +21,12 @@ inline Features MergeFeatures(float log_odds, bool inverted) {
   return inverted ? Features{0, log_probability, 1} : Features{log_probability, 0, 0};
 }
 
-// Source words from `begin` to before `end`, and how many target words they give.
+// A straight merge above the span limit gets no features, because the search has no choice there.
+inline bool IsScored(bool inverted, int source_words, int span_limit) {
+  return inverted || source_words <= span_limit;
+}
+
+// A segment has the source words from `begin` to before `end`, and how many target words they give.
 struct Segment {
   int begin, end, words;
 };
@@ -30,7 +35,7 @@ struct Segment {
 struct Merge {
   int left, right;
   bool inverted;
-  Features features;  // Zero for a straight merge above the span limit, where there is no choice.
+  Features features;  // Zero unless IsScored.
 };
 
 // `segments` are in the order of the target. Blocks that no ITG can join are merged last, from the
@@ -55,7 +60,7 @@ inline std::vector<Merge> MergeTree(const Classifier* classifier, BlockReader* r
                     std::min(left.begin, right.begin), std::max(left.end, right.end),
                     left.target_begin, right.target_end};
     Merge merge{left.node, right.node, right.begin < left.begin, {}};
-    if (classifier && (merge.inverted || stack.back().end - stack.back().begin <= span_limit)) {
+    if (classifier && IsScored(merge.inverted, stack.back().end - stack.back().begin, span_limit)) {
       if (merge.inverted) std::swap(left, right);
       merge.features = MergeFeatures(classifier->LogOdds(view(left), view(right)), merge.inverted);
     }

@@ -8,7 +8,7 @@ namespace decoder {
 namespace {
 
 template <class Items>
-Items Together(const Items& one, const Items& other) {
+Items MergeSorted(const Items& one, const Items& other) {
   Items both(one.size() + other.size());
   std::merge(one.begin(), one.end(), other.begin(), other.end(), both.begin(),
              [](const Item* a, const Item* b) { return a->total > b->total; });
@@ -18,27 +18,26 @@ Items Together(const Items& one, const Items& other) {
 }  // namespace
 
 Chart::Chart(const Model& model, const Settings& settings, const Input& input,
-             const Sentence& sentence)
+             const Sentence& sentence, MergeScorer& merges)
     : model_(model),
       settings_(settings),
       sentence_(sentence),
       constraints_(input, -1),
-      distortion_weight_(model.Weight(model.distortion)),
-      lm_(model),
-      stack_(0, settings.beam, settings.n_best > 1 || settings.mbr_size > 1, items_),
-      prefixes_(sentence.size() + 1),
-      reader_(model.classifier ? model.classifier->NewReader() : nullptr) {
+      distortion_(model, settings, sentence),
+      merges_(merges),
+      states_(model),
+      stack_(0, settings.beam, settings.keeps_alternatives(), items_),
+      prefixes_(sentence.size() + 1) {
   width_ = std::min(settings.span_limit, sentence.size());
   for (int begin = 0; begin < sentence.size(); ++begin) {
     width_ = std::max(width_, sentence.SpansFrom(begin).back().range.size());
   }
   cells_.resize(sentence.size() * width_);
-  reordering::AppendHashes(input.text, source_);
 }
 
 std::vector<const Item*> Chart::Run() {
   Item& start = items_.emplace_back();
-  start.lm_state = lm_.Keep(lm_.Start());
+  start.state = states_.Keep(states_.Start());
   prefixes_[0] = {&start};
   for (int end = 1; end <= sentence_.size(); ++end) {
     int earliest = std::max(0, end - width_);
@@ -72,23 +71,29 @@ void Chart::FillCell(Range range) {
     straight = Merges(kStraight, range);
   }
   Cell& cell = At(begin, end);
-  cell.not_straight = Together(phrases, inverted);
-  cell.not_inverted = Together(phrases, straight);
-  cell.any = Together(cell.not_straight, straight);
+  cell.not_straight = MergeSorted(phrases, inverted);
+  cell.not_inverted = MergeSorted(phrases, straight);
+  cell.any = MergeSorted(cell.not_straight, straight);
 }
 
 Chart::Items Chart::Phrases(Range range) {
   for (const Span& span : sentence_.SpansFrom(range.begin)) {
     if (span.range.end != range.end) continue;
     for (const Option* option : span.options) {
-      ChartLm::Scored lm = lm_.Phrase(*option);
-      Item item{option->score + lm.score, 0,     nullptr, nullptr, {option, range},
-                {option, range},          range, lm.state};
+      BlockStates::Scored stateful = states_.OfOption(*option);
+      Item item{option->score + stateful.score,
+                0,
+                nullptr,
+                nullptr,
+                {option, range},
+                {option, range},
+                range,
+                stateful.state};
       item.total = item.score + Outlook(item, false);
       Admit(item, false);
     }
   }
-  lm_.Forget();
+  states_.Forget();
   return stack_.Finish();
 }
 
@@ -121,69 +126,56 @@ Chart::Items Chart::Merges(Rule rule, Range range) {
     reach(number, row + 1, column);
     reach(number, row, column + 1);
   }
-  lm_.Forget();
+  states_.Forget();
   return stack_.Finish();
 }
 
 Item Chart::Merge(Rule rule, Range range, const Item& left, const Item& right) {
   bool complete = rule == kPrefix && range.end == sentence_.size();
   // After a dropped word, Moses scores no </s>.
-  ChartLm::Scored lm =
-      lm_.Join(left.lm_state, right.lm_state, complete && right.last.option->words > 0);
-  float score = left.score + right.score + lm.score + Seam(left.last, right.first);
-  if (reader_ && left.last.option && range.size() <= settings_.span_limit) {
-    score += ClassifierScore(left, right, rule == kInverted);
+  BlockStates::Scored stateful =
+      states_.Join(left.state, right.state, complete && right.last.option->words() > 0);
+  float score = left.score + right.score + stateful.score + Seam(left.last, right.first);
+  if (merges_.active() && left.last.option && range.size() <= settings_.span_limit) {
+    score += merges_.Score(View(left), View(right), rule == kInverted);
   }
-  Item item{score, score, &left, &right, left.first, right.last, range, lm.state};
+  Item item{score, score, &left, &right, left.first, right.last, range, stateful.state};
   if (!complete) item.total += Outlook(item, rule == kPrefix);
   return item;
 }
 
-// Distortion and lexicalised reordering between two phrases that follow each other in the target.
+// Returns the distortion and lexicalised reordering between two neighbours in the target.
 float Chart::Seam(const Item::End& before, const Item::End& after) const {
   Orientation way = Orient(before.range, after.range);
-  float score = -distortion_weight_ * std::abs(after.range.begin - before.range.end);
+  float score = -distortion_.weight() * distortion_.Jump(before.range.end, after.range.begin);
   if (before.option) score += before.option->reordering[kForward][way];
   if (after.option) score += after.option->reordering[kBackward][way];
   return score;
 }
 
-// The seams that an item gets if it stays in its place, as most do.
+// Returns the seams that an item gets if it stays in its place, as most do.
 float Chart::Outlook(const Item& item, bool prefix) const {
   auto [begin, end] = item.range;
   float after = Seam(item.last, {nullptr, {end, end + 1}});
   return prefix ? after : after + Seam({nullptr, {begin - 1, begin}}, item.first);
 }
 
-float Chart::ClassifierScore(const Item& left, const Item& right, bool inverted) {
-  int32_t first = View(inverted ? right : left), second = View(inverted ? left : right);
-  reordering::Features features = reordering::MergeFeatures(
-      model_.classifier->LogOdds(views_[first], views_[second]), inverted);
-  float score = 0;
-  for (size_t i = 0; i < features.size(); ++i) {
-    score += model_.weights[model_.classifier_offset + i] * features[i];
-  }
-  return score;
-}
-
 int32_t Chart::View(const Item& item) {
   if (item.view >= 0) return item.view;
   words_.clear();
   AppendWords(item);
-  reordering::Phrase source{&source_[item.range.begin], static_cast<size_t>(item.range.size())};
-  views_.push_back(reader_->Read(source, {words_.data(), words_.size()}));
-  return item.view = views_.size() - 1;
+  return item.view = merges_.Read(item.range, {words_.data(), words_.size()});
 }
 
 void Chart::AppendWords(const Item& item) {
   if (item.left) return AppendWords(*item.left), AppendWords(*item.right);
-  if (item.first.option) reordering::AppendHashes(item.first.option->entry.target, words_);
+  if (item.first.option) MergeScorer::AppendWords(*item.first.option, words_);
 }
 
 void Chart::Admit(Item item, bool prefix) {
-  item.key = lm_.Hash(item.lm_state);
+  item.key = states_.Hash(item.state);
   auto mix = [&](uint64_t value) { item.key = base::HashCombine(item.key, value); };
-  mix(item.last.option->forward_hash + 2 * item.last.range.end + (item.last.option->words == 0));
+  mix(item.last.option->forward_hash + 2 * item.last.range.end + (item.last.option->words() == 0));
   if (!prefix) {
     mix(item.first.range.begin);
     if (!model_.reorderings.empty()) {
@@ -195,26 +187,13 @@ void Chart::Admit(Item item, bool prefix) {
     }
   }
   // Under pruning, items that only the classifier could tell apart are recombined too.
-  if (reader_ && !settings_.block_pop_limit && item.range.size() < settings_.span_limit) {
+  if (merges_.active() && !settings_.block_pop_limit && item.range.size() < settings_.span_limit) {
     words_.clear();
     AppendWords(item);
     for (uint64_t word : words_) mix(word);
   }
-  item.lm_state = lm_.Keep(item.lm_state);
+  item.state = states_.Keep(item.state);
   stack_.Add(item);
-}
-
-reordering::Features Chart::Features(const std::vector<reordering::Segment>& segments,
-                                     std::string_view text) {
-  words_.clear();
-  reordering::AppendHashes(text, words_);
-  reordering::Features sums{};
-  for (const reordering::Merge& merge : reordering::MergeTree(
-           model_.classifier.get(), reader_.get(), {source_.data(), source_.size()},
-           {words_.data(), words_.size()}, segments, settings_.span_limit)) {
-    for (size_t i = 0; i < sums.size(); ++i) sums[i] += merge.features[i];
-  }
-  return sums;
 }
 
 }  // namespace decoder

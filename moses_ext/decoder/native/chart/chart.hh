@@ -8,24 +8,22 @@
 #include <deque>
 #include <vector>
 
-#include "moses_ext/decoder/native/chart/chart_lm.hh"
+#include "moses_ext/decoder/native/chart/block_states.hh"
 #include "moses_ext/decoder/native/chart/item.hh"
+#include "moses_ext/decoder/native/features/distortion.hh"
+#include "moses_ext/decoder/native/features/merges.hh"
 #include "moses_ext/decoder/native/search/constraints.hh"
 #include "moses_ext/decoder/native/search/stack.hh"
-#include "phrase_tables/reordering/native/merges.hh"
 
 namespace decoder {
 
 class Chart {
  public:
-  Chart(const Model& model, const Settings& settings, const Input& input, const Sentence& sentence);
+  Chart(const Model& model, const Settings& settings, const Input& input, const Sentence& sentence,
+        MergeScorer& merges);
 
-  // The complete items, best first; they live as long as this object.
+  // Returns the complete items, best first; they live as long as this object.
   std::vector<const Item*> Run();
-
-  // The classifier's features of a translation.
-  reordering::Features Features(const std::vector<reordering::Segment>& segments,
-                                std::string_view text);
 
  private:
   using Items = std::vector<const Item*>;  // Best first.
@@ -47,7 +45,6 @@ class Chart {
   Items Merges(Rule rule, Range range);
   Item Merge(Rule rule, Range range, const Item& left, const Item& right);
   float Seam(const Item::End& before, const Item::End& after) const;
-  float ClassifierScore(const Item& left, const Item& right, bool inverted);
   int32_t View(const Item& item);
   void AppendWords(const Item& item);
   float Outlook(const Item& item, bool prefix) const;
@@ -57,9 +54,10 @@ class Chart {
   const Settings& settings_;
   const Sentence& sentence_;
   Constraints constraints_;
-  float distortion_weight_;
+  Distortion distortion_;
+  MergeScorer& merges_;
   int width_ = 1;  // The longest range with a cell.
-  ChartLm lm_;
+  BlockStates states_;
   std::deque<Item> items_;
   Stack<Item> stack_;
   std::vector<Cell> cells_;
@@ -67,9 +65,7 @@ class Chart {
   std::vector<Grid> grids_;
   std::vector<Item> candidates_;
   base::FlatMap<> reached_;
-  std::unique_ptr<reordering::BlockReader> reader_;
-  std::vector<reordering::BlockView> views_;
-  std::vector<uint64_t> source_, words_;
+  std::vector<uint64_t> words_;
 };
 
 }  // namespace decoder

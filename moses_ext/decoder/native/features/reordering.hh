@@ -2,18 +2,19 @@
 // (Galley and Manning 2008). The coarser model types merge some of the four.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 
 #include "moses_base/native/hash.hh"
+#include "moses_ext/decoder/include/moses_ext/feature.hh"
 
 namespace decoder {
 
-// Source words from `begin` up to, but without, `end`. The sentence starts after {0, 0}.
-struct Range {
-  int begin = 0, end = 0;
-  int size() const { return end - begin; }
-};
+using moses_ext::Range;
+
+// The first phrase of a translation follows this range.
+constexpr Range kSentenceStart{0, 0};
 
 enum Orientation : uint8_t { kMonotone, kSwap, kJumpLeft, kJumpRight };
 
@@ -35,24 +36,34 @@ Orientation OrientHierForward(Range previous, Range next, IsOpen&& is_open) {
   return plain;
 }
 
-// The shift-reduce stack of translated blocks, as an immutable list. Null is the empty stack.
+// This is the shift-reduce stack of translated blocks, as an immutable list. Null is the empty one.
 struct Block {
   Range range;
+  int words;  // In the target.
   const Block* below;
   uint64_t hash;
 };
 
-inline Orientation OrientHierBackward(const Block* top, Range next) {
-  return Orient(top ? top->range : Range{}, next);
+inline bool AreNeighbours(Range one, Range other) {
+  return one.end == other.begin || one.begin == other.end;
 }
 
-inline const Block* Shift(const Block* top, Range next, std::deque<Block>& arena) {
-  for (; top && (top->range.end == next.begin || top->range.begin == next.end); top = top->below) {
-    next = top->range.end == next.begin ? Range{top->range.begin, next.end}
-                                        : Range{next.begin, top->range.end};
+inline Range Together(Range one, Range other) {
+  return {std::min(one.begin, other.begin), std::max(one.end, other.end)};
+}
+
+inline Orientation OrientHierBackward(const Block* top, Range next) {
+  return Orient(top ? top->range : kSentenceStart, next);
+}
+
+// Returns the stack after a phrase has been pushed and joined with all the blocks that it can join.
+inline const Block* Shift(const Block* top, Range next, int words, std::deque<Block>& arena) {
+  for (; top && AreNeighbours(top->range, next); top = top->below) {
+    next = Together(top->range, next);
+    words += top->words;
   }
   uint64_t hash = base::HashCombine(top ? top->hash : 0, next.begin << 16 | next.end);
-  return &arena.emplace_back(Block{next, top, hash});
+  return &arena.emplace_back(Block{next, words, top, hash});
 }
 
 }  // namespace decoder

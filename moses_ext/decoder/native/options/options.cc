@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "moses_base/native/text.hh"
+#include "moses_base/native/errors.hh"
 
 namespace decoder {
 namespace {
@@ -13,75 +13,231 @@ namespace {
 constexpr size_t kCacheFromEntries = 16;
 constexpr size_t kCachedPhrases = 10000;
 
-// Calls visit(id, log10 probability) for each word, and returns the state after them.
-template <class Visit>
-lm::ngram::State ScoreAlone(const lm::base::Model& lm, std::string_view phrase, Visit&& visit) {
-  lm::ngram::State state, next;
-  lm.NullContextWrite(&state);
-  base::ForEachWord(phrase, [&](std::string_view word) {
-    lm::WordIndex id = lm.BaseVocabulary().Index(StringPiece(word.data(), word.size()));
-    visit(id, lm.BaseScore(&state, id, &next));
-    state = next;
-  });
-  return state;
-}
+// After each further step of a decoding path, Moses keeps between 20 and this many options.
+constexpr size_t kDraftsAfterStep = 40;
+// Generation tries at most this many ways to give the words of one phrase their factors.
+constexpr size_t kGeneratedForms = 1000;
 
-void AddLmPhrase(const lm::base::Model& lm, float weight, Option& option) {
-  LmPhrase& phrase = option.lm.emplace_back();
-  phrase.words.reserve(option.words);
-  phrase.state = ScoreAlone(lm, option.entry.target, [&](lm::WordIndex id, float score) {
-    phrase.words.push_back({id, score});
-  });
-  phrase.state_hash = StateHash(phrase.state);
-  float rest = 0, context_free = 0;
-  for (size_t i = phrase.words.size(); i-- > 0;) {
-    rest += std::exchange(phrase.words[i].rest, rest);
-    if (i + 1 >= lm.Order()) context_free = rest;
+// As `ranking_factors`, this asks for all features instead of those that rank a table's entries.
+constexpr unsigned kFinished = 0;
+
+// Returns the most that Extend can add to the model score.
+float UpperBound(const WeightedFeature& weighted, const PhrasePair& pair, const void* data) {
+  if (weighted.slot->sparse_weights.size() > 0) return INFINITY;
+  float sum = 0;
+  for (int score = 0; score < weighted.traits.scores; ++score) {
+    float weight = weighted.weights[score];
+    if (weight == 0) continue;
+    Interval limits = weighted.feature->Bound(pair, data, score);
+    sum += weight * (weight > 0 ? limits.high : limits.low);
   }
-  option.bound += weight >= 0 ? weight * context_free : INFINITY;
+  return sum;
 }
 
 }  // namespace
 
-void OptionSource::Estimate(Option& option) const {
-  std::string_view target = option.entry.target;
-  option.words = target.empty() ? 0 : 1 + std::count(target.begin(), target.end(), ' ');
-  ForEachOwnFeature(model_, option, [&](int offset, float value) {
-    option.score += model_.Weight(offset) * value;
+// A Lookup reads the tables for one source phrase.
+class OptionSource::Lookup final : public OtherTables {
+ public:
+  Lookup(const OptionSource& owner, Phrase source, Arena& arena)
+      : arena(arena), owner_(owner), source_(source) {}
+
+  Entries Best(size_t number, std::string_view key, size_t limit) const override {
+    const TableFeature& table = owner_.model_.tables[number];
+    Entries entries = table.table->Find(key, *this, arena);
+    entries_read += entries.size();
+    if (table.limit && (!limit || table.limit < limit)) limit = table.limit;
+    owner_.KeepBest(entries, limit, MaskOf(table.output),
+                    [&](const TableEntry& entry, Arena& scratch) {
+                      return owner_.FromEntry(table, source_, entry, scratch);
+                    });
+    return entries;
+  }
+
+  Entries Translations(size_t number) const {
+    const Model& model = owner_.model_;
+    const FactorList& factors = model.tables[number].input;
+    return Best(number, WithFactors(source_.text(), factors, model.delimiter, arena), 0);
+  }
+
+  Arena& arena;
+  mutable size_t entries_read = 0;
+
+ private:
+  const OptionSource& owner_;
+  Phrase source_;
+};
+
+OptionSource::Draft OptionSource::FromEntry(const TableFeature& table, Phrase source,
+                                            const TableEntry& entry, Arena& arena) const {
+  Phrase target(IsSurfaceAlone(table.output)
+                    ? entry.target
+                    : *AddFactors("", entry.target, table.output, model_.delimiter, arena));
+  for (Link link : entry.links) {
+    // Encoding has checked this, but an index of version 1 has no checksums.
+    if (link.source >= source.size() || link.target >= target.size()) {
+      throw base::InputError("the index of " + table.slot->name +
+                             " is damaged; delete it, or run `moses-ext ini index` again");
+    }
+  }
+  return {{source, target, entry.links}, {table.slot.get(), entry.scores, entry.sparse}};
+}
+
+// Unless `ranking_factors` is kFinished, only the option's estimate is of use.
+Option OptionSource::Score(const Draft& draft, unsigned ranking_factors, Arena& arena) const {
+  Option option;
+  option.pair = draft.pair;
+  option.stored = draft.stored;
+  auto applies = [&](const Traits& traits) {
+    return ranking_factors == kFinished ||
+           (traits.ranks_table_entries && (traits.target_factors & ~ranking_factors) == 0);
+  };
+  Scores exact, estimate;
+  for (const WeightedFeature& each : model_.stateless) {
+    if (!applies(each.traits)) continue;
+    each.feature->ScoreOption(option.pair, nullptr, each.Weigh(exact), each.Weigh(estimate));
+  }
+  draft.stored.ForEach([&](const StoredScores& part) {
+    part.ForEachDense(
+        [&](size_t score, float value) { exact.total += part.slot->weights[score] * value; });
+    exact.sparse = part.slot;
+    part.AddSparseTo(exact);
   });
-  option.estimate = option.score;
-  for (const LmFeature& lm : model_.lms) {
-    float weight = model_.Weight(lm.offset) * kLn10;
-    ScoreAlone(*lm.model->kenlm, target,
-               [&](lm::WordIndex, float score) { option.estimate += weight * score; });
+  const float stateless_score = exact.total;
+  estimate.total += stateless_score;
+  option.data = arena.Array<void*>(model_.stateful.size());
+  for (size_t i = 0; i < model_.stateful.size(); ++i) {
+    const WeightedFeature& each = model_.stateful[i];
+    if (!applies(each.traits)) continue;
+    option.data[i] = arena.Bytes(each.feature->OptionBytes(option.pair));
+    each.feature->ScoreOption(option.pair, option.data[i], each.Weigh(exact), each.Weigh(estimate));
+  }
+  option.score = exact.total;
+  option.estimate = estimate.total + (exact.total - stateless_score);
+  return option;
+}
+
+// Cuts `items` to the `limit` best, if it is not 0. draft(item, arena) gives the Draft of an item.
+template <class Item, class MakeDraft>
+void OptionSource::KeepBest(std::vector<Item>& items, size_t limit, unsigned factors,
+                            MakeDraft&& draft) const {
+  if (limit == 0 || items.size() <= limit) return;
+  alignas(8) char buffer[4096];
+  Arena scratch(buffer, sizeof buffer);
+  std::vector<std::pair<float, size_t>> costs(items.size());
+  for (size_t i = 0; i < items.size(); ++i) {
+    costs[i] = {-Score(draft(items[i], scratch), factors, scratch).estimate, i};
+    scratch.Clear();
+  }
+  std::partial_sort(costs.begin(), costs.begin() + limit, costs.end());
+  std::vector<Item> best;
+  best.reserve(limit);
+  for (size_t rank = 0; rank < limit; ++rank) best.push_back(items[costs[rank].second]);
+  items = std::move(best);
+}
+
+// A further translation step joins each draft with each entry that agrees with it.
+std::vector<OptionSource::Draft> OptionSource::Translate(const TableFeature& table,
+                                                         const Entries& entries,
+                                                         const std::vector<Draft>& drafts,
+                                                         Arena& arena) const {
+  std::vector<Draft> joined;
+  for (const Draft& draft : drafts) {
+    std::string_view known = draft.pair.target.text();
+    if (known.empty()) {
+      joined.push_back(draft);
+      continue;
+    }
+    for (const TableEntry& entry : entries) {
+      if (auto target = AddFactors(known, entry.target, table.output, model_.delimiter, arena)) {
+        joined.push_back({{draft.pair.source, Phrase(*target), draft.pair.links},
+                          draft.stored.With(*table.slot, entry.scores, entry.sparse, arena)});
+      }
+    }
+  }
+  return joined;
+}
+
+// A generation step gives each word further factors. A word that it lacks ends the draft.
+void OptionSource::Generate(const TableFeature& table, const Draft& draft, const Lookup& lookup,
+                            std::vector<Draft>& out) const {
+  struct Form {
+    std::string text;
+    StoredScores stored;
+    float score;
+  };
+  Arena& arena = lookup.arena;
+  std::vector<Form> forms = {{"", draft.stored, 0}}, longer;
+  base::ForEachWord(draft.pair.target.text(), [&](std::string_view word) {
+    std::string_view key = WithFactors(word, table.input, model_.delimiter, arena);
+    longer.clear();
+    for (const TableEntry& entry : table.table->Find(key, lookup, arena)) {
+      auto full = AddFactors(word, entry.target, table.output, model_.delimiter, arena);
+      if (!full) continue;
+      float score = 0;
+      for (size_t i = 0; i < table.slot->weights.size(); ++i) {
+        score += table.slot->weights[i] * entry.scores[i];
+      }
+      for (const Form& form : forms) {
+        longer.push_back({form.text + (form.text.empty() ? "" : " ") + std::string(*full),
+                          form.stored.With(*table.slot, entry.scores, {}, arena),
+                          form.score + score});
+      }
+    }
+    if (longer.size() > kGeneratedForms) {
+      std::stable_sort(longer.begin(), longer.end(),
+                       [](const Form& a, const Form& b) { return a.score > b.score; });
+      longer.resize(kGeneratedForms);
+    }
+    forms.swap(longer);
+  });
+  for (const Form& form : forms) {
+    Phrase target(arena.KeepText(form.text));
+    out.push_back({{draft.pair.source, target, draft.pair.links}, form.stored});
   }
 }
 
-void OptionSource::Complete(std::vector<Option>& options, std::string_view source) const {
-  for (const ReorderingFeature& feature : model_.reorderings) {
-    std::vector<TableEntry> entries = feature.image->Find(base::HashBytes(source));
-    for (Option& option : options) {
+// Adds what only the options that survive need. They must all have the same source.
+void OptionSource::Complete(std::vector<Option>& options, Arena& arena) const {
+  size_t models = model_.reorderings.size();
+  LogScores* reordering_scores = arena.Array<LogScores>(models * options.size());
+  for (size_t m = 0; m < models; ++m) {
+    const ReorderingFeature& feature = model_.reorderings[m];
+    std::string_view source = options[0].pair.source.text();
+    Entries entries =
+        feature.image->Find(WithFactors(source, feature.input, model_.delimiter, arena));
+    for (size_t i = 0; i < options.size(); ++i) {
+      std::string_view target;
+      if (!feature.output.empty()) {
+        target =
+            WithFactors(options[i].pair.target.text(), feature.output, model_.delimiter, arena);
+      }
       // As in Moses, the last of several equal entries counts.
-      auto found = std::find_if(entries.rbegin(), entries.rend(), [&](const TableEntry& entry) {
-        return !feature.by_target || entry.target == option.entry.target;
-      });
-      option.reordering_entries.push_back(found == entries.rend() ? TableEntry() : *found);
+      auto found = std::find_if(entries.rbegin(), entries.rend(),
+                                [&](const TableEntry& entry) { return entry.target == target; });
+      reordering_scores[i * models + m] = found == entries.rend() ? LogScores() : found->scores;
     }
   }
   for (Option& option : options) {
+    option.reordering_scores = std::exchange(reordering_scores, reordering_scores + models);
     option.bound = option.score;
-    for (const LmFeature& lm : model_.lms) {
-      AddLmPhrase(*lm.model->kenlm, model_.Weight(lm.offset) * kLn10, option);
+    for (size_t i = 0; i < model_.stateful.size(); ++i) {
+      float most = UpperBound(model_.stateful[i], option.pair, option.data[i]);
+      option.bound += most;
+      if (model_.stateful[i].traits.context == Context::kPositions) option.placed_bound += most;
     }
-    ForEachReorderingScore(model_, option, [&](int aspect, int way, int offset, float value) {
-      option.reordering[aspect][way] += model_.Weight(offset) * value;
-    });
+    ForEachReorderingScore(model_, option,
+                           [&](int aspect, int way, const Slot& slot, int column, float value) {
+                             option.reordering[aspect][way] += slot.weights[column] * value;
+                           });
     for (Aspect aspect : {kForward, kHierForward}) {
       const char* bytes = reinterpret_cast<const char*>(option.reordering[aspect]);
       option.forward_hash = base::HashCombine(
           option.forward_hash, base::HashBytes({bytes, sizeof option.reordering[aspect]}));
     }
-    base::ForEachWord(option.entry.target, [&](std::string_view word) {
+    option.text = WithFactors(option.pair.target.text(), model_.output_factors,
+                              model_.output_delimiter, arena);
+    base::ForEachWord(option.text, [&](std::string_view word) {
       constexpr uint64_t kBase = 0x9e3779b97f4a7c15ULL;
       option.text_factor *= kBase;
       option.text_hash = option.text_hash * kBase + base::HashBytes(word);
@@ -89,62 +245,91 @@ void OptionSource::Complete(std::vector<Option>& options, std::string_view sourc
   }
 }
 
-OptionList OptionSource::FromTable(size_t table, std::string_view source) const {
-  const TableFeature& feature = model_.tables[table];
-  uint64_t hash = base::HashBytes(source), key = base::HashCombine(hash, table);
+OptionList OptionSource::FromPath(size_t path, Phrase source) const {
+  uint64_t key = base::HashCombine(base::HashBytes(source.text()), path);
   {
     std::lock_guard lock(mutex_);
     if (auto found = cache_.find(key); found != cache_.end()) return found->second;
   }
-  std::vector<TableEntry> entries = feature.image->Find(hash);
+  auto set = std::make_shared<OptionSet>();
+  Arena& arena = set->arena;
+  Lookup lookup(*this, source, arena);
+  const std::vector<size_t>& steps = model_.paths[path].steps;
+  Entries entries = lookup.Translations(steps[0]);
   if (entries.empty()) return nullptr;
-  auto estimated = [&](size_t index) {
-    Option option;
-    option.entry = entries[index];
-    option.table = table;
-    Estimate(option);
-    return option;
-  };
-  std::vector<std::pair<float, size_t>> ranked(entries.size());
-  bool cut = feature.limit && entries.size() > feature.limit;
-  for (size_t i = 0; i < ranked.size(); ++i) ranked[i] = {cut ? -estimated(i).estimate : 0, i};
-  if (cut) {
-    std::partial_sort(ranked.begin(), ranked.begin() + feature.limit, ranked.end());
-    ranked.resize(feature.limit);
+
+  source = Phrase(arena.KeepText(source.text()));  // The options may outlive the sentence.
+  const TableFeature& first = model_.tables[steps[0]];
+  std::vector<Draft> drafts;
+  drafts.reserve(entries.size());
+  for (const TableEntry& entry : entries) drafts.push_back(FromEntry(first, source, entry, arena));
+  unsigned factors = MaskOf(first.output);
+  for (size_t step = 1; step < steps.size(); ++step) {
+    const TableFeature& table = model_.tables[steps[step]];
+    if (table.generates) {
+      for (const Draft& draft : std::exchange(drafts, {})) Generate(table, draft, lookup, drafts);
+    } else {
+      drafts = Translate(table, lookup.Translations(steps[step]), drafts, arena);
+    }
+    factors |= MaskOf(table.output);
+    KeepBest(drafts, std::max(kDraftsAfterStep, entries.size()), factors,
+             [](const Draft& draft, Arena&) { return draft; });
   }
-  auto options = std::make_shared<std::vector<Option>>();
-  options->reserve(ranked.size());
-  for (auto [cost, index] : ranked) options->push_back(estimated(index));
-  Complete(*options, source);
-  if (entries.size() >= kCacheFromEntries) {
+  if (drafts.empty()) return nullptr;
+
+  set->options.reserve(drafts.size());
+  for (const Draft& draft : drafts) set->options.push_back(Score(draft, kFinished, arena));
+  Complete(set->options, arena);
+  if (lookup.entries_read >= kCacheFromEntries) {
     std::lock_guard lock(mutex_);
     if (cache_.size() >= kCachedPhrases) cache_.clear();
-    cache_.emplace(key, options);
+    cache_.emplace(key, set);
   }
-  return options;
+  return set;
 }
 
-Option OptionSource::Unknown(std::string_view word, bool drop) const {
-  std::vector<Option> one(1);
-  one[0].unknown = true;
+bool OptionSource::HasLonger(Phrase source) const {
+  Arena arena;
+  return std::any_of(model_.tables.begin(), model_.tables.end(), [&](const TableFeature& table) {
+    return !table.generates &&
+           table.table->HasLonger(WithFactors(source.text(), table.input, model_.delimiter, arena));
+  });
+}
+
+Option OptionSource::Single(const Draft& draft, Arena& arena) const {
+  std::vector<Option> one = {Score(draft, kFinished, arena)};
+  Complete(one, arena);
+  return one[0];
+}
+
+Option OptionSource::Unknown(Phrase word, bool drop, Arena& arena) const {
+  Draft draft{{word, {}, {}, true}, {}};
   // Moses never drops a word with a digit.
-  if (!drop || word.find_first_of("0123456789") != std::string_view::npos) {
-    one[0].entry.target = word;
-    one[0].entry.links = std::string_view("\0\0", 2);
+  bool has_digit = word.Word(0).find_first_of("0123456789") != std::string_view::npos;
+  if (drop && !has_digit) return Single(draft, arena);
+  std::string copy;
+  for (int factor = 0; factor < model_.target_factors; ++factor) {
+    std::string_view value = word.Word(0, factor);
+    if (factor > 0) copy.push_back(kFactorSeparator);
+    copy.append(value.empty() ? "UNK" : value);
   }
-  Estimate(one[0]);
-  Complete(one, word);
-  return std::move(one[0]);
+  static constexpr Link kToItself{0, 0};
+  draft.pair.target = Phrase(arena.KeepText(copy));
+  draft.pair.links = {&kToItself, 1};
+  return Single(draft, arena);
 }
 
-Option OptionSource::Forced(std::string_view source, std::string_view target,
-                            float probability) const {
-  std::vector<Option> one(1);
-  one[0].entry.target = target;
-  one[0].forced_score = std::max(std::log(probability), kLowestScore);
-  Estimate(one[0]);
-  Complete(one, source);
-  return std::move(one[0]);
+Option OptionSource::Forced(Phrase source, std::string_view target, float probability,
+                            Arena& arena) const {
+  // The scores of the first table share the log probability.
+  const Slot& slot = *model_.tables[model_.paths[0].steps[0]].slot;
+  size_t count = slot.weights.size();
+  float* scores = arena.Array<float>(count);
+  std::fill_n(scores, count, std::max(std::log(probability), kLowestScore) / count);
+  FactorList factors(model_.target_factors);
+  std::iota(factors.begin(), factors.end(), 0);
+  Phrase words(*AddFactors("", target, factors, model_.delimiter, arena));
+  return Single({{source, words, {}}, {&slot, {scores}, {}}}, arena);
 }
 
 }  // namespace decoder

@@ -8,7 +8,8 @@
 
 namespace decoder {
 
-// The phrases of each, from left to right. The arguments are those of the one in n_best.hh.
+// Returns the phrases of each derivation, from left to right. The arguments are those of the one in
+// n_best.hh.
 std::vector<std::vector<Hypothesis>> BestDerivations(const std::vector<const Item*>& complete,
                                                      size_t count, bool distinct, size_t factor);
 

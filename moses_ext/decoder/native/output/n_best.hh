@@ -7,11 +7,8 @@
 
 namespace decoder {
 
-// The hypotheses whose options and ranges make up one translation, from left to right.
-using Derivation = std::vector<const Hypothesis*>;
-
-// Up to `count` derivations, best first. With `distinct`, each has another string; if `factor` is
-// not 0, only the best count * factor derivations are then looked at, as in Moses.
+// Returns up to `count` derivations, best first. With `distinct`, each has another string; if
+// `factor` is not 0, only the best count * factor derivations are then looked at, as in Moses.
 std::vector<Derivation> BestDerivations(const std::vector<const Hypothesis*>& complete,
                                         size_t count, bool distinct, size_t factor);
 

@@ -1,83 +1,159 @@
 #include "moses_ext/decoder/native/output/translation.hh"
 
 #include <algorithm>
-#include <cmath>
 
 namespace decoder {
 namespace {
 
-float LmScore(const lm::base::Model& lm, size_t number, const Derivation& derivation) {
-  lm::ngram::State state, next;
-  lm.BeginSentenceWrite(&state);
-  double sum = 0;
-  for (const Hypothesis* step : derivation) {
-    const LmPhrase& phrase = step->option->lm[number];
-    bool own;
-    sum += ScoreInContext(lm, state, phrase, next, own);
-    state = own ? phrase.state : next;
-  }
-  // After a dropped word, Moses scores no </s>.
-  if (derivation.back()->option->words > 0)
-    sum += lm.BaseScore(&state, lm.BaseVocabulary().EndSentence(), &next);
-  return kLn10 * sum;
+void AppendWords(std::string_view words, std::string& text) {
+  if (!text.empty() && !words.empty()) text.push_back(' ');
+  text.append(words);
 }
 
-void AddDetails(const Derivation& derivation, Translation& out) {
+void AddDetails(Derivation derivation, Translation& out) {
   int written = 0;
   for (const Hypothesis* step : derivation) {
     const Option& option = *step->option;
-    out.segments.emplace_back(step->range.begin, step->range.end, option.words, option.unknown);
+    out.segments.emplace_back(step->range.begin, step->range.end, option.words(),
+                              option.pair.unknown);
     size_t first = out.links.size();
-    for (size_t i = 0; i < option.entry.links.size(); i += 2) {
-      out.links.emplace_back(step->range.begin + static_cast<uint8_t>(option.entry.links[i]),
-                             written + static_cast<uint8_t>(option.entry.links[i + 1]));
+    for (Link link : option.pair.links) {
+      out.links.emplace_back(step->range.begin + link.source, written + link.target);
     }
     std::sort(out.links.begin() + first, out.links.end());
-    written += option.words;
+    written += option.words();
+  }
+  std::sort(derivation.begin(), derivation.end(),
+            [](auto* a, auto* b) { return a->range.begin < b->range.begin; });
+  for (const Hypothesis* step : derivation) {
+    AppendWords(step->option->pair.source.text(), out.source);
   }
 }
 
 }  // namespace
 
-Translation Describe(const Model& model, const Derivation& derivation, bool details) {
-  Translation out;
-  out.features.resize(model.weights.size());
-  if (derivation.empty()) return out;
-  auto add = [&](int offset, float value) {
-    if (offset != kAbsent) out.features[offset] += value;
-  };
-  const Hypothesis start;
-  for (auto at = derivation.begin(); at != derivation.end(); ++at) {
-    const Hypothesis &step = **at, &before = at == derivation.begin() ? start : *at[-1];
-    if (!out.text.empty() && step.option->words) out.text.push_back(' ');
-    out.text.append(step.option->entry.target);
-    ForEachOwnFeature(model, *step.option, add);
-    add(model.distortion, -std::abs(step.range.begin - before.range.end));
+// A Recorder gives features a Scores that keeps their values.
+class Describer::Recorder final : SparseSink {
+ public:
+  explicit Recorder(Translation& out) : out_(out), values_(out.features.size()) {}
 
-    auto is_open = [&](int word) {
-      return std::any_of(at, derivation.end(), [&](const Hypothesis* later) {
-        return later->range.begin <= word && word < later->range.end;
-      });
-    };
-    Orientation plain = Orient(before.range, step.range);
-    const int taken[kAspects] = {plain, plain, OrientHierBackward(before.blocks, step.range),
-                                 OrientHierForward(before.range, step.range, is_open)};
-    for (bool forward : {false, true}) {
-      const Option* scored = forward ? before.option : step.option;
-      if (!scored) continue;
-      ForEachReorderingScore(model, *scored, [&](int aspect, int way, int offset, float value) {
-        bool is_forward = aspect == kForward || aspect == kHierForward;
-        if (is_forward == forward && way == taken[aspect]) add(offset, value);
-      });
+  Scores& For(const Slot& slot) {
+    slot_ = &slot;
+    scores_.values = values_.data() + slot.offset;
+    scores_.sparse = this;
+    return scores_;
+  }
+
+  // Writes the dense values of a feature into the translation.
+  void Finish(const WeightedFeature& each) {
+    for (int score = 0; score < each.traits.scores; ++score) {
+      size_t place = each.slot->offset + score;
+      out_.features[place] = each.feature->Unit(score) * values_[place];
     }
   }
-  for (size_t i = 0; i < model.lms.size(); ++i) {
-    add(model.lms[i].offset, LmScore(*model.lms[i].model->kenlm, i, derivation));
+
+  Translation& out() { return out_; }
+
+ private:
+  float Take(const char* name, size_t name_bytes, float value) const override {
+    if (slot_->shown) out_.sparse[(slot_->name + "_").append(name, name_bytes)] += value;
+    out_.score += slot_->Take(name, name_bytes, value);
+    return 0;
   }
-  for (size_t i = 0; i < out.features.size(); ++i) {
-    out.score += static_cast<double>(model.weights[i]) * out.features[i];
+
+  Translation& out_;
+  std::vector<double> values_;
+  const Slot* slot_ = nullptr;
+  Scores scores_;
+};
+
+Describer::Describer(const Model& model, const Settings& settings, const Sentence& sentence,
+                     MergeScorer& merges)
+    : model_(model),
+      settings_(settings),
+      sentence_(sentence),
+      merges_(merges),
+      distortion_(model, settings, sentence),
+      groups_{{model, Context::kTarget}, {model, Context::kPositions}} {}
+
+void Describer::AddOptionScores(const Option& option, Recorder& recorder) {
+  std::vector<float>& features = recorder.out().features;
+  option.stored.ForEach([&](const StoredScores& part) {
+    part.ForEachDense(
+        [&](size_t score, float value) { features[part.slot->offset + score] += value; });
+    if (!part.sparse.empty()) part.AddSparseTo(recorder.For(*part.slot));
+  });
+  for (const auto* group : {&model_.stateless, &model_.stateful}) {
+    for (const WeightedFeature& each : *group) {
+      if (!each.traits.adds_exact_scores) continue;
+      if (group == &model_.stateful)
+        scratch_.resize(WordsFor(each.feature->OptionBytes(option.pair)));
+      Scores unused_estimate;
+      each.feature->ScoreOption(option.pair, scratch_.data(), recorder.For(*each.slot),
+                                each.Weigh(unused_estimate));
+    }
   }
-  if (details) AddDetails(derivation, out);
+}
+
+void Describer::AddReordering(const Hypothesis& before, const Hypothesis& step, const Gaps& gaps,
+                              std::vector<float>& features) const {
+  if (model_.distortion) {
+    features[model_.distortion->offset] +=
+        -distortion_.Cost(before.range, step.range, gaps[0].begin);
+  }
+  auto is_open = [&](int word) { return OpenWords(gaps, {word, word + 1}) > 0; };
+  Orientation plain = Orient(before.range, step.range);
+  const int taken[kAspects] = {plain, plain, OrientHierBackward(before.blocks, step.range),
+                               OrientHierForward(before.range, step.range, is_open)};
+  for (bool forward : {false, true}) {
+    const Option* scored = forward ? before.option : step.option;
+    if (!scored) continue;
+    ForEachReorderingScore(model_, *scored,
+                           [&](int aspect, int way, const Slot& slot, int column, float value) {
+                             bool is_forward = aspect == kForward || aspect == kHierForward;
+                             if (is_forward == forward && way == taken[aspect])
+                               features[slot.offset + column] += value;
+                           });
+  }
+}
+
+Translation Describer::Describe(const Derivation& derivation) {
+  Translation out;
+  out.features.resize(model_.size());
+  if (derivation.empty()) return out;
+
+  Recorder recorder(out);
+  auto scores_of = [&](const WeightedFeature& each) -> Scores& { return recorder.For(*each.slot); };
+  size_t first_words = groups_[0].state_words(), words = first_words + groups_[1].state_words();
+  std::vector<StateWord> state(words), next(words);
+  groups_[0].Start(state.data());
+  groups_[1].Start(state.data() + first_words);
+  Gaps gaps = {Range(0, sentence_.size())};
+  const Hypothesis start, *before = &start;
+  for (const Hypothesis* step : derivation) {
+    const Option& option = *step->option;
+    AppendWords(option.text, out.text);
+    AddOptionScores(option, recorder);
+    AddReordering(*before, *step, gaps, out.features);
+    bool completes = step == derivation.back();
+    PlacedOption placed{
+        {}, {}, completes, step->range, {gaps.data(), gaps.size()}, sentence_.words()};
+    groups_[0].Extend(state.data(), option, placed, next.data(), scores_of);
+    groups_[1].Extend(state.data() + first_words, option, placed, next.data() + first_words,
+                      scores_of);
+    state.swap(next);
+    gaps = Without(gaps, step->range);
+    before = step;
+  }
+  for (const WeightedFeature& each : model_.stateless) recorder.Finish(each);
+  for (const WeightedFeature& each : model_.stateful) recorder.Finish(each);
+  merges_.AddValues(derivation, out.features);
+  for (const SlotPointer& slot : model_.slots) {
+    for (size_t i = 0; i < slot->weights.size(); ++i) {
+      out.score += static_cast<double>(slot->weights[i]) * out.features[slot->offset + i];
+    }
+  }
+  if (settings_.details) AddDetails(derivation, out);
   return out;
 }
 

@@ -29,8 +29,8 @@ bool Constraints::AllowsInversion(Range range, int middle) const {
   return !crosses(walls_);
 }
 
-bool Constraints::Check(Gaps gaps, Range next) const {
-  int first_open = gaps.first->begin;
+bool Constraints::Check(const Gaps& gaps, Range next) const {
+  int first_open = gaps[0].begin;
   bool in_order = next.begin == first_open;
   // A phrase may straddle a wall, but nothing open may be left behind one.
   for (int wall : walls_) {
@@ -42,9 +42,9 @@ bool Constraints::Check(Gaps gaps, Range next) const {
   return true;
 }
 
-bool Constraints::ZoneAllows(const Zone& zone, Gaps gaps, Range next) const {
+bool Constraints::ZoneAllows(const Zone& zone, const Gaps& gaps, Range next) const {
   Range range = zone.range;
-  int open = gaps.OpenIn(range), first_open = gaps.first->begin;
+  int open = OpenWords(gaps, range), first_open = gaps[0].begin;
   if (open == 0) return true;
   // A zone that has been entered must be finished first.
   if (next.end <= range.begin || next.begin >= range.end) return open == range.size();
@@ -56,7 +56,8 @@ bool Constraints::ZoneAllows(const Zone& zone, Gaps gaps, Range next) const {
   if (next.begin <= range.begin) return true;
   if (next.end > range.end) return open == range.end - next.begin;
   for (int wall : zone.walls) {
-    if (wall < next.end && gaps.OpenIn({range.begin, std::min(wall, next.begin)}) > 0) return false;
+    if (wall < next.end && OpenWords(gaps, {range.begin, std::min<int>(wall, next.begin)}) > 0)
+      return false;
   }
   return true;
 }

@@ -7,11 +7,15 @@ namespace {
 // Each row has a bit for each of its first options. Later ones are met from the left.
 constexpr uint32_t kTrackedOptions = 64;
 
+// We recombine more than Moses does. A pop that only recombines costs half, so that a stack gets at
+// least as many different hypotheses.
+constexpr size_t kPopCost = 2, kRecombinationRefund = 1;
+
 }  // namespace
 
+template <bool kPlain>
 void Search::FillByCubePruning() {
   const std::vector<Edge>& edges = edges_[covered_];
-  bool completes = covered_ == sentence_.size();
 
   // The rows of an edge's grid are steps_[first_step[edge]] up to the next edge's first.
   std::vector<uint32_t> first_step(edges.size() + 1);
@@ -25,8 +29,8 @@ void Search::FillByCubePruning() {
     size_t first = used, corner = used;
     for (const Hypothesis* from : edge.from->members) {
       Step& step = steps_[used];
-      if (!Prepare(*from, edge, step)) continue;
-      best = std::max(best, WithoutLm(step, option));
+      if (!Prepare<kPlain>(*from, edge, step)) continue;
+      best = std::max(best, WithReordering(step, option));
       corner = step.score > steps_[corner].score ? used : corner;
       ++used;
     }
@@ -40,23 +44,25 @@ void Search::FillByCubePruning() {
   cells_.clear();
   frontier_.Clear();
   auto reach = [&](uint32_t number, uint32_t at, uint32_t index) {
-    const Span& span = *edges[number].span;
+    const Edge& edge = edges[number];
     const Step& step = steps_[at];
     if (index < kTrackedOptions) {
       if (reached[at] >> index & 1) return;
       reached[at] |= uint64_t{1} << index;
     }
-    const Option& option = *span.options[index];
-    LmCache::Transition lm = lm_.FollowOne(step.from->lm_state, span, index, completes);
-    float score = WithoutLm(step, option) + option.score + lm.score;
-    frontier_.Push(Ranked(score + edges[number].future, cells_.size()));
+    const Option& option = *edge.span->options[index];
+    auto [target_score, target_state] =
+        target_features_.FollowOne(step.from->states.target, *edge.span, index);
+    float score = WithReordering(step, option) + option.score + target_score;
+    uint32_t placed_state = kPlain ? 0 : AddPlacedScores(step, edge, index, score);
+    frontier_.Push(Ranked(score + edge.future, cells_.size()));
+    // Filling the cell in place is measurably quicker than copying one.
     Cell& cell = cells_.emplace_back();
     cell.edge = number, cell.step = at, cell.option = index;
-    cell.score = score, cell.lm_state = lm.state;
+    cell.score = score, cell.states = {target_state, placed_state};
   };
-  // We recombine more than Moses does. A pop that only recombines counts half, so that a stack gets
-  // at least as many different hypotheses.
-  for (size_t half_pops = 2; half_pops <= 2 * settings_.pop_limit; half_pops += 2) {
+  const size_t budget = kPopCost * settings_.pop_limit;
+  for (size_t budget_used = kPopCost; budget_used <= budget; budget_used += kPopCost) {
     // A corner is only scored once it could be the next cell.
     while (!unopened.empty() &&
            (frontier_.empty() || !ScoresLess(unopened.top(), frontier_.top()))) {
@@ -65,14 +71,15 @@ void Search::FillByCubePruning() {
       reach(number, first_step[number], 0);
     }
     if (frontier_.empty()) break;
-    auto [edge, step, option, score, lm_state] = cells_[PlaceOf(frontier_.top())];
+    auto [edge, step, option, score, states] = cells_[PlaceOf(frontier_.top())];
     frontier_.Pop();
     const std::vector<const Option*>& options = edges[edge].span->options;
-    if (option + 1 < options.size()) __builtin_prefetch(options[option + 1]->lm.data());
+    if (option + 1 < options.size()) __builtin_prefetch(options[option + 1]->data);
     if (score + edges[edge].future >= stack_.threshold()) {
-      size_t before = stack_.size();
-      Add(steps_[step], edge, *options[option], score, lm_state);
-      half_pops -= stack_.size() == before;
+      size_t size_before = stack_.size();
+      Add<kPlain>(steps_[step], edge, *options[option], score, states);
+      const bool recombined = stack_.size() == size_before;
+      if (recombined) budget_used -= kRecombinationRefund;
     }
     // Many grids never get past their corner, so the other rows are only put in order now.
     if (option == 0 && step == first_step[edge]) {
@@ -83,5 +90,8 @@ void Search::FillByCubePruning() {
     if (option < kTrackedOptions && step + 1 < first_step[edge + 1]) reach(edge, step + 1, option);
   }
 }
+
+template void Search::FillByCubePruning<true>();
+template void Search::FillByCubePruning<false>();
 
 }  // namespace decoder

@@ -15,49 +15,56 @@ uint64_t RangeHash(Range range) {
 }  // namespace
 
 Search::Search(const Model& model, const Settings& settings, const Input& input,
-               const Sentence& sentence)
+               const Sentence& sentence, MergeScorer& merges)
     : settings_(settings),
       sentence_(sentence),
+      merges_(merges),
       constraints_(input, settings.distortion_limit),
-      distortion_weight_(model.Weight(model.distortion)),
+      distortion_(model, settings, sentence),
+      distortion_limit_(settings.distortion_limit < 0
+                            ? sentence.size()
+                            : std::min(settings.distortion_limit, sentence.size())),
       lexicalised_(!model.reorderings.empty()),
-      lm_(model),
-      stack_(settings.stack_size, settings.beam, settings.n_best > 1 || settings.mbr_size > 1,
-             hypotheses_),
+      target_features_(model, Context::kTarget, sentence),
+      placed_features_(model, Context::kPositions, sentence),
+      stack_(settings.stack_size, settings.beam, settings.keeps_alternatives(), hypotheses_),
       edges_(sentence.size() + 1) {
   for (const ReorderingFeature& feature : model.reorderings) hierarchical_ |= feature.hierarchical;
+  tracks_blocks_ = hierarchical_ || settings.itg_constraint || merges.active();
 }
 
 std::vector<const Hypothesis*> Search::Run() {
   std::vector<const Hypothesis*> survivors{&hypotheses_.emplace_back()};
   if (sentence_.size() == 0) return survivors;
-  SendEdges(groups_.emplace_back(Group{0, {{0, sentence_.size()}}, survivors}));
+  SendEdges(groups_.emplace_back(Group{0, {Range(0, sentence_.size())}, survivors}));
+  bool plain = !tracks_blocks_ && placed_features_.empty();
   for (covered_ = 1;; ++covered_) {
     base::PollInterrupt();
-    settings_.pop_limit ? FillByCubePruning() : FillByBeam();
+    bool completes = covered_ == sentence_.size();
+    target_features_.BeginStack(completes);
+    placed_features_.BeginStack(completes);
+    if (settings_.pop_limit) {
+      plain ? FillByCubePruning<true>() : FillByCubePruning<false>();
+    } else {
+      plain ? FillByBeam<true>() : FillByBeam<false>();
+    }
     survivors = stack_.Finish();
-    if (covered_ == sentence_.size()) return survivors;
+    if (completes) return survivors;
     GroupSurvivors(survivors);
-    edges_[covered_] = {};
+    edges_[covered_] = std::vector<Edge>();  // Assigning {} would keep the memory.
   }
 }
 
 void Search::GroupSurvivors(const std::vector<const Hypothesis*>& survivors) {
+  constexpr size_t kUsualMembers = 8;
   size_t first_new = groups_.size();
   group_numbers_.Clear();
   for (const Hypothesis* hypothesis : survivors) {
     const Edge& edge = edges_[covered_][hypothesis->edge];
     auto [number, added] = group_numbers_.Insert(edge.coverage, groups_.size());
     if (added) {
-      Group& group = groups_.emplace_back(Group{edge.coverage, {}, {}});
-      group.gaps.reserve(edge.from->gaps.size() + 1);
-      group.members.reserve(8);
-      Range taken = hypothesis->range;
-      for (Range gap : edge.from->gaps) {
-        if (gap.begin < taken.begin)
-          group.gaps.push_back({gap.begin, std::min(gap.end, taken.begin)});
-        if (gap.end > taken.end) group.gaps.push_back({std::max(gap.begin, taken.end), gap.end});
-      }
+      groups_.push_back({edge.coverage, Without(edge.from->gaps, hypothesis->range), {}});
+      groups_.back().members.reserve(kUsualMembers);
     }
     groups_[number].members.push_back(hypothesis);
   }
@@ -65,42 +72,48 @@ void Search::GroupSurvivors(const std::vector<const Hypothesis*>& survivors) {
 }
 
 void Search::SendEdges(const Group& group) {
-  Gaps gaps{group.gaps.data(), group.gaps.data() + group.gaps.size()};
   int first_open = group.gaps[0].begin;
-  // The jump back to the first open word must stay within the limit.
-  int reach =
-      settings_.distortion_limit < 0 ? sentence_.size() : first_open + settings_.distortion_limit;
-  for (const Range& gap : gaps) {
+  // The jump back to the first open word must stay within the limit. In a lattice, far nodes can
+  // lie within it.
+  bool is_lattice = !sentence_.distances().empty();
+  int reach = is_lattice ? sentence_.size() : first_open + distortion_limit_;
+  for (const Range& gap : group.gaps) {
     float others = 0;
-    for (const Range& other : gaps) {
+    for (const Range& other : group.gaps) {
       if (&other != &gap) others += sentence_.FutureCost(other.begin, other.end);
     }
     for (int begin = gap.begin; begin < gap.end && begin <= reach; ++begin) {
       for (const Span& span : sentence_.SpansFrom(begin)) {
         int end = span.range.end;
         if (end > gap.end || (begin != first_open && end > reach)) break;
-        if (!constraints_.Allows(gaps, span.range)) continue;
+        if (!constraints_.Allows(group.gaps, span.range)) continue;
         float future =
             others + sentence_.FutureCost(gap.begin, begin) + sentence_.FutureCost(end, gap.end);
+        if (is_lattice) {
+          bool too_far =
+              begin != first_open && distortion_.Jump(end, first_open) > distortion_limit_;
+          if (too_far || future == -INFINITY) continue;
+        }
         uint64_t coverage = group.coverage ^ RangeHash(span.range);
         // Where the span begins matters only while a swap with it is possible.
         int swappable = lexicalised_ && begin > gap.begin ? begin : 0;
         uint64_t key = base::HashCombine(coverage, swappable << 16 | end);
-        edges_[covered_ + span.range.size()].push_back({&group, &span, future, coverage, key});
+        edges_[covered_ + span.range.size()].push_back({&group, &span, future, gap, coverage, key});
       }
     }
   }
 }
 
+template <bool kPlain>
 void Search::FillByBeam() {
   const std::vector<Edge>& edges = edges_[covered_];
-  bool completes = covered_ == sentence_.size();
   // Promising edges go first, so that the threshold rises early.
   std::vector<std::pair<float, uint32_t>> order(edges.size());
   for (uint32_t i = 0; i < edges.size(); ++i) {
     const Hypothesis& best = *edges[i].from->members[0];
     const Span& span = *edges[i].span;
-    float distortion = distortion_weight_ * std::abs(span.range.begin - best.range.end);
+    int first_open = edges[i].from->gaps[0].begin;
+    float distortion = distortion_.weight() * distortion_.Cost(best.range, span.range, first_open);
     order[i] = {distortion - best.score - span.options[0]->estimate - edges[i].future, i};
   }
   std::sort(order.begin(), order.end());
@@ -109,16 +122,24 @@ void Search::FillByBeam() {
     const Span& span = *edge.span;
     for (const Hypothesis* from : edge.from->members) {
       Step step;
-      if (!Prepare(*from, edge, step)) continue;
+      if (!Prepare<kPlain>(*from, edge, step)) continue;
       if (step.score + span.bound + edge.future < stack_.threshold()) continue;
-      uint32_t row = lm_.Row(from->lm_state, span, completes);
+      uint32_t row = target_features_.Row(from->states.target, span);
       for (size_t index = 0; index < span.options.size(); ++index) {
         const Option& option = *span.options[index];
-        float score = WithoutLm(step, option);
+        float score = WithReordering(step, option);
         if (score + option.bound + edge.future < stack_.threshold()) continue;
-        LmCache::Transition lm = lm_.Follow(row, index, from->lm_state, option, completes);
-        score += option.score + lm.score;
-        if (score + edge.future >= stack_.threshold()) Add(step, number, option, score, lm.state);
+        auto [target_score, target_state] =
+            target_features_.Follow(row, index, from->states.target, option);
+        score += option.score + target_score;
+        States states{target_state};
+        if (!kPlain) {
+          if (score + option.placed_bound + edge.future < stack_.threshold()) continue;
+          states.placed = AddPlacedScores(step, edge, index, score);
+        }
+        if (score + edge.future >= stack_.threshold()) {
+          Add<kPlain>(step, number, option, score, states);
+        }
       }
     }
   }

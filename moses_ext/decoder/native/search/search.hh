@@ -7,27 +7,29 @@
 #include <deque>
 #include <vector>
 
+#include "moses_ext/decoder/native/features/distortion.hh"
+#include "moses_ext/decoder/native/features/merges.hh"
 #include "moses_ext/decoder/native/search/constraints.hh"
 #include "moses_ext/decoder/native/search/hypothesis.hh"
-#include "moses_ext/decoder/native/search/lm_cache.hh"
 #include "moses_ext/decoder/native/search/ranking.hh"
 #include "moses_ext/decoder/native/search/stack.hh"
+#include "moses_ext/decoder/native/search/transitions.hh"
 
 namespace decoder {
 
 class Search {
  public:
-  Search(const Model& model, const Settings& settings, const Input& input,
-         const Sentence& sentence);
+  Search(const Model& model, const Settings& settings, const Input& input, const Sentence& sentence,
+         MergeScorer& merges);
 
-  // The complete hypotheses, best first; they live as long as this object.
-  // Empty only if walls or zones led every hypothesis into a dead end.
+  // Returns the complete hypotheses, best first; they live as long as this object.
+  // There are none only if walls, zones or a lattice led every hypothesis into a dead end.
   std::vector<const Hypothesis*> Run();
 
  private:
   struct Group {
     uint64_t coverage;  // A hash of the covered words.
-    std::vector<Range> gaps;
+    Gaps gaps;
     std::vector<const Hypothesis*> members;  // Best first.
   };
 
@@ -35,38 +37,46 @@ class Search {
     const Group* from;
     const Span* span;
     float future;       // Of the words that stay open.
+    Range gap;          // The one that holds the span.
     uint64_t coverage;  // After the span.
     uint64_t key;       // The part of the recombination key that all its hypotheses share.
   };
 
-  // A hypothesis about to take an edge, with the scores that do not depend on the option.
+  // A step is a hypothesis about to take an edge, with the scores that need no option.
   struct Step {
     const Hypothesis* from;
     float score;
     Orientation backward, hier_backward;
   };
 
-  // A step with one option, in cube pruning.
+  // In cube pruning, a cell is a step with one option.
   struct Cell {
     uint32_t edge, step, option;
     float score;
-    uint32_t lm_state;
+    States states;
   };
 
+  template <bool kPlain>
   bool Prepare(const Hypothesis& from, const Edge& edge, Step& step) const;
-  float WithoutLm(const Step& step, const Option& option) const;
-  void Add(const Step& step, uint32_t edge, const Option& option, float score, uint32_t lm_state);
+  float WithReordering(const Step& step, const Option& option) const;
+  uint32_t AddPlacedScores(const Step& step, const Edge& edge, uint32_t index, float& score);
+  template <bool kPlain>
+  void Add(const Step& step, uint32_t edge, const Option& option, float score, States states);
+  template <bool kPlain>
   void FillByBeam();
+  template <bool kPlain>
   void FillByCubePruning();
   void SendEdges(const Group& group);
   void GroupSurvivors(const std::vector<const Hypothesis*>& survivors);
 
   const Settings& settings_;
   const Sentence& sentence_;
+  MergeScorer& merges_;
   Constraints constraints_;
-  float distortion_weight_;
-  bool lexicalised_, hierarchical_ = false;
-  LmCache lm_;
+  Distortion distortion_;
+  int distortion_limit_;
+  bool lexicalised_, hierarchical_ = false, tracks_blocks_;
+  Transitions target_features_, placed_features_;
   std::deque<Hypothesis> hypotheses_;
   std::deque<Block> blocks_;
   std::deque<Group> groups_;
@@ -79,39 +89,60 @@ class Search {
   RankedHeap frontier_;
 };
 
-// Inline because both ways to fill a stack run these in their inner loops.
+// Both ways to fill a stack run the following in their inner loops. With kPlain, they are compiled
+// for a system without blocks and without features that read positions.
 
+template <bool kPlain>
 inline bool Search::Prepare(const Hypothesis& from, const Edge& edge, Step& step) const {
   Range next = edge.span->range;
-  int jump = std::abs(next.begin - from.range.end);
-  if (settings_.distortion_limit >= 0 && jump > settings_.distortion_limit) return false;
-  step = {&from, from.score - distortion_weight_ * jump, Orient(from.range, next), kMonotone};
+  const Gaps& gaps = edge.from->gaps;
+  if (distortion_.Jump(from.range.end, next.begin) > distortion_limit_) return false;
+  float score =
+      from.score - distortion_.weight() * distortion_.Cost(from.range, next, gaps[0].begin);
+  step = {&from, score, Orient(from.range, next), kMonotone};
   if (from.option) step.score += from.option->reordering[kForward][step.backward];
+  if (kPlain) return true;
   if (hierarchical_) {
     step.hier_backward = OrientHierBackward(from.blocks, next);
-    Gaps gaps{edge.from->gaps.data(), edge.from->gaps.data() + edge.from->gaps.size()};
-    Orientation forward =
-        OrientHierForward(from.range, next, [&](int at) { return gaps.OpenIn({at, at + 1}); });
+    auto is_open = [&](int at) { return OpenWords(gaps, {at, at + 1}) > 0; };
+    Orientation forward = OrientHierForward(from.range, next, is_open);
     if (from.option) step.score += from.option->reordering[kHierForward][forward];
   }
-  return true;
+  // An ITG can still join all blocks if the next phrase lies in a gap beside the last block
+  // (Feng et al. 2010).
+  return !settings_.itg_constraint || !from.blocks || AreNeighbours(from.blocks->range, edge.gap);
 }
 
-// Everything but the option's own score and its language models.
-inline float Search::WithoutLm(const Step& step, const Option& option) const {
+// Returns the score of everything but the option's own score and the stateful features.
+inline float Search::WithReordering(const Step& step, const Option& option) const {
   return step.score + option.reordering[kBackward][step.backward] +
          option.reordering[kHierBackward][step.hier_backward];
 }
 
+// Adds the scores of the features that read positions, and returns their next state.
+inline uint32_t Search::AddPlacedScores(const Step& step, const Edge& edge, uint32_t index,
+                                        float& score) {
+  if (placed_features_.empty()) return Transitions::kStart;
+  Transitions::Transition placed = placed_features_.FollowAt(
+      step.from->states.placed, *edge.span, index, edge.from->gaps, edge.from->coverage);
+  score += placed.score;
+  return placed.state;
+}
+
+template <bool kPlain>
 inline void Search::Add(const Step& step, uint32_t edge, const Option& option, float score,
-                        uint32_t lm_state) {
+                        States states) {
   const Edge& taken = edges_[covered_][edge];
-  Hypothesis next{score, score + taken.future, step.from, &option, taken.span->range, lm_state,
-                  edge};
-  next.key = base::HashCombine(taken.key ^ option.forward_hash, lm_state);
-  if (hierarchical_) {
-    next.blocks = Shift(step.from->blocks, next.range, blocks_);
+  Hypothesis next{score, score + taken.future, step.from, &option, taken.span->range, edge, states};
+  next.key = base::HashCombine(taken.key ^ option.forward_hash,
+                               uint64_t{states.placed} << 32 | states.target);
+  if (!kPlain && tracks_blocks_) {
+    next.blocks = Shift(step.from->blocks, next.range, option.words(), blocks_);
     next.key = base::HashCombine(next.key, next.blocks->hash);
+    if (merges_.active()) {  // Classifiers are slow, so only hypotheses that got this far ask them.
+      next.score += merges_.ScoreShift(next, covered_ == sentence_.size());
+      next.total = next.score + taken.future;
+    }
   }
   stack_.Add(next);
 }

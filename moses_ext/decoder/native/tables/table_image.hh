@@ -1,81 +1,75 @@
-// A phrase or reordering table as one memory-mapped file, in the machine's byte order:
+// A phrase, reordering or generation table as one memory-mapped file, in the machine's byte order:
 //
-//   runs   entries of one source phrase: u32 count, then for each entry u16 target bytes,
-//          u16 links, f32 log scores, u8 source and u8 target position of each link, target text
-//   index  (u64 hash of the source, u64 offset of its run), sorted, aligned to 8 bytes
+//   runs       The entries of one source phrase: u32 count, then for each entry u16 target bytes,
+//              u16 links, f32 log scores, u8 source and u8 target position of each link, and the
+//              target text. If the top bit of the links' count is set, u16 bytes and the text of
+//              the sparse features follow.
+//   index      (u64 hash of the source, u64 offset of its run), sorted, aligned to 8 bytes. An
+//              image for lattices also lists each start of a source phrase, under PrefixHash.
+//   checksums  A u64 for each page of the above. Version 1 and temporary images have none.
 //
 // table_image.py puts a trailer with the version and the sizes behind them.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <cstring>
 #include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
+
+#include "moses_base/native/hash.hh"
+#include "moses_ext/decoder/native/tables/phrase_table.hh"
 
 namespace decoder {
 
-// Moses's floor for the log of a score.
-constexpr float kLowestScore = -100;
+constexpr size_t kPageBytes = 4096;
+constexpr uint16_t kHasSparse = 1 << 15;
 
 using IndexEntry = std::pair<uint64_t, uint64_t>;
 
-// A superset of the phrases of some sentences.
-class PhraseFilter {
+inline uint64_t PrefixHash(std::string_view prefix) {
+  return base::HashCombine(base::HashBytes(prefix), ' ');
+}
+
+inline uint64_t PageChecksum(size_t page, std::string_view bytes) {
+  return base::HashCombine(base::HashBytes(bytes), page);
+}
+
+struct ImageShape {
+  size_t runs_bytes, index_size, checksums, scores, max_source_length;
+};
+
+// Each page is checked when it is first read, so opening a large image takes no time.
+class TableImage final : public PhraseTable {
  public:
-  PhraseFilter(const std::vector<std::string>& sentences, size_t max_length);
-  bool MayContain(uint64_t hash) const { return bits_[hash % bits_.size()]; }
-
- private:
-  std::vector<bool> bits_;
-};
-
-struct TableFormat {
-  size_t scores;
-  bool has_target;  // False for a reordering table conditioned on the source alone.
-};
-
-struct EncodedBlock {
-  std::string runs;
-  std::vector<IndexEntry> index;  // Offsets count from the start of `runs`.
-  size_t max_source_length = 0;
-};
-
-// Encodes the lines that `filter`, if any, lets through. The others are only checked in part.
-EncodedBlock EncodeBlock(std::string_view block, size_t first_line, TableFormat format,
-                         const PhraseFilter* filter);
-
-// Views into the image.
-struct TableEntry {
-  std::string_view target;
-  std::string_view links;
-  const char* scores = nullptr;
-
-  float Score(size_t index) const {
-    float score;
-    std::memcpy(&score, scores + index * sizeof score, sizeof score);
-    return score;
-  }
-};
-
-class TableImage {
- public:
-  TableImage(int descriptor, size_t runs_bytes, size_t index_size, size_t scores,
-             size_t max_source_length);
+  // `name` is what messages call the file.
+  TableImage(int descriptor, ImageShape shape, std::string name);
   TableImage(const TableImage&) = delete;
-  ~TableImage();
+  ~TableImage() override;
 
-  // In the order of the text file.
-  std::vector<TableEntry> Find(uint64_t source_hash) const;
+  // Returns the entries in the order of the text file.
+  Entries Find(std::string_view source) const;
 
-  size_t scores() const { return scores_; }
-  size_t max_source_length() const { return max_source_length_; }
+  Entries Find(std::string_view source, const OtherTables&, Arena&) const override {
+    return Find(source);
+  }
+  bool HasLonger(std::string_view source) const override;
+  size_t max_source_length() const override { return shape_.max_source_length; }
+
+  // Reads the whole image, and returns whether checksums show that no page is damaged.
+  bool IsWhole() const;
 
  private:
-  std::string_view mapped_, runs_;
-  const IndexEntry* index_ = nullptr;
-  size_t index_size_, scores_, max_source_length_;
+  [[noreturn]] void ReportDamage() const;
+  bool PageIsWhole(size_t page) const;
+  void Check(size_t offset, size_t bytes) const;
+  const IndexEntry& IndexAt(size_t place) const;
+  size_t LowerBound(uint64_t hash) const;
+  void ReadRun(size_t offset, Entries& entries) const;
+
+  ImageShape shape_;
+  std::string name_;
+  std::string_view mapped_, checked_part_;
+  mutable std::vector<std::atomic<bool>> checked_pages_;
 };
 
 }  // namespace decoder

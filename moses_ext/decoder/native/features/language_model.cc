@@ -1,0 +1,187 @@
+// An n-gram model of the target's words, of another factor, or of word classes.
+#include <cmath>
+#include <utility>
+
+#include "lm/left.hh"
+#include "moses_base/native/flat_map.hh"
+#include "moses_ext/decoder/native/features/ngram_state.hh"
+
+namespace decoder {
+namespace {
+
+// KenLM gives base-10 logs, and Moses's scores are natural logs.
+constexpr float kLn10 = 2.30258509299405f;
+
+enum Score { kLogProbability, kUnknownWords };
+
+struct KeyedState {
+  uint64_t key;
+  lm::ngram::State ngram;
+};
+
+// This is a phrase as the model sees it without context. Its words follow it in memory.
+struct ScoredPhrase {
+  struct Word {
+    lm::WordIndex id;
+    float rest;  // The log probability of the words after this one.
+  };
+
+  KeyedState after;
+  size_t size;
+
+  Word* words() { return reinterpret_cast<Word*>(this + 1); }
+  const Word* words() const { return reinterpret_cast<const Word*>(this + 1); }
+};
+
+template <class Lm>
+class NgramFeature final : public Feature, BlockScorer {
+ public:
+  NgramFeature(std::shared_ptr<const Lm> model, int factor, const std::optional<WordPairs>& classes,
+               bool counts_unknown, size_t possible_words)
+      : lm_(std::move(model)), factor_(factor), counts_unknown_(counts_unknown) {
+    size_t known_words = lm_->GetVocabulary().Bound();
+    if (possible_words > known_words) unknown_share_ = -std::log10(possible_words - known_words);
+    if (!classes) return;
+    classes_.emplace();
+    for (const auto& [word, name] : *classes) {
+      classes_->Insert(base::HashBytes(word), IndexOf(*lm_, name));
+    }
+  }
+
+  Traits traits() const override {
+    Traits traits;
+    traits.scores = counts_unknown_ ? 2 : 1;
+    traits.context = Context::kTarget;
+    traits.state_bytes = sizeof(KeyedState);
+    traits.state_has_key = true;
+    traits.target_factors = 1u << factor_;
+    traits.adds_exact_scores = counts_unknown_ || unknown_share_ != 0;
+    return traits;
+  }
+
+  float Unit(int score) const override { return score == kLogProbability ? kLn10 : 1; }
+
+  size_t OptionBytes(const PhrasePair& pair) const override {
+    return sizeof(ScoredPhrase) + pair.target.size() * sizeof(ScoredPhrase::Word);
+  }
+
+  void ScoreOption(const PhrasePair& pair, void* data, Scores& exact,
+                   Scores& estimate) const override {
+    auto& phrase = *new (data) ScoredPhrase{{0, lm_->NullContextState()}, 0};
+    pair.target.ForEachWord(factor_, [&](std::string_view word) {
+      lm::WordIndex id = Index(word);
+      lm::ngram::State before = phrase.after.ngram;
+      float score = lm_->Score(before, id, phrase.after.ngram);
+      estimate.Add(kLogProbability, score);
+      phrase.words()[phrase.size++] = {id, score};
+      if (id != lm::kUNK) return;
+      if (counts_unknown_) exact.Add(kUnknownWords, 1);
+      if (unknown_share_ != 0) exact.Add(kLogProbability, unknown_share_);
+    });
+    phrase.after.key = StateHash(phrase.after.ngram);
+    float rest = 0;
+    for (size_t i = phrase.size; i-- > 0;) rest += std::exchange(phrase.words()[i].rest, rest);
+  }
+
+  void Start(void* state) const override {
+    new (state) KeyedState{StateHash(lm_->BeginSentenceState()), lm_->BeginSentenceState()};
+  }
+
+  void Extend(const void* before, const PlacedOption& option, void* after,
+              Scores& scores) const override {
+    const auto& phrase = *static_cast<const ScoredPhrase*>(option.data);
+    auto& next = *static_cast<KeyedState*>(after);
+    double score = ScoreInContext(*static_cast<const KeyedState*>(before), phrase, next);
+    if (option.completes && phrase.size > 0) {  // After a dropped word, Moses scores no </s>.
+      lm::ngram::State unused;
+      score += lm_->Score(next.ngram, lm_->GetVocabulary().EndSentence(), unused);
+    }
+    scores.Add(kLogProbability, score);
+  }
+
+  // No context changes the probability of the words that follow the first n - 1.
+  Interval Bound(const PhrasePair&, const void* data, int score) const override {
+    if (score == kUnknownWords) return {0, 0};
+    const auto& phrase = *static_cast<const ScoredPhrase*>(data);
+    size_t order = lm_->Order();
+    return {-INFINITY, phrase.size >= order ? phrase.words()[order - 2].rest : 0};
+  }
+
+  // Blocks are scored before their context is known, as in Heafield et al. (2011).
+
+  const BlockScorer* blocks() const override { return this; }
+
+  size_t BlockBytes() const override { return sizeof(BlockState); }
+
+  void StartBlock(void* state) const override {
+    Rule rule(*lm_, *static_cast<BlockState*>(state));
+    rule.BeginSentence();
+    rule.Finish();
+  }
+
+  void ScoreBlock(const PhrasePair&, const void* data, void* state, Scores& scores) const override {
+    const auto& phrase = *static_cast<const ScoredPhrase*>(data);
+    Rule rule(*lm_, *static_cast<BlockState*>(state));
+    for (size_t i = 0; i < phrase.size; ++i) rule.Terminal(phrase.words()[i].id);
+    scores.Add(kLogProbability, rule.Finish());
+  }
+
+  void JoinBlocks(const void* left, const void* right, bool ends, void* state,
+                  Scores& scores) const override {
+    Rule rule(*lm_, *static_cast<BlockState*>(state));
+    rule.BeginNonTerminal(*static_cast<const BlockState*>(left));
+    rule.NonTerminal(*static_cast<const BlockState*>(right));
+    if (ends) rule.Terminal(lm_->GetVocabulary().EndSentence());
+    scores.Add(kLogProbability, rule.Finish());
+  }
+
+  uint64_t BlockKey(const void* state) const override {
+    const auto& [left, right] = *static_cast<const BlockState*>(state);
+    uint64_t key = base::HashCombine(StateHash(right), 2 * left.length + left.full);
+    return left.length ? base::HashCombine(key, left.pointers[left.length - 1]) : key;
+  }
+
+ private:
+  using BlockState = lm::ngram::ChartState;
+  using Rule = lm::ngram::RuleScore<Lm>;
+
+  lm::WordIndex Index(std::string_view word) const {
+    if (!classes_) return IndexOf(*lm_, word);
+    const lm::WordIndex* word_class = classes_->Find(base::HashBytes(word));
+    return word_class ? *word_class : lm::kUNK;
+  }
+
+  float ScoreInContext(const KeyedState& before, const ScoredPhrase& phrase,
+                       KeyedState& after) const {
+    float score = 0;
+    if (phrase.size == 0) after.ngram = before.ngram;
+    lm::ngram::State inside;
+    for (size_t i = 0; i < phrase.size; ++i) {
+      if (i > 0) inside = after.ngram;
+      score += lm_->Score(i > 0 ? inside : before.ngram, phrase.words()[i].id, after.ngram);
+      bool context_has_ended = after.ngram.length <= i + 1;
+      if (context_has_ended) {
+        after = phrase.after;
+        return score + phrase.words()[i].rest;
+      }
+    }
+    after.key = StateHash(after.ngram);
+    return score;
+  }
+
+  std::shared_ptr<const Lm> lm_;
+  int factor_;
+  bool counts_unknown_;
+  float unknown_share_ = 0;  // The log of the part of <unk>'s probability that one word gets.
+  std::optional<base::FlatMap<lm::WordIndex>> classes_;
+};
+
+}  // namespace
+
+FeaturePointer NgramModel(LanguageModelPointer model, int factor,
+                          const std::optional<WordPairs>& classes, bool counts_unknown,
+                          size_t possible_words) {
+  return MakeForModel<NgramFeature>(model, factor, classes, counts_unknown, possible_words);
+}
+
+}  // namespace decoder

@@ -1,0 +1,44 @@
+#include "moses_ext/decoder/native/search/transitions.hh"
+
+namespace decoder {
+namespace {
+
+// Without a distortion limit, each stack needs rows for the spans of the whole sentence. They are
+// forgotten beyond these numbers, which a usual sentence never reaches.
+constexpr size_t kMostRows = 1 << 16, kMostTransitions = 1 << 21;
+
+// Room is made for this many further states at a time.
+constexpr size_t kStatesAtOnce = 64;
+
+}  // namespace
+
+Transitions::Transitions(const Model& model, Context context, const Sentence& sentence)
+    : features_(model, context), states_(2 * features_.state_words()) {
+  placed_.sentence = sentence.words();
+  features_.Start(states_.data());
+}
+
+void Transitions::BeginStack(bool completes) {
+  placed_.completes = completes;
+  if (completes || rows_.size() > kMostRows || used_ > kMostTransitions) {
+    rows_.Clear();
+    transitions_.clear();
+    used_ = 0;
+  }
+}
+
+Transitions::Transition Transitions::Score(uint32_t state, const Option& option) {
+  size_t words = features_.state_words();
+  Scores scores;
+  uint64_t hash = features_.Extend(
+      states_.data() + state * words, option, placed_, states_.data() + state_count_ * words,
+      [&](const WeightedFeature& feature) -> Scores& { return feature.Weigh(scores); });
+  if (placed_.completes) return {scores.total, kStart};
+  auto [number, added] = numbers_.Insert(hash, state_count_);
+  if (added && ++state_count_ * words == states_.size()) {
+    states_.resize((state_count_ + kStatesAtOnce) * words);
+  }
+  return {scores.total, number};
+}
+
+}  // namespace decoder
