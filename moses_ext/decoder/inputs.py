@@ -1,7 +1,7 @@
 """An `InputReader` turns a line into what the decoder searches, as the system's options say."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from moses_ext.decoder.ini.ini import Feature, Ini
 from moses_ext.decoder.ini.settings import LATTICE, TEXT, read_option
 from moses_ext.decoder.lattices import Arc, Lattice, parse_lattice, parse_network
 from moses_ext.decoder.markup import Sentence, parse_sentence
+from phrase_tables.binary.reading import phrases_in
 
 # Inside the decoder, a word has factor n at its n-th place, with this character between them.
 FACTOR_SEPARATOR = "\x1f"
@@ -120,44 +121,36 @@ class InputReader:
             with suppress(InputError):
                 yield self.read(line, xml_input)
 
-    def phrases(
-        self,
-        line: str,
-        factors: Sequence[int],
-        longest: int,
-        goes_on: Callable[[str], bool] = lambda phrase: True,
-    ) -> Iterator[str]:
-        """Return the phrases that the decoder can ask a table for, some of them more than once.
 
-        `goes_on` says whether the table can have longer phrases that start with a phrase.
-        """
-        for sentence, lattice in self.readings(line):
-            nodes = lattice or [[Arc(word, 1, [])] for word in sentence.words]
-            words = [self.written([arc.word for arc in arcs], factors) for arcs in nodes]
-            for begin in range(len(nodes)):
-                # This has the score of each phrase that reaches a node.
-                reaching: dict[int, dict[str, float]] = {begin: {"": 0.0}}
-                while reaching:
-                    node = min(reaching)
-                    scores = reaching.pop(node)
-                    best = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_PATHS]
-                    yield from filter(None, best)
-                    if node == len(nodes):
-                        continue
-                    for phrase in best:
-                        grows = not phrase or goes_on(phrase)
-                        for arc, word in zip(nodes[node], words[node], strict=True):
-                            end = node + arc.nodes
-                            if (node == begin or end - begin <= longest) and (
-                                grows or not arc.word
-                            ):
-                                longer = f"{phrase} {word}".strip() if arc.word else phrase
-                                score = scores[phrase] + sum(arc.scores)
-                                known = reaching.setdefault(end, {})
-                                known[longer] = max(score, known.get(longer, score))
+def _path_phrases(lattice: Lattice, begin: int, most_words: int, most_nodes: int) -> Iterator[str]:
+    """Yield the likeliest phrases that start at a node, as the decoder finds them."""
+    reaching: dict[int, dict[tuple[str, ...], float]] = {begin: {(): 0.0}}  # Scores, by node.
+    while reaching:
+        node = min(reaching)
+        scores = reaching.pop(node)
+        for words in sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_PATHS]:
+            if words:
+                yield " ".join(words)
+            for arc in lattice[node] if node < len(lattice) else ():
+                end, longer = node + arc.nodes, (*words, arc.word) if arc.word else words
+                if len(longer) <= most_words and (node == begin or end - begin <= most_nodes):
+                    known, score = reaching.setdefault(end, {}), scores[words] + sum(arc.scores)
+                    known[longer] = max(score, known.get(longer, score))
 
 
-def source_phrases(line: str, ini: Ini, feature: Feature, longest: int) -> Iterator[str]:
-    """Return the phrases of a line that the decoder can ask this table for."""
-    factors = [int(factor) for factor in feature.factors("input-factor")]
-    return InputReader(ini).phrases(line, factors, longest)
+def source_phrases(lines: Sequence[str], ini: Ini, feature: Feature, longest: int) -> set[str]:
+    """Return the phrases of up to `longest` words that the decoder can ask a table for."""
+    reader, most_nodes = InputReader(ini), read_option(ini, "max-phrase-length")
+    # The decoder's own checks report a factor that is not a number.
+    factors = [int(text) for text in feature.factors("input-factor") if text.isdecimal()]
+    phrases: set[str] = set()
+    for sentence, lattice in (reading for line in lines for reading in reader.readings(line)):
+        phrases.update(phrases_in(reader.written(sentence.words, factors), longest))
+        for arcs in lattice:
+            words = reader.written([arc.word for arc in arcs], factors)
+            arcs[:] = [
+                arc._replace(word=arc.word and word) for arc, word in zip(arcs, words, strict=True)
+            ]
+        for begin in range(len(lattice)):
+            phrases.update(_path_phrases(lattice, begin, longest, most_nodes))
+    return phrases

@@ -16,10 +16,11 @@ from typing import IO, NamedTuple
 
 from moses_base.errors import InputError, blame
 from moses_base.progress import Progress, log
-from moses_base.reader import Block, read_blocks
+from moses_base.reader import Block
 from moses_base.threads import ordered_map
 from moses_base.writer import open_output
 from moses_ext.decoder import _native
+from phrase_tables.table import text_blocks
 
 INDEX_VERSION = 2
 _WITHOUT_CHECKSUMS = 1  # This is the version of older indexes, and of temporary images.
@@ -117,7 +118,8 @@ def _encode(
     progress = Progress(f"Reading {table.path.name}", "entries")
     lines_read = 0
     with blame(table.path):
-        for lines, encoded in ordered_map(encode, read_blocks(table.path, "fields"), threads):
+        blocks = text_blocks(table.path, allow_old=not table.is_word_list)
+        for lines, encoded in ordered_map(encode, blocks, threads):
             file.write(builder.append(encoded))
             progress.advance(lines)
             lines_read += lines

@@ -166,7 +166,11 @@ def test_a_config_trains_compares_and_reports(cli, tmp_path):
     ("old", "new", "said"),
     [
         ("  search: itg\n", "", "line 8: decoder.reordering: a classifier needs `search: itg`"),
-        ("trials: 2", "trails: 2", "unknown setting 'trails' of the classifier; did you mean 'trials'"),
+        (
+            "trials: 2",
+            "trails: 2",
+            "unknown setting 'trails' of the classifier; did you mean 'trials'",
+        ),
         ("trials: 2", "trials: 0", "trials"),
         ("against: maxent", "against: rae", "'rae' is no other system"),
     ],

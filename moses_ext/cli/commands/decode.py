@@ -12,10 +12,14 @@ It takes Moses's own flags, and is also installed as `moses-ext-decode`:
   -t, -report-segmentation   -print-alignment-info      -print-alignment-info-in-n-best
   -du, -drop-unknown         -mu, -mark-unknown         -mp, -monotone-at-punctuation
   -mbr, -minimum-bayes-risk  -mbr-size N                -mbr-scale X
-  -xi, -xml-input exclusive|inclusive|ignore|pass-through
-  -v, -verbose 0|1|2
+  -lmbr, -lminimum-bayes-risk                           -con, -consensus-decoding
+  -xi, -xml-input exclusive|inclusive|constraint|ignore|pass-through
+  -placeholder-factor N      -inputtype 0|1|2           -r, -recover-input-path
+  -output-factors N...       -report-all-factors        -edc, -early-distortion-cost
+  -osg, -output-search-graph FILE                       -include-segmentation-in-n-best
+  -wf, -weight-file FILE     -v, -verbose 0|1|2
 
-Its own are -search-algorithm itg, -itg-span-limit N and -itg-pop-limit N.
+Its own are -search-algorithm itg, -itg-constraint, -itg-span-limit N and -itg-pop-limit N.
 
 The embedded decoder runs unless --backend or --moses-root is given.
 """
@@ -66,6 +70,7 @@ def _run_batch(args: argparse.Namespace, flags: "Flags", backend: "Backend | Non
 
 def run(args: argparse.Namespace) -> int:
     from moses_ext.decoder import decoding
+    from moses_ext.decoder.backends.binary_tables import with_stand_ins
     from moses_ext.decoder.features.checking import check_features
     from moses_ext.decoder.ini.flags import apply_flags, parse_flags
     from moses_ext.decoder.ini.ini import read_ini
@@ -87,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
     if "show-weights" in ini.options:
         if backend is None or backend.name == "embedded":
             read_settings(ini)
-            check_features(ini)
+            check_features(with_stand_ins(ini))
         print(decoding.show_weights(ini), end="")
         return 0
     sources = ini.options.get("input-file", ("-",))

@@ -5,7 +5,6 @@ their source phrases.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -15,10 +14,10 @@ from moses_base.errors import InputError
 from moses_base.reader import Block
 from moses_base.writer import open_output
 from moses_ext.decoder.ini.ini import Feature, Ini
-from moses_ext.decoder.markup import parse_sentence
+from moses_ext.decoder.inputs import source_phrases
 from phrase_tables.binary import formats
 from phrase_tables.binary.formats import Located, Reading, locate_binary
-from phrase_tables.binary.reading import LONGEST_PHRASE, BinaryTable, phrases_in
+from phrase_tables.binary.reading import LONGEST_PHRASE, BinaryTable
 from phrase_tables.table import text_blocks
 
 _REORDERING = "LexicalReordering"
@@ -93,12 +92,6 @@ def binary_features(ini: Ini) -> list[str]:
     return [feature.name for feature in ini.features if _source_of(feature, ini)]
 
 
-def source_phrases(line: str, ini: Ini, feature: Feature, longest: int) -> Iterator[str]:
-    """Yield the phrases of an input line that the decoder can ask a table for."""
-    markup = " ".join(ini.options.get("xml-input", ["pass-through"]))
-    return phrases_in(parse_sentence(line, markup).words, longest)
-
-
 def _projected(phrase: str, factors: Sequence[str], wanted: Sequence[str]) -> str:
     if factors == wanted:
         return phrase
@@ -164,10 +157,7 @@ class TableLookup:
     def _look_up(self, feature: Feature, table: BinaryTable, ini: Ini) -> Iterator[Block]:
         stated = " ".join(ini.options.get("max-phrase-length", ()))
         longest = min(table.longest_phrase, _whole_number(stated, LONGEST_PHRASE))
-        phrases: set[str] = set()
-        for line in self._lines:
-            with suppress(InputError):  # The decoder reports a bad line, with its number.
-                phrases.update(source_phrases(line, ini, feature, longest))
+        phrases = source_phrases(self._lines, ini, feature, longest)
         has_targets = "f" not in feature.arguments.get("type", "").split("-")
         keys = _pairs(ini, feature, phrases) if table.needs_pairs and has_targets else phrases
         return table.look_up(keys, self._threads)

@@ -213,10 +213,6 @@ def refuse_itg(ini: Ini) -> None:
             raise InputError(f"Moses has no {feature.kind}; {remedy}", ini.path, feature.line)
 
 
-def refuse_old_format(ini: Ini) -> None:
-    """Do nothing: `read_ini` converts the format from before Moses 2.0."""
-
-
 def _refuse_combinations(ini: Ini, settings: Settings) -> None:
     on = {
         name
