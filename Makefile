@@ -47,15 +47,22 @@ docs: install  ## The generated references: docs/commands.md and the keys in doc
 
 lock:  ## Needs uv
 	uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
-		pyproject.toml --extra slurm -o requirements.lock
+		pyproject.toml --extra serve --extra slurm -o requirements.lock
 	uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
 		--group dev --constraint requirements.lock -o requirements-dev.lock
 
 dist: install  ## A source archive, and a wheel built from it, in dist/
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python -m build --no-isolation
 
-image:
-	docker build --file docker/Dockerfile --tag $(IMAGE) $(if $(BASE),--build-arg BASE=$(BASE)) .
+# The first engine that works: Docker needs its daemon, and the other two need none.
+ENGINE ?= $(shell for engine in docker podman buildah; do \
+	$$engine $(ENGINE_FLAGS) info >/dev/null 2>&1 && echo $$engine && break; done)
+NO_ENGINE = $(error needs docker, podman or buildah; install one, or start Docker)
 
-image-run:  ## Run CONFIG from the current folder in the image
-	docker run --rm --volume "$$PWD:/data" $(IMAGE) run $(CONFIG)
+image:  ## ENGINE_FLAGS go before the engine's command, and BUILD_FLAGS after it
+	$(or $(ENGINE),$(NO_ENGINE)) $(ENGINE_FLAGS) build $(BUILD_FLAGS) --file docker/Dockerfile \
+		--tag $(IMAGE) $(if $(BASE),--build-arg BASE=$(BASE)) .
+
+image-run:  ## Run CONFIG from the current folder in the image; needs docker or podman
+	$(or $(filter-out buildah,$(ENGINE)),$(error needs docker or podman)) $(ENGINE_FLAGS) run --rm \
+		--volume "$$PWD:/data" $(IMAGE) run $(CONFIG)

@@ -10,6 +10,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.requirements import Requirement
+
 import moses_ext
 from moses_base.errors import PathArg
 from moses_base.threads import thread_count
@@ -18,6 +20,7 @@ _CORE = (
     *("moses_base", "phrase_tables", "tuning"),
     *("moses_ext.decoder", "moses_ext.lm", "moses_ext.selection", "moses_ext.systems"),
 )
+_KENLM = "0.3.0"
 _MOSES_PROGRAMS = (
     "bin/moses",
     "bin/moses2",
@@ -41,7 +44,7 @@ def _core() -> Finding:
             importlib.import_module(f"{package}._native")
     except ImportError as error:
         return Finding("C++ core", "broken", f"{error}; install again")
-    return Finding("C++ core", "ok", f"{thread_count()} cores")
+    return Finding("C++ core", "ok", f"{thread_count()} cores; KenLM {_KENLM} is compiled in")
 
 
 def _libraries() -> Iterator[Finding]:
@@ -49,16 +52,25 @@ def _libraries() -> Iterator[Finding]:
         requirements = metadata.requires("moses-ext") or []
     except metadata.PackageNotFoundError:
         return
-    for requirement in requirements:
-        name = re.split(r"[^\w.-]", requirement)[0]
-        extra = re.search(r"""extra == ["'](.+?)["']""", requirement)
+    findings: dict[str, Finding] = {}
+    for requirement in map(Requirement, requirements):
+        name, marker = requirement.name, requirement.marker
+        extra = re.search(r'extra == "(.+?)"', str(marker))
+        if name in findings or (marker and not extra and not marker.evaluate()):
+            continue
         try:
-            yield Finding(name, "ok", metadata.version(name))
+            version = metadata.version(name)
         except metadata.PackageNotFoundError:
-            missing = (
+            state, remedy = (
                 ("absent", f"the extra [{extra[1]}]") if extra else ("broken", "install again")
             )
-            yield Finding(name, *missing)
+            findings[name] = Finding(name, state, remedy)
+            continue
+        if extra or requirement.specifier.contains(version, prereleases=True):
+            findings[name] = Finding(name, "ok", version)
+        else:
+            findings[name] = Finding(name, "broken", f"{version}; needs {requirement.specifier}")
+    yield from findings.values()
 
 
 def _moses(root: PathArg | None) -> Iterator[Finding]:

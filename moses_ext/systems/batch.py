@@ -14,7 +14,8 @@ from moses_base.progress import log
 from moses_base.reader import count_lines, read_lines, require_equal_lengths
 from moses_base.scratch import scratch_folder
 from moses_base.streams import TextFile
-from moses_ext.decoder.backends.backend import Backend, Decoder, open_decoder
+from moses_ext.decoder.backends.backend import Backend, Decoder
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.decoding import n_best_option, write_translations
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
 from moses_ext.decoder.ini.ini import Ini, read_ini
