@@ -8,14 +8,13 @@ from collections.abc import Mapping, Sequence
 
 from moses_base.errors import PathArg
 from moses_base.progress import log
-from moses_base.scratch import scratch_folder
 from moses_base.writer import write_lines
 from moses_ext.decoder.ini.ini import Ini
 from moses_ext.decoder.ini.paths import absolute
 from moses_ext.lm.loading import model_order
 from moses_ext.lm.settings import MAX_ORDER
 from moses_ext.systems import factors
-from moses_ext.systems.extra_models.model import ExtraModel, Training, train_binary_lm
+from moses_ext.systems.extra_models.model import ExtraModel, Training, own_text, train_binary_lm
 from phrase_tables.classes.induce import UNKNOWN_CLASS, class_lines, induce_classes, read_classes
 
 CLASSES, GENERATION, LM = "classes", "generation.classes.gz", "class-lm.binary"
@@ -31,9 +30,9 @@ def train_class_lm(
     memory: int | None = None,
 ) -> None:
     """Write the class model of some tokenised texts, as a KenLM binary."""
-    with scratch_folder() as scratch:
-        write_lines(scratch / "text", class_lines(texts, classes))
-        train_binary_lm(scratch / "text", output, ORDER, threads, memory)
+    with own_text() as text:
+        write_lines(text, class_lines(texts, classes))
+        train_binary_lm(text, output, ORDER, threads, memory)
 
 
 def _with_features(ini: Ini, generation: PathArg, lm: PathArg, order: int, weight: float) -> Ini:
@@ -59,8 +58,7 @@ def with_class_lm(
 def _train(training: Training) -> None:
     log.info("training the class language model")
     target, folder = training.corpus.target, training.folder
-    with scratch_folder() as scratch:
-        text = scratch / "text"
+    with own_text() as text:
         write_lines(text, filter(None, map(target.line, range(len(target)))))
         induce_classes([text], folder / CLASSES, threads=training.threads)
         classes = read_classes(folder / CLASSES)

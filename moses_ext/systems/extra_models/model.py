@@ -1,11 +1,14 @@
 """An extra model is trained from the aligned corpus, and adds features to a system."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
 from moses_base.errors import PathArg
+from moses_base.progress import log
 from moses_base.scratch import scratch_folder
 from moses_ext.decoder.ini.ini import Ini
 from moses_ext.lm.binarize import binarize_lm
@@ -38,6 +41,25 @@ def extra_models(names: Sequence[str]) -> list[ExtraModel]:
     """Return the models of these names, each once."""
     modules = (f"{__package__}.{name.replace('-', '_')}" for name in dict.fromkeys(names))
     return [import_module(module).MODEL for module in modules]
+
+
+@contextmanager
+def own_text() -> Iterator[Path]:
+    """Give the name for a temporary text that is derived from the corpus.
+
+    Warnings are silenced meanwhile. They would name a file that the user does not know, and the
+    corpus has had its own.
+    """
+
+    def is_no_warning(record: logging.LogRecord) -> bool:
+        return record.levelno != logging.WARNING
+
+    log.addFilter(is_no_warning)
+    try:
+        with scratch_folder() as folder:
+            yield folder / "text"
+    finally:
+        log.removeFilter(is_no_warning)
 
 
 def train_binary_lm(

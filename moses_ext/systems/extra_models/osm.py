@@ -4,11 +4,10 @@ from pathlib import Path
 
 from moses_base.errors import PathArg
 from moses_base.progress import log
-from moses_base.scratch import scratch_folder
 from moses_base.threads import thread_count
 from moses_ext.decoder.ini.ini import Ini
 from moses_ext.decoder.ini.paths import absolute
-from moses_ext.systems.extra_models.model import ExtraModel, Training, train_binary_lm
+from moses_ext.systems.extra_models.model import ExtraModel, Training, own_text, train_binary_lm
 from phrase_tables.parallel import read_corpus, read_links
 from phrase_tables.training.operations import write_operations
 
@@ -20,8 +19,7 @@ WEIGHTS = (0.08, -0.02, 0.02, -0.001, 0.03)
 
 def _train(training: Training, name: str = FILE) -> None:
     log.info("training the operation sequence model")
-    with scratch_folder() as scratch:
-        text = scratch / "operations"
+    with own_text() as text:
         write_operations(training.corpus, training.links, text, training.threads)
         train_binary_lm(text, training.folder / name, ORDER, training.threads, training.memory)
 
