@@ -56,7 +56,7 @@ class _Packer:
                 text = feature.text_file() if key == "path" else None
                 with blame(ini.path or _INI, feature.line):
                     place = self.place(feature.name, str(text or path), feature.files_of(key))
-                ini = ini.with_arguments(feature.name, {key: place})
+                ini = ini.with_path(feature.name, key, place)
         with blame(ini.path or _INI):
             return ini.with_option_paths(lambda path: self.place("weight-file", path))
 

@@ -173,12 +173,13 @@ def test_an_export_has_every_file(system, tmp_path):
     more = (
         "[feature]\nMmsapt name=A path=bitext/\nMmsapt name=B path=text.\n[weight-file]\nsparse\n"
     )
-    system.write_text(INI + more)
+    system.write_text(f"{INI}{more}[feature]\nOther name=C lex-e2f=words,table\n")
     export_system(system, tmp_path / "first")
     shutil.rmtree(system.parent)
     ini = read_ini(Path(shutil.move(tmp_path / "first", tmp_path / "moved"), "moses.ini"))
     assert ini.all_sparse_weights() == {"WT_a~x": 5}
     assert read(ini.feature("WT").paths["source-path"]) == ["a"]
+    assert [read(file)[0][:3] for file in ini.feature("C").files()] == ["a", "a |"]
     for name in "AB":
         assert read(ini.feature(name).paths["path"] + "de.mct") == ["de.mct"]
 

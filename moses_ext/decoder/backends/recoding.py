@@ -42,7 +42,7 @@ class Recoder:
             for key in feature.paths:
                 files = feature.files_of(key)
                 if len(files) == 1 and (copy := self._in_utf8(files[0], ini.encoding)) != files[0]:
-                    ini = ini.with_arguments(feature.name, {key: str(copy)})
+                    ini = ini.with_path(feature.name, key, copy)
         return ini
 
     def _in_utf8(self, file: Path, encoding: str) -> Path:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from moses_base.errors import InputError
@@ -26,6 +26,8 @@ PATH_ARGUMENTS = (
     *("unknown-word-labels-file", "path_head_lm", "path_label_lm", "alignment-path"),
     *("sourceLabelSetFile", "coreSourceLabelSetFile", "targetSourceLeftHandSideJointCountFile"),
 )
+# Each of these arguments names several files, with commas between them.
+_PATH_LISTS = ("lex-e2f", "lex-f2e", "target-table")
 _TEXT_TABLES = ("PhraseDictionaryMemory", "LexicalReordering")
 # A feature of these kinds appends one of these texts to its `path` to find a binary table.
 _BINARY_ENDINGS = {
@@ -74,8 +76,20 @@ class Feature:
 
     @property
     def paths(self) -> dict[str, str]:
-        """The arguments that name files."""
-        return {key: value for key, value in self.arguments.items() if _names_file(key, value)}
+        """The paths in the arguments, by key. Those of a list have keys such as `lex-e2f:0`."""
+        paths = {key: value for key, value in self.arguments.items() if _names_file(key, value)}
+        for key in (key for key in _PATH_LISTS if key in self.arguments):
+            paths |= {f"{key}:{n}": path for n, path in enumerate(self.arguments[key].split(","))}
+        return paths
+
+    def with_path(self, key: str, path: str) -> "Feature":
+        """Return the feature with one of its `paths` replaced."""
+        argument, is_in_list, position = key.rpartition(":")
+        if not (is_in_list and argument in _PATH_LISTS):
+            return replace(self, arguments={**self.arguments, key: path})
+        listed = self.arguments[argument].split(",")
+        listed[int(position)] = path
+        return replace(self, arguments={**self.arguments, argument: ",".join(listed)})
 
     @property
     def has_factors(self) -> bool:
@@ -93,8 +107,8 @@ class Feature:
         return _plain_or_gzipped(self.arguments.get("path", ""))
 
     def files_of(self, key: str) -> list[Path]:
-        """Return the files that one argument stands for. A binary model may have several."""
-        path = self.arguments[key]
+        """Return the files that one of its `paths` stands for. A binary model may have several."""
+        path = self.paths[key]
         if key == "path":
             if text := self.text_file():
                 return [text]
@@ -119,6 +133,8 @@ def parse_arguments(words: Iterable[str], folder: Path, beside: bool = False) ->
             raise InputError(f"expected key=value, not '{word}'; paths cannot hold spaces")
         if key in arguments:
             raise InputError(f"'{key}' is given twice; keep one")
+        if key in _PATH_LISTS:
+            value = ",".join(locate(path, folder, beside) for path in value.split(","))
         arguments[key] = locate(value, folder, beside) if _names_file(key, value) else value
     return arguments
 

@@ -214,6 +214,10 @@ class Ini:
         old = self.feature(name)
         return self.with_replaced(replace(old, arguments={**old.arguments, **arguments}))
 
+    def with_path(self, name: str, key: str, path: PathArg) -> "Ini":
+        """Return the system with one of a feature's `paths` replaced."""
+        return self.with_replaced(self.feature(name).with_path(key, os.fspath(path)))
+
     def with_replaced(self, new: Feature) -> "Ini":
         """Return the system with `new` in the place of the feature that has its name."""
         features = tuple(new if old.name == new.name else old for old in self.features)
@@ -316,9 +320,10 @@ def _option_lines(name: str, values: Sequence[str]) -> list[str]:
 
 
 def _feature_line(feature: Feature, written: Callable[[str, Path | None], str]) -> str:
-    arguments = {"name": feature.name, **feature.arguments}
+    text = feature.text_file()
     for key, model in feature.paths.items():
-        arguments[key] = written(model, feature.text_file() if key == "path" else None)
+        feature = feature.with_path(key, written(model, text if key == "path" else None))
+    arguments = {"name": feature.name, **feature.arguments}
     return " ".join([feature.kind, *(f"{key}={value}" for key, value in arguments.items())])
 
 
