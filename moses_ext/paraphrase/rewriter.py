@@ -19,7 +19,8 @@ from threadpoolctl import threadpool_limits
 
 from moses_base.errors import PathArg
 from moses_base.scratch import scratch_folder
-from moses_ext.decoder.backends.backend import Backend, open_decoder
+from moses_ext.decoder.backends.backend import Backend
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.ini.ini import read_ini, standard_ini
 from moses_ext.paraphrase.chance import chance
 from moses_ext.paraphrase.evidence import Synonyms, vetted_pairs

@@ -108,7 +108,7 @@ class BestSettings(Settings):
     """These are the settings of the method `best`."""
 
     min_chance: float = setting(
-        0.38, "The least estimated chance that a paraphrase is right.", low=0, high=1
+        0.36, "The least estimated chance that a paraphrase is right.", low=0, high=1
     )
     max_swaps: int = setting(3, "The most swaps in one paraphrase.", low=1, high=6)
     known_synonyms: bool = setting(True, "Add the built-in synonyms that a learnt lexicon lacks.")

@@ -15,6 +15,7 @@ from moses_ext.paraphrase.raw_text import starts_sentence
 
 _LEAST_AGREEMENT = 0.5
 _GREATEST_LM_CHANGE = 4.0  # In log10.
+_IDIOM_FROM = 2.5  # In log10: two words stand together 300 times as often as chance has it.
 _REACH = 5  # No model that KenLM loads here looks further back.
 _FIXED_PHRASES = words.IDIOMS | words.ADVERBIALS
 _TITLES = frozenset(["herr", "herrn", "frau", "dr.", "prof.", "mr.", "mrs."])
@@ -123,8 +124,9 @@ class SwapFinder:
             found["beside a name"] = not is_led and reader.may_be_noun(sentence, start - 1)
         if form.kind in ("finite", "infinitive", "participle"):
             found["reflexive"] = "sich" in (*sentence.clause_before(start), sentence.at(end))
+            found["verb from the lexicon"] = not proposal.evidence["known"]
         if form.kind == "finite" and not proposal.evidence["known"]:
-            found["needs a particle"] = self._grammar.particle_share(pair[1])
+            found["needs a particle"] = max(map(self._grammar.particle_share, pair))
         return found
 
     def _add_fluency(self, sentence: Sentence, swaps: list[Swap]) -> None:
@@ -149,6 +151,8 @@ class SwapFinder:
                     "less fluent": max(-change, 0),
                     "broken tie before": max(old_left - new_left, 0),
                     "broken tie after": max(old_right - new_right, 0),
+                    "broken idiom": (old_left > _IDIOM_FROM and new_left == 0)
+                    or (old_right > _IDIOM_FROM and new_right == 0),
                     "seen before": new_left > 0,
                     "seen after": new_right > 0,
                 }

@@ -10,6 +10,7 @@ _COPULAS = frozenset(["ist", "war", "wäre", "sei", "bedeutet", "gilt", "führt"
 # After these, `über` with a number means `more than`.
 _BEFORE_AMOUNTS = frozenset(["von", "mit", "bei", "seit", "nach", "für", "in", "vor", "aus"])
 _PRONOUNS_AFTER_ARTICLES = frozenset(["beiden", "eine", "einen", "allen", "sein", "all"])
+_PAIRED_WITH_AUCH = frozenset(["nur", "sowohl", "sondern", "wenn", "aber", "oder", "wie"])
 _PAIRING = frozenset(["zwischen", "sowohl", "sowie"])
 
 
@@ -22,7 +23,7 @@ def stands_as(place: str, reader: Reader, sentence: Sentence, start: int, end: i
         return token in words.AUXILIARIES or reader.is_a(token, "finite")
 
     match place:
-        case "conjunction":
+        case "before a word":
             return goes_on and after not in ("derer", "dessen", "deren")
         case "start of a clause":
             return not is_inside and goes_on and not is_finite(after)
@@ -34,6 +35,16 @@ def stands_as(place: str, reader: Reader, sentence: Sentence, start: int, end: i
             is_graded = after.endswith(("er", "ere", "eren")) or after in ("mehr", "mit", "so")
             is_plain = goes_on and not (is_graded or words.states_a_fact(after))
             return is_plain and is_finite(before) and "nur" not in sentence.lower
+        case "before a verb":
+            return not is_inside and is_finite(after)
+        case "before a phrase":
+            opens_phrase = after in words.PREPOSITIONS or after in words.DETERMINERS
+            is_paired = not _PAIRED_WITH_AUCH.isdisjoint(sentence.lower)
+            return is_inside and opens_phrase and not (is_paired or words.states_a_fact(after))
+        case "beside a subject":
+            return not words.SUBJECTS.isdisjoint((before, after))
+        case "after a number":
+            return words.is_number(before)
         case "before a comma":
             return after == "," and before in words.SUBJECTS
         case "before a genitive":
@@ -82,15 +93,17 @@ def _opens_relative_clause(reader: Reader, sentence: Sentence, at: int) -> bool:
         or after in words.SUBJECTS
         or after in ("sich", "uns", "mich", "mir", "ihn", "ihm")
     )
-    return cannot_follow_an_article or (
-        after in words.PREPOSITIONS and _ends_in_a_verb(reader, sentence, at)
+    may_be_no_article = after in words.PREPOSITIONS or (
+        not words.is_function_word(after) and reader.is_a(after, "adverb")
     )
+    return cannot_follow_an_article or (may_be_no_article and _ends_in_a_verb(reader, sentence, at))
 
 
 def _ends_in_a_verb(reader: Reader, sentence: Sentence, at: int) -> bool:
     while sentence.at(at + 1)[0].isalnum():
         at += 1
-    return sentence.at(at) in words.AUXILIARIES or reader.is_a(sentence.at(at), "finite")
+    last = sentence.at(at)
+    return last in words.AUXILIARIES or reader.is_a(last, "finite", "infinitive", "participle")
 
 
 def _joins_nouns(reader: Reader, sentence: Sentence, at: int) -> bool:

@@ -27,6 +27,7 @@ _ADVERB = mask_of("adverb")
 _NOMINAL = mask_of("noun", "name")
 _NON_FINITE = mask_of("infinitive", "participle")
 _FINITE = mask_of("finite")
+_VERBS = mask_of("finite", "infinitive")
 
 
 class Sentence(NamedTuple):
@@ -90,6 +91,8 @@ class Reader:
             chances *= np.sqrt(typical[:, len(NEIGHBOURS) + column[after]])
         if words.is_function_word(after) or not after[0].isalnum():
             chances *= np.where(ATTRIBUTIVE, UNLIKELY, 1)
+        if after in words.SUBJECTS and before not in words.DETERMINERS | words.PREPOSITIONS:
+            chances *= np.where(_VERBS, 1 / UNLIKELY, 1)
         if self.is_adjective(before):
             chances *= np.where(NOUNS + ATTRIBUTIVE, 1, UNLIKELY)
         if sentence.written is not None and before[0].isalnum():

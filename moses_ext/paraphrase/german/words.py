@@ -90,7 +90,7 @@ ADVERBIALS = _set("""
     immer_noch noch_immer noch_einmal immer_wieder des_weiteren aus_diesem_grund in_zukunft
     in_wirklichkeit in_erster_linie ein_wenig ein_bisschen im_übrigen bis_jetzt ab_und_zu
     in_der_zwischenzeit nach_und_nach zum_ersten_mal in_kürze letzten_endes
-    zu_beginn am_anfang im_prinzip auf_einmal""")
+    zu_beginn am_anfang im_prinzip im_voraus seit_kurzem auf_einmal""")
 
 # No word of these idioms is ever replaced.
 IDIOMS = _set("""
@@ -98,7 +98,7 @@ IDIOMS = _set("""
     schon_immer immer_schon schon_gar schon_wieder bis_jetzt ab_jetzt so_sehr zu_sehr wie_sehr
     sehr_wohl sehr_viel auch_wenn wenn_auch auch_immer auch_nur auch_noch auch_nicht auch_schon
     als_auch sondern_auch aber_auch oder_aber nur_weil ja_aber gerade_jetzt alle_anderen wenn_nötig
-    nur_dann für_immer wie_immer""")
+    nicht_sofort aufrecht_zu_erhalten nur_dann für_immer wie_immer""")
 
 _NEGATION = re.compile(
     "nicht.*|nie|niemals|niemand(e[mns])?|nirgend.*|weder|ohne|kein.*|kaum|nein|selten|nimmer"

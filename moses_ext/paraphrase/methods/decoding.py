@@ -7,7 +7,8 @@ from pathlib import Path
 from moses_base.errors import InputError, PathArg
 from moses_base.scratch import scratch_folder
 from moses_base.writer import write_lines
-from moses_ext.decoder.backends.backend import Backend, Decoder, open_decoder
+from moses_ext.decoder.backends.backend import Backend, Decoder
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.ini.ini import Weights, read_ini, standard_ini
 from moses_ext.lm.estimate import train_lm
 from moses_ext.paraphrase.paraphrase import run_paraphrasing

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from moses_base.errors import PathArg
 from moses_base.settings import Settings, input_file
-from moses_ext.decoder.backends.backend import open_decoder
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.paraphrase.task import Paraphrase, Paraphraser, ParaphraseTask
 
