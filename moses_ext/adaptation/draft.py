@@ -61,6 +61,7 @@ class Materials:
     selections: tuple[Path, ...] = ()  # The pool's best lines: the best size, then other sizes.
     selected_source: Path | None = None  # The other side of the first selection.
     tables: tuple[DomainTable, ...] = ()
+    aligned_tuning: Pairs | None = None
     neural_lm: Path | None = None
     choices: tuple[Choice, ...] = ()
 
@@ -68,6 +69,11 @@ class Materials:
     def domain_texts(self) -> list[Path]:
         """The in-domain text, and the selection of the best size if there is one."""
         return [self.in_domain, *self.selections[:1]]
+
+    @property
+    def general_text(self) -> Path | None:
+        """The widest selection, or else the pool."""
+        return max(self.selections, key=lambda text: text.stat().st_size, default=self.pool)
 
 
 _MATERIALS = TypeAdapter(Materials)

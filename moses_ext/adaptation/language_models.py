@@ -1,19 +1,22 @@
 """These functions serve all the parts that make language models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from moses_base.errors import PathArg
+from moses_base.reader import read_lines
 from moses_ext.adaptation.draft import Task
 from moses_ext.decoder.ini.ini import Ini
 from moses_ext.lm.binarize import binarize_lm
 from moses_ext.lm.estimate import train_lm
+from moses_ext.lm.mix import mix_lms
 from moses_ext.systems.adapt import word_lms
 
 ORDER = 4
 
 _VOCABULARY_SIZE = 300_000  # Small models give an unknown word as little as large ones do.
 _USUAL_WEIGHT = 0.5
+_LARGE_TEXT_BYTES = 12_000_000
 
 
 def trained_lm(
@@ -25,6 +28,38 @@ def trained_lm(
         texts, model, order=order, vocab_pad=_VOCABULARY_SIZE, prune=prune, threads=task.threads
     )
     return model
+
+
+def mixed_lm(
+    task: Task, name: str, groups: Sequence[Sequence[Path]], held_out: Path, order: int = ORDER
+) -> tuple[Path, list[float]]:
+    """Train a model on each group of texts. Return their best linear mixture and its weights."""
+    if len(groups) == 1:
+        return trained_lm(task, name, groups[0], order=order), [1.0]
+    models = [
+        trained_lm(task, f"{name}{number}", group, _pruning_for_mixture(group, order), order)
+        for number, group in enumerate(groups)
+    ]
+    mixed = task.folder / f"{name}.arpa"
+    weights = mix_lms(models, held_out, mixed, threads=task.threads)
+    for model in models:
+        model.unlink()
+    return mixed, weights
+
+
+def _pruning_for_mixture(texts: Sequence[Path], order: int) -> tuple[int, ...]:
+    """Return limits that drop a large text's longest n-grams if they occur only once."""
+    is_large = sum(text.stat().st_size for text in texts) > _LARGE_TEXT_BYTES
+    return (0,) * (order - 2) + (1,) if is_large else ()
+
+
+def first_words(text: Path, limit: int) -> Iterator[str]:
+    """Yield a text's first lines, until they have this many words."""
+    for line in filter(None, read_lines(text)):
+        yield line
+        limit -= line.count(" ") + 1
+        if limit <= 0:
+            return
 
 
 def binarised(model: Path) -> Path:

@@ -18,6 +18,8 @@ PART_NAMES = (
     "table-mixture",
     "domain-lm",
     "pool-lm",
+    "class-lm",
+    "osm",
     NEURAL_LM,
 )
 

@@ -1,26 +1,16 @@
 """This part trains a neural language model, with which the finished system reranks."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.adaptation.draft import Draft, NotApplicable, Part, Task
+from moses_ext.adaptation.language_models import first_words
 from moses_ext.lm.neural import require_torch
 from moses_ext.lm.neural.settings import NeuralLmSettings
 
 _MOST_GENERAL_WORDS = 4_000_000
 _MOST_DOMAIN_WORDS = 1_500_000
 _DOMAIN_PASSES = 2
-
-
-def _first_words(text: Path, limit: int) -> Iterator[str]:
-    for line in read_lines(text):
-        yield line
-        limit -= line.count(" ") + 1
-        if limit <= 0:
-            return
 
 
 def run(task: Task, draft: Draft) -> tuple[Draft, str]:
@@ -31,10 +21,9 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     if not texts.tuning:
         raise NotApplicable("Without a tuning set, nothing could weigh the model.")
     general, domain, model = (task.folder / name for name in ("general", "domain", "neural.npz"))
-    widest = max(texts.selections, key=lambda text: text.stat().st_size, default=texts.pool)
-    write_lines(general, _first_words(widest or texts.in_domain, _MOST_GENERAL_WORDS))
+    write_lines(general, first_words(texts.general_text or texts.in_domain, _MOST_GENERAL_WORDS))
     limit = _MOST_DOMAIN_WORDS // _DOMAIN_PASSES
-    write_lines(domain, (line for text in texts.domain_texts for line in _first_words(text, limit)))
+    write_lines(domain, (line for text in texts.domain_texts for line in first_words(text, limit)))
     stages = [general, *[domain] * _DOMAIN_PASSES, texts.in_domain]
     seed = task.settings.seed
     trained = train_neural_lm(

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from moses_base.errors import InputError
-from moses_ext.adaptation.draft import Draft, NotApplicable, Pairs, Part, Task
+from moses_ext.adaptation.draft import DomainTable, Draft, NotApplicable, Pairs, Part, Task
 from moses_ext.adaptation.entries import STANDARD_SCORES
 from moses_ext.adaptation.mixing import Mixture
 from moses_ext.adaptation.tables import (
@@ -17,6 +17,7 @@ from moses_ext.adaptation.tables import (
     usual_mixing,
 )
 from moses_ext.decoder.ini.ini import Ini
+from moses_ext.systems.factors import with_plain_table, with_words_of
 from phrase_tables.tools.combine import combine_tables
 from phrase_tables.training.train import REORDERING_TABLE
 
@@ -25,14 +26,14 @@ _REAL_REORDERING_WEIGHT, _GUESSED_REORDERING_WEIGHT = 1.0, 0.1
 _USUAL_SCORE_WEIGHT = 0.2
 
 
-def _held_out_table(task: Task, draft: Draft) -> Path | None:
+def _held_out_table(task: Task, draft: Draft) -> DomainTable | None:
     """Return the phrase pairs of the tuning set, or None if it has none."""
     if not (draft.materials.tuning and draft.materials.tables):
         return None
     task = task._replace(folder=task.folder / "held-out")
     try:
         text = aligned(task, draft, Pairs(*draft.materials.tuning[:2]))
-        return trained_table(task, "held-out", text, 0)[0].phrases
+        return trained_table(task, "held-out", text, 0)[0]
     except InputError:  # Its source has markup or factors, or no phrase fits its links.
         return None
 
@@ -59,13 +60,13 @@ def _with_mixed_table(system: Ini, table: Path, mixture: Mixture) -> Ini:
     """Put the mixture in the place of the base's table, or else beside it."""
     feature = base_feature(system)
     if feature is None:
-        return system.with_table(
-            table, mixture.usual_weights([_USUAL_SCORE_WEIGHT] * STANDARD_SCORES)
-        )
-    weights = tuple(mixture.usual_weights(system.weights[feature.name]))
+        weights = mixture.usual_weights([_USUAL_SCORE_WEIGHT] * STANDARD_SCORES)
+        return with_plain_table(system, table, weights, table.parent)
+    weights = mixture.usual_weights(system.weights[feature.name])
     arguments = {"path": str(table), "num-features": str(len(weights))}
     system = system.with_arguments(feature.name, arguments)
-    return replace(system, weights={**system.weights, feature.name: weights})
+    system = replace(system, weights={**system.weights, feature.name: tuple(weights)})
+    return with_words_of(system, table, table.parent)
 
 
 def run(task: Task, draft: Draft) -> tuple[Draft, str]:
@@ -75,7 +76,9 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     if base is None and not tables:
         raise NotApplicable("No earlier part has made a table.")
     held_out = _held_out_table(task, draft)
-    mixture = Mixture(base, [table.phrases for table in tables], held_out, task.threads)
+    mixture = Mixture(
+        base, [table.phrases for table in tables], held_out and held_out.phrases, task.threads
+    )
     mixing = mixture.fit(usual_mixing(draft))
     mixed = task.folder / "phrase-table.gz"
     mixture.write(mixing, mixed)
@@ -88,7 +91,8 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     shares = ", ".join(f"{name} {weight / total:.0%}" for name, weight in weights.items())
     why = "which best explain the tuning set's phrases" if held_out else "which are the defaults"
     place = " The base's table cannot be mixed, so the mixture stands beside it." * (base is None)
-    return draft._replace(system=system), f"The tables have the weights {shares}, {why}.{place}"
+    texts = replace(draft.materials, aligned_tuning=held_out.text if held_out else None)
+    return Draft(system, texts), f"The tables have the weights {shares}, {why}.{place}"
 
 
 PART = Part(run)

@@ -1,0 +1,59 @@
+"""This part adds an operation sequence model, mixed from all aligned texts (Durrani et al. 2013)."""
+
+from pathlib import Path
+
+from moses_base.errors import PathArg
+from moses_ext.adaptation.draft import Draft, NotApplicable, Part, Task
+from moses_ext.adaptation.language_models import binarised, lm_weight, mixed_lm, trained_lm
+from moses_ext.systems.extra_models.osm import ORDER, WEIGHTS, with_osm
+from phrase_tables.alignment.align import align
+from phrase_tables.parallel import read_corpus, read_links
+from phrase_tables.training.operations import write_operations
+
+_RELATIVE_WEIGHT = 2.0  # Moses's first weights suit language models whose own sum to a half.
+
+
+def _operations(
+    task: Task, name: str, source: PathArg, target: PathArg, links: PathArg | None
+) -> Path:
+    output = task.folder / f"{name}.operations"
+    if links is None:
+        links = task.folder / f"{name}.links"
+        align(source, target, links, threads=task.threads)
+    corpus = read_corpus(source, target, task.threads)
+    write_operations(corpus, read_links(links, corpus), output, task.threads)
+    return output
+
+
+def run(task: Task, draft: Draft) -> tuple[Draft, str]:
+    """Train on the base's training text, on the domain's pairs and on the back-translation."""
+    settings, texts = task.settings, draft.materials
+    if draft.system.options.get("search-algorithm", ("0",)) not in (("0",), ("1",)):
+        raise NotApplicable("The base system does not search from left to right.")
+    found = {
+        table.name: _operations(task, table.name, text.source, text.target, text.links)
+        for table in texts.tables
+        if (text := table.text)
+    }
+    if settings.train_source is not None and settings.train_target is not None:
+        sides = settings.train_source, settings.train_target
+        found["base"] = _operations(task, "base", *sides, settings.train_alignment)
+    if not found:
+        raise NotApplicable("There is no aligned text.")
+    if (tuning := texts.aligned_tuning) is None:
+        model = trained_lm(task, "operations", list(found.values()), order=ORDER)
+        sources = ", ".join(found)
+    else:
+        held_out = _operations(task, "held-out", tuning.source, tuning.target, tuning.links)
+        groups = [[text] for text in found.values()]
+        model, shares = mixed_lm(task, "operations", groups, held_out, ORDER)
+        sources = ", ".join(
+            f"{name} {share:.0%}" for name, share in zip(found, shares, strict=True)
+        )
+    system = with_osm(draft.system, binarised(model))
+    scale = _RELATIVE_WEIGHT * lm_weight(system)
+    system = system.with_weights({system.features[-1].name: [scale * w for w in WEIGHTS]})
+    return draft._replace(system=system), f"An operation sequence model is made from: {sources}."
+
+
+PART = Part(run)
