@@ -11,7 +11,7 @@ base:
 corpora:
   in_domain: {path: in-domain.de.gz, tokenized: true}
   pool: {path: pool.de.gz, tokenized: true}
-  # Without `tune`, the new model takes a share of the old one's weight and stays untuned.
+  # Without `tune`, the new models take a share of the old ones' weight and stay untuned.
   tune: {prefix: tune, tokenized: true}
   # Without `test`, there are no scores.
   test: {prefix: test, tokenized: true}
@@ -23,15 +23,11 @@ corpora:
 
 decoder:
   flags: -search-algorithm 1 -cube-pruning-pop-limit 200
-  # For compact tables, factors or other features that only Moses has:
+  # For features that only Moses has:
   # backend: moses
   # root: /opt/moses
-
-# The lexicon comes from the ini's phrase table. If that is binarised or has no counts:
-# lexica:
-#   pivot: {tables: model/phrase-table.gz}
 
 systems:
   baseline: {}
   adapted:
-    select: {lexicon: pivot}
+    adapt: {}

@@ -5,6 +5,7 @@ data_dir: ../../shared/data/ted
 corpora:
   train: {prefix: train, tokenized: true}
   in_domain: {path: in-domain.de.gz, tokenized: true}
+  in_domain_pairs: {prefix: in-domain, tokenized: true}
   dev: {path: dev.de.gz, tokenized: true}
   pool: {path: pool.de.gz, tokenized: true}
   tune: {prefix: tune, tokenized: true}
@@ -15,6 +16,11 @@ decoder:
 
 systems:
   baseline: {}
+  adapt:
+    adapt: {}
+  adapt-pairs:
+    adapt: {}
+    corpora: {in_domain: in_domain_pairs}
   moore-lewis:
     select: {method: moore-lewis}
   pivot-random:

@@ -14,11 +14,15 @@ corpora:
 decoder:
   flags: -search-algorithm 1 -cube-pruning-pop-limit 200
 
-tuning: {rounds: 8, restarts: 10}
+tuning: {optimizer: expected-bleu, rounds: 5, n_best: 50}
 
 systems:
   baseline: {}
-  moore-lewis:
+  adapt:                   # everything that the lab has, with settings chosen on held-out text
+    adapt: {rounds: 5}
+  no-selection:            # one more language model, of all the German text
+    lm_text: [in_domain, pool]
+  moore-lewis:             # this and the next three are the methods of Koch's thesis
     select: {method: moore-lewis}
   pivot-random:
     select: {method: moore-lewis}
@@ -29,6 +33,6 @@ systems:
   rae-random:
     select: {method: moore-lewis}
     paraphrase: {method: random, lexicon: rae, rate: 0.2}
-  rae-decode:
+  pivot-best:              # only the most confident paraphrases
     select: {method: moore-lewis}
-    paraphrase: {method: decode, lexicon: rae}
+    paraphrase: {method: best, lexicon: pivot}

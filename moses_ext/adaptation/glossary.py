@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moses_base.errors import PathArg
+from moses_base.reader import read_blocks
 from moses_ext.adaptation.entries import (
     DIRECT_LEXICAL,
     INVERSE_LEXICAL,
@@ -25,7 +27,7 @@ class WordPair(NamedTuple):
     target: str
     direct: float
     inverse: float
-    count: float  # type: ignore[assignment]
+    frequency: float
 
 
 @dataclass
@@ -46,12 +48,17 @@ class Glossary:
             self.joiners + other.joiners,
         )
 
+    def turned_round(self) -> "Glossary":
+        """Return the glossary of the other direction."""
+        pairs = [WordPair(p.target, p.source, p.inverse, p.direct, p.frequency) for p in self.pairs]
+        return Glossary(pairs, self.target_counts, self.source_counts)
+
     def sources_by_target(self, limit: int) -> dict[str, list[tuple[str, float]]]:
         """Return each target word's best translations, with shares that sum to at most 1."""
         support: defaultdict[str, dict[str, float]] = defaultdict(dict)
         for pair in self.pairs:
             # The second factor keeps frequent words out, which rare words attract by chance.
-            strength = pair.count * pair.inverse**0.5 * pair.direct**0.25
+            strength = pair.frequency * pair.inverse**0.5 * pair.direct**0.25
             found = support[pair.target]
             found[pair.source] = found.get(pair.source, 0.0) + strength
         return {target: best_shares(found.items(), limit) for target, found in support.items()}
@@ -62,6 +69,15 @@ def best_shares(weighted: Iterable[tuple[str, float]], limit: int) -> list[tuple
     ranked = sorted(weighted, key=lambda item: (-item[1], item[0]))
     total = sum(weight for _, weight in ranked) or 1.0
     return [(text, weight / total) for text, weight in ranked[:limit]]
+
+
+def word_counts(texts: Iterable[PathArg]) -> Counter[str]:
+    """Return how often each word stands in some tokenised texts."""
+    counts: Counter[str] = Counter()
+    for text in texts:
+        for block in read_blocks(text, "fields"):
+            counts.update(block.data.decode().split())
+    return counts
 
 
 def read_glossary(table: Table, threads: int) -> Glossary:

@@ -65,6 +65,13 @@ class AdaptSettings(Settings):
         text=True,
         group=_MORE_TEXT,
     )
+    inputs: Sequence[PathArg] = input_file(
+        "Source text that is to be translated, whose unknown words get guesses.",
+        (),
+        text=True,
+        flags=("--input",),
+        group=_MORE_TEXT,
+    )
     exclude: Sequence[PathArg] = input_file(
         "The target side of test sets, whose lines no model may see.",
         (),

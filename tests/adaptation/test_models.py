@@ -101,7 +101,7 @@ def stems(count):
 
 def test_spelling_rules_carry_over_to_new_words(tmp_path):
     known = glossary([(f"c{stem}ic", f"k{stem}isch") for stem in stems(150)])
-    guesses = guess_by_spelling(["kolematisch", "12-3"], known, tmp_path, 1)
+    guesses = guess_by_spelling(["kolematisch", "12-3"], known, known.source_counts, tmp_path, 1)
     assert list(guesses) == ["kolematisch"] and guesses["kolematisch"][0][0] == "colematic"
 
 
@@ -113,7 +113,10 @@ def test_endings_change_by_analogy():
 
 def test_a_compound_is_translated_by_its_parts():
     known = {"Tag": [("day", 1.0)], "Dosis": [("dose", 1.0)]}
-    splitter = CompoundSplitter(Counter(dict.fromkeys(known, 5)), lambda w: known.get(w, []), "of")
+    patterns = {"{0} {1}": 0.7, "{1} of {0}": 0.3}
+    splitter = CompoundSplitter(
+        Counter(dict.fromkeys(known, 5)), lambda w: known.get(w, []), patterns
+    )
     assert [text for text, _ in splitter.guess("Tagesdosis")[:2]] == ["day dose", "dose of day"]
     assert splitter.guess("HIV-Dosis")[0][0] == "HIV dose" and splitter.guess("Tablette") == []
 

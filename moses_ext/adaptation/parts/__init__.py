@@ -15,6 +15,7 @@ PART_NAMES = (
     "pool-pairs",
     "unknown-words",
     "back-translation",
+    "input-words",
     "table-mixture",
     "domain-lm",
     "pool-lm",

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from moses_base.errors import InputError
-from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.adaptation.draft import Draft, NotApplicable, Part, Task
+from moses_ext.adaptation.glossary import word_counts
 from moses_ext.adaptation.language_models import binarised, first_words, lm_weight, mixed_lm
 from moses_ext.adaptation.tables import require_phrase_based
 from moses_ext.systems.extra_models.class_lm import with_class_lm
@@ -63,9 +63,7 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     induce_classes(
         groups[-1], folder / "classes", classes=_CLASSES, passes=_PASSES, threads=task.threads
     )
-    counts = Counter(
-        word for text in groups[-1] for line in read_lines(text) for word in line.split()
-    )
+    counts = word_counts(groups[-1])
     classes = _with_classes_by_ending(read_classes(folder / "classes"), counts, words)
 
     def as_classes(name: str, group: list[Path]) -> Path:

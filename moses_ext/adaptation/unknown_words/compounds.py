@@ -4,7 +4,7 @@ The forward system thereby learns to join them: "blood sugar level" becomes "Blu
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 
 from moses_ext.adaptation.glossary import best_shares
@@ -20,17 +20,20 @@ _GUESSES = 24
 
 
 class CompoundSplitter:
-    """`counts` are those of target words, and `translate` gives the guesses for one of them."""
+    """`counts` are those of words, and `translate` gives the guesses for one of them.
+
+    `patterns` say how the translations of the modifier {0} and the head {1} are joined.
+    """
 
     def __init__(
-        self, counts: Counter[str], translate: Callable[[str], Guesses], joiner: str | None
+        self,
+        counts: Counter[str],
+        translate: Callable[[str], Guesses],
+        patterns: Mapping[str, float],
     ) -> None:
-        self._counts, self._translate = counts, translate
+        self._counts, self._translate, self._patterns = counts, translate, patterns
         # Of the ways to write a word, the most frequent one stands for its part in a compound.
         self._words = {word.casefold(): word for word, _ in reversed(counts.most_common())}
-        self._patterns = {"{0} {1}": 0.7, "{0}-{1}": 0.08, "{0}{1}": 0.04}
-        if joiner is not None and joiner.isalpha():
-            self._patterns[f"{{1}} {joiner} {{0}}"] = 0.18
 
     def _splits(self, word: str) -> Iterator[tuple[str, str, float]]:
         """Yield each way to read the word as a modifier and a head, with its strength."""

@@ -5,6 +5,7 @@ programs as any other system.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -27,6 +28,7 @@ _FEWEST_EXAMPLES = 50
 _GUESSES = 20
 _PIECE_LENGTH = 5
 _LM_ORDER = 5
+_LM_WORDS = 200_000
 _SHARPNESS = 1.5
 _WEIGHTS = {
     "TranslationModel0": [0.15, 0.05, 0.45, 0.1],
@@ -76,9 +78,12 @@ def _guesses(scored: Iterable[tuple[str, float]]) -> Guesses:
 
 
 def guess_by_spelling(
-    words: Sequence[str], glossary: Glossary, folder: Path, threads: int
+    words: Sequence[str], glossary: Glossary, known: Counter[str], folder: Path, threads: int
 ) -> dict[str, Guesses]:
-    """Return source spellings of the target words; none if the languages share too few words."""
+    """Return source spellings of the target words; none if the languages share too few words.
+
+    `known` are words of the source language, which show how it is spelled.
+    """
     examples = _examples(glossary)
     words = list(filter(is_spelled, words))
     if len(examples) < _FEWEST_EXAMPLES or not words:
@@ -89,7 +94,7 @@ def guess_by_spelling(
     write_lines(targets, (_letters(target) for target, _ in examples))
     write_lines(sources, (_letters(source) for _, source in examples))
     write_lines(links, (_letter_links(*example) for example in examples))
-    write_lines(vocabulary, map(_letters, filter(is_spelled, glossary.source_counts)))
+    write_lines(vocabulary, (_letters(w) for w, _ in known.most_common(_LM_WORDS) if is_spelled(w)))
     train(targets, sources, links, folder, max_phrase_length=_PIECE_LENGTH, threads=threads)
     train_lm(vocabulary, lm, order=_LM_ORDER, threads=threads)
     system = standard_ini(folder / PHRASE_TABLE, [lm], distortion_limit=0)

@@ -10,6 +10,7 @@ languages: {source: en, target: de}
 corpora:
   train: {prefix: data/train}    # general parallel text for the baseline
   in_domain: data/in-domain.de   # the little text that you have from your domain
+  # in_domain: {prefix: data/in-domain}   # better still, if it has a translation
   pool: data/pool.de             # the large general text to select from
   tune: {prefix: data/tune}      # about a thousand in-domain pairs
   test: {prefix: data/test}
@@ -27,15 +28,17 @@ decoder:
   # root: ~/mosesdecoder
 
 tuning:
-  seeds: [1]                     # tuning noise is as large as most gains: report three or more
+  optimizer: expected-bleu       # it uses no chance; mert, pro and mira need several seeds
+  rounds: 8
 
 # The first system is the baseline that the others are tested against.
 systems:
   baseline: {}
   adapted:
-    select: {}                   # the default method, which picks its own size
-  moore-lewis:
-    select: {method: moore-lewis}
+    adapt: {}                    # uses every corpus above, and picks its own settings
+    # adapt: {neural_lm: true}   # also reranks; needs pip install 'moses-ext[neural]'
+  # selected:                    # only one more language model, of a selection from the pool
+  #   select: {}
   # paraphrased:
   #   select: {method: moore-lewis}
   #   paraphrase: {method: random, lexicon: pivot, rate: 0.2}

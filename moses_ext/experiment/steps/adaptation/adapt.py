@@ -48,6 +48,7 @@ def _files_of(draft: SystemDraft) -> AdaptSettings:
         train_target=train_target,
         train_alignment=texts.alignment("train") if train_source else None,
         dev=texts.target("dev") if texts.has("dev") else None,
+        inputs=[texts.held_out("test").source.tokens] if texts.has("test") else (),
         exclude=texts.unseen().get("test", ()),
     )
 

@@ -1,0 +1,85 @@
+"""The guesses from spelling, inflection and compounds are joined here, and written as a table."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from moses_ext.adaptation.glossary import Glossary
+from moses_ext.adaptation.unknown_words import Guesses
+from moses_ext.adaptation.unknown_words.compounds import CompoundSplitter
+from moses_ext.adaptation.unknown_words.inflection import Inflector
+from moses_ext.adaptation.unknown_words.spelling import guess_by_spelling
+
+_MOST_WORDS = 30_000
+_KNOWN_TRANSLATIONS = 4
+_LEAST_PROBABILITY = 0.001
+_SPELLING_SHARE = 0.4
+_INVENTED_SHARE = 0.3  # A guess counts less if one of its words has never been seen.
+
+Probabilities = Mapping[str, Mapping[str, float]]  # By source phrase, and then by target phrase.
+
+
+class Clues(NamedTuple):
+    """These are the clues for translating the glossary's target words into its source language."""
+
+    glossary: Glossary
+    counts: Counter[str]  # Of the words that compounds may be made of.
+    vocabulary: Counter[str]  # The words that have been seen in the other language.
+    patterns: Mapping[str, float]  # How that language joins a modifier {0} and a head {1}.
+    name_share: float  # How likely a word is to be a name, which both languages spell alike.
+
+
+def _joined(*weighted: tuple[float, Guesses]) -> Guesses:
+    found: defaultdict[str, float] = defaultdict(float)
+    for weight, guesses in weighted:
+        for text, probability in guesses:
+            found[text] += weight * probability
+    scale = max(1.0, sum(found.values()))
+    return sorted(((text, p / scale) for text, p in found.items()), key=lambda guess: -guess[1])
+
+
+def _is_attested(phrase: str, vocabulary: Container[str]) -> bool:
+    return all(word in vocabulary for word in phrase.split(" "))
+
+
+def guess_words(
+    words: Sequence[str], clues: Clues, folder: Path, threads: int
+) -> dict[str, Guesses]:
+    """Return guesses for the first words of a list, leaving out those with nothing but a copy."""
+    words = [word for word in words if any(map(str.isalpha, word))][:_MOST_WORDS]
+    known = clues.glossary.sources_by_target(_KNOWN_TRANSLATIONS)
+    spellings = guess_by_spelling(words, clues.glossary, clues.vocabulary, folder, threads)
+    inflector = Inflector(known)
+    guessed: dict[str, Guesses] = {}
+
+    def translate(word: str) -> Guesses:
+        return _joined((1, known.get(word, [])), (1, guessed.get(word, [])))
+
+    splitter = CompoundSplitter(clues.counts, translate, clues.patterns)
+    for word in sorted(words, key=len):  # A compound's parts come before it.
+        guesses = _joined(
+            (_SPELLING_SHARE, spellings.get(word, [])),
+            (clues.name_share, [(word, 1.0)]),
+            (1, inflector.guess(word)),
+            (1, splitter.guess(word)),
+        )
+        attested = [guess for guess in guesses if _is_attested(guess[0], clues.vocabulary)]
+        guesses = _joined((_INVENTED_SHARE, guesses), (1 - _INVENTED_SHARE, attested))
+        if len(guesses) > 1:
+            guessed[word] = [guess for guess in guesses if guess[1] >= _LEAST_PROBABILITY]
+    return guessed
+
+
+def table_lines(confidences: Probabilities, target_counts: Counter[str]) -> Iterator[str]:
+    """Yield phrase-table lines. Of one source's targets, the frequent ones are more likely."""
+    for source, targets in confidences.items():
+        evidence = {target: p * max(target_counts[target], 1) for target, p in targets.items()}
+        total, source_length = sum(evidence.values()), source.count(" ") + 1
+        for target, confidence in targets.items():
+            direct = evidence[target] / total
+            # The lexical scores are estimates: a confidence for each word that is produced.
+            scores = confidence, confidence**source_length, direct, direct * confidence**0.5
+            positions = range(target.count(" ") + 1)
+            links = " ".join(f"{i}-{j}" for i in range(source_length) for j in positions)
+            yield f"{source} ||| {target} ||| {' '.join(f'{x:.4g}' for x in scores)} ||| {links}"
