@@ -7,6 +7,7 @@ so there a part-of-speech tagger (HanTa, Wartena 2019) judges words that the cou
 
 import json
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -37,6 +38,8 @@ _SENTENCE_END = frozenset(".:?!")
 _TITLE_SHARE = 0.8  # A line with more capitalised words than this is a title, and teaches nothing.
 _PRIOR_COUNT = 1.5  # The tagger's opinion weighs as much as this many sightings of a word.
 _TAGGER_CONFIDENCE = 0.95
+# A word that ends in a hyphen is the first part of a compound noun.
+_NOUN_ENDING = re.compile(r"(?<=\w{3})(?:(?:ung|heit|keit|schaft|tion|sion|ität)(?:en)?|ismus|-)$")
 _CONTEXT_PRIOR_COUNT = 5.0
 _WEIGHT_BEFORE, _WEIGHT_AFTER = 0.6, 0.4
 _WELL_KNOWN_COUNT = 5
@@ -113,11 +116,12 @@ def _german_tagger() -> Any:
 
 
 def _german_nouns(words: Sequence[str]) -> list[bool]:
-    shortened = [word.rpartition("-")[2][-_LONGEST_TAGGED_WORD:] or "-" for word in words]
-    tags = _german_tagger().tag_sent(shortened, taglevel=0, casesensitive=False)
-    # A word that ends in a hyphen is the first part of a compound noun.
+    """Return whether each word of a lowercased sentence is a noun, a name or a foreign word."""
+    heads = [word.rpartition("-")[2][-_LONGEST_TAGGED_WORD:] or "-" for word in words]
+    tags = _german_tagger().tag_sent(heads, taglevel=0, casesensitive=False)
     return [
-        tag.startswith(("NN", "NE")) or w[-1] == "-" for tag, w in zip(tags, words, strict=True)
+        tag.startswith(("NN", "NE", "FM")) or bool(_NOUN_ENDING.search(word))
+        for tag, word in zip(tags, words, strict=True)
     ]
 
 
@@ -167,13 +171,11 @@ class Recaser:
 
     def __call__(self, words: Sequence[str]) -> list[str]:
         """Return the escaped tokens of a sentence with their capitals."""
-        nouns = _german_nouns(words) if self._is_german and words else None
+        nouns = _german_nouns(words) if self._is_german and words else [False] * len(words)
         recased = []
         for place, word in enumerate(words):
             capitals, total, usual = self._words.get(word, (0, 0, ""))
-            prior = 1 - _TAGGER_CONFIDENCE
-            if nouns and nouns[place]:
-                prior = _TAGGER_CONFIDENCE
+            prior = _TAGGER_CONFIDENCE if nouns[place] else 1 - _TAGGER_CONFIDENCE
             odds = _log_odds(capitals, total, prior, _PRIOR_COUNT)
             odds += self._following.get(words[place - 1], 0) if place else 0
             odds += self._preceding.get(words[place + 1] if place + 1 < len(words) else "", 0)

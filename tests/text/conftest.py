@@ -2,6 +2,7 @@ import pytest
 
 from moses_ext.cli.main import main
 from moses_ext.text.preparation import Preparation, Side
+from moses_ext.translating.translate import translate
 from support import write
 
 # A tiny English-German system. Each row has a source, a target and their word links.
@@ -65,6 +66,18 @@ def system(tmp_path_factory):
     write(folder / "moses.ini", INI.split("\n"))
     Preparation(Side("en", "lowercase"), Side("de", "lowercase")).write(folder)
     return folder
+
+
+@pytest.fixture
+def through_api(system, tmp_path):
+    """Translate like `translated`, but raise errors. It is quicker, for it builds no parser."""
+
+    def run(content, name="in.txt"):
+        (tmp_path / name).write_bytes(content)
+        translate(system, tmp_path / name, tmp_path / "out", threads=1)
+        return (tmp_path / "out").read_bytes().decode()
+
+    return run
 
 
 @pytest.fixture

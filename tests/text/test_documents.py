@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from moses_base.errors import InputError
 from support import SAVED_FORMS
 
 MARKDOWN = """\
@@ -202,10 +203,10 @@ DOCUMENTS = {
 
 
 @pytest.mark.parametrize("name", DOCUMENTS)
-def test_only_the_text_changes(translated, name):
+def test_only_the_text_changes(through_api, name):
     source, expected = DOCUMENTS[name]
     for save in SAVED_FORMS.values():
-        assert translated(save(source), name=name) == expected
+        assert through_api(save(source), name) == expected
 
 
 @pytest.mark.parametrize("name", ["a.html", "a.srt", "a.pot", "2.xlf"])
@@ -257,13 +258,12 @@ def test_a_bad_document_is_refused(translated, name, content, said):
 
 
 @given(st.sampled_from(sorted(DOCUMENTS)), st.integers(0, 700), st.integers(1, 40), st.booleans())
-def test_a_damaged_document_is_translated_or_refused(translated, name, start, length, is_repeated):
+def test_a_damaged_document_is_translated_or_refused(through_api, name, start, length, is_repeated):
     source = DOCUMENTS[name][0]
-    part = source[start : start + length]
-    result = translated(
-        source[:start] + part * 2 * is_repeated + source[start + length :], name=name
-    )
-    if not isinstance(result, str):
-        assert result.code == 2 and name in result.err
-    elif name.endswith("xlf"):
-        etree.fromstring(result.encode())
+    part = source[start : start + length] * 2 if is_repeated else ""
+    try:
+        result = through_api((source[:start] + part + source[start + length :]).encode(), name)
+    except InputError as error:
+        assert name in str(error)
+    else:
+        assert not name.endswith("xlf") or etree.fromstring(result.encode()) is not None

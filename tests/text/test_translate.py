@@ -63,6 +63,7 @@ def translator(system):
         ("THE HOUSE IS RED", "DAS HAUS IST ROT"),
         ("The house is RED.", "Das Haus ist ROT."),
         ("Take your book, and they are small.", "Nehmen Sie Ihr Buch, und sie sind klein."),
+        ("Take it, and K.", "Nehmen Sie it, und K."),
         ("The iPhone is in McKinley.", "Das iPhone ist in McKinley."),
         ("The house costs 1,234.50 €.", "Das Haus kostet 1.234,50 €."),
         ("Take 2.5mg/ml and 0.5-1.5%.", "Nehmen Sie 2,5mg/ml und 0,5-1,5 %."),
@@ -198,8 +199,8 @@ FINISHED = "  - Das Haus ist rot.\n\n\n1. Das Buch ist klein.\n```\nthe house\n`
 
 
 @pytest.mark.parametrize("form", SAVED_FORMS)
-def test_lines_stay_in_every_saved_form(translated, form):
-    assert translated(SAVED_FORMS[form](RAW)) == FINISHED
+def test_lines_stay_in_every_saved_form(through_api, form):
+    assert through_api(SAVED_FORMS[form](RAW)) == FINISHED
 
 
 def test_a_very_long_sentence_is_cut(translated):

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from moses_ext.text.raw.pieces import WORD
 from moses_ext.text.raw.source import Forced, SourceSentence
 from moses_ext.text.recase import Recaser
 
 _SENTENCE_END = frozenset(".:?!")
-_ABBREVIATION = re.compile(r"\w\w?|[^aeiouyäöü]+|.*\d.*")  # Such as mg, or b12.
+_ABBREVIATION = re.compile(r"\w\w?|[^aeiouyäöü]+|.*\d.*|.?mol|min")  # Such as mg, or b12.
 # German writes these with a capital when they address the reader, which only the source tells.
 _POLITE_IN_GERMAN = re.compile(r"sie|ihnen|ihr(?:e[mnrs]?)?")
 _SECOND_PERSON = frozenset(["you", "your", "yours", "yourself", "please"])
-_THIRD_PERSON = frozenset(["they", "them", "their", "she", "her", "it", "its", "those", "these"])
+_OFTEN_NO_PERSON = frozenset(["it", "its", "those", "these"])
+_THIRD_PERSON = frozenset(["they", "them", "their", "she", "her"]) | _OFTEN_NO_PERSON
 
 
 @dataclass
@@ -42,13 +44,19 @@ def copy_case(words: Sequence[TargetWord], source: SourceSentence, recaser: Reca
     """Spell names and abbreviations as the source does, and keep its words in capitals."""
     first = next((n for n, word in enumerate(source.written) if word[:1].isalnum()), 0)
     is_headline = _in_capitals(source.text) and sum(map(_in_capitals, source.written)) > 1
+    # These are spellings such as HIV and pH, which may also be a part of a compound.
+    parts = (part for written in source.written for part in written.split("-"))
+    special = {p.lower(): p for p in parts if len(p) > 1 and not (p.islower() or p.istitle())}
     for word in (word for word in words if word.forced is None):
+        if recaser and "-" in word.text:
+            word.text = "-".join(special.get(p.lower(), p) for p in word.text.split("-"))
         origin = copied_from(word, source)
         written = "" if origin is None else source.written[origin]
         if is_headline:
             word.text = word.text.upper()
-        elif written.istitle():
-            is_common = recaser is None or recaser.is_small(word.text.lower())
+        elif written.istitle() and not any(map(str.isdigit, written)):
+            is_letter = len(written) == 1  # As in "vitamin K".
+            is_common = recaser is None or (recaser.is_small(word.text.lower()) and not is_letter)
             if not is_common and (origin != first or len(written) > len("also")):
                 word.text = written
         elif written and (not written.islower() or (recaser and _ABBREVIATION.fullmatch(written))):
@@ -59,9 +67,21 @@ def copy_case(words: Sequence[TargetWord], source: SourceSentence, recaser: Reca
                 word.text = word.text.upper()
 
 
+def capitalise_names(words: Sequence[TargetWord], source: SourceSentence) -> None:
+    """Give a name of several words its first capital, as in "die Europäische Kommission"."""
+    is_title = all(word.istitle() for word in source.written if word.isalpha())
+    for word, following in pairwise(words):
+        if word.forced is None and following.text.istitle() and not is_title:
+            pairs = (
+                source.written[n : n + 2] for n in word.sources if n + 1 in following.sources and n
+            )
+            if any(first.istitle() and second.istitle() for first, second in pairs):
+                word.text = _capitalised(word.text)
+
+
 def address_politely(words: Sequence[TargetWord], source: SourceSentence) -> None:
     """Tell the German "Sie" from "sie" by the English words that they translate."""
-    everywhere = {word.lower() for word in source.written}
+    everywhere = {word.lower() for word in source.written} - _OFTEN_NO_PERSON
     for word in words:
         small = word.text.lower()
         if word.forced is None and _POLITE_IN_GERMAN.fullmatch(small):

@@ -60,6 +60,8 @@ class Finisher:
         if self._recaser and self._is_english_to_german:
             casing.address_politely(words, source)
         casing.copy_case(words, source, self._recaser)
+        if self._recaser:
+            casing.capitalise_names(words, source)
         casing.start_sentences(words, source)
 
         text, spans, codes = "", [], {}

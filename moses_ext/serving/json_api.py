@@ -1,0 +1,67 @@
+"""These functions answer the JSON API. Its text is always raw, and comes back finished."""
+
+import json
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from moses_base.errors import InputError, suggest
+from moses_ext.serving.service import Service, checked_n_best
+from moses_ext.text.normalise import normalise
+
+_PARAPHRASES = 5
+_MOST_PARAPHRASES = 50
+
+
+def _request(body: bytes, keys: Collection[str]) -> Mapping[str, Any]:
+    try:
+        request = json.loads(body)
+    except (ValueError, RecursionError):
+        raise InputError('the request is not JSON; send {"text": "..."}') from None
+    if not isinstance(request, dict) or not isinstance(request.get("text"), str):
+        raise InputError('the request needs a text; send {"text": "..."}')
+    for key in request.keys() - {"text", *keys}:
+        raise InputError(f"unknown key '{key[:60]}'; {suggest(key[:60], keys)}")
+    return request
+
+
+def describe(service: Service) -> dict[str, Any]:
+    """Return what the server offers, and its limits."""
+    sides = {name: system.pipeline.preparation for name, system in service.systems.items()}
+    return {
+        "systems": [
+            {"name": name, "source": each.source.language, "target": each.target.language}
+            for name, each in sides.items()
+        ],
+        "paraphrases": service.rewriter is not None,
+        "max_request": service.settings.max_request,
+        "queue": service.settings.queue,
+    }
+
+
+def translate(service: Service, body: bytes) -> dict[str, Any]:
+    """Return the translation of `text` by `system`, with its phrases and an `n_best` list."""
+    request = _request(body, ("system", "n_best"))
+    name, system = service.system(request.get("system"))
+    size = checked_n_best(request.get("n_best", 0), request["text"], "n_best")
+    (translations,) = system.translate([[request["text"]]], size)
+    best = translations[0]
+    result = {
+        "system": name,
+        "text": best.text,
+        "source": best.source,
+        "phrases": [link._asdict() for link in best.phrases],
+    }
+    listed = [{"text": each.text, "score": each.score} for each in translations]
+    return result | {"n_best": listed} if size else result
+
+
+def paraphrase(service: Service, body: bytes) -> dict[str, Any]:
+    """Return up to `count` paraphrases of `text`, which is one German sentence."""
+    request = _request(body, ("count",))
+    count = request.get("count", _PARAPHRASES)
+    if type(count) is not int or not 1 <= count <= _MOST_PARAPHRASES:
+        raise InputError(f"`count` must be a whole number from 1 to {_MOST_PARAPHRASES}")
+    if service.rewriter is None:
+        raise InputError("this server has no lexicon to paraphrase with; start it with --lexicon")
+    found = service.rewriter.paraphrase(normalise(request["text"]), count)
+    return {"paraphrases": [each.text for each in found]}
