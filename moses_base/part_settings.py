@@ -1,10 +1,20 @@
 """A plugin's own settings come from `settings:` in a config, or from `--setting KEY=VALUE`."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, field
+from typing import Any
 
 from moses_base.errors import InputError, suggest
-from moses_base.settings import Option, Record, default_of, each_value, options_of, type_of
+from moses_base.settings import (
+    Option,
+    Record,
+    Settings,
+    default_of,
+    each_value,
+    options_of,
+    type_of,
+)
 
 Scalar = str | int | float | bool
 PartValues = Mapping[str, Scalar | Sequence[Scalar]]
@@ -60,10 +70,24 @@ def read_record(record: type[Record], values: PartValues, owner: str) -> Record:
     return record(**converted)
 
 
+def with_files(
+    record: type[Settings], values: PartValues, change: Callable[[str], Any]
+) -> PartValues:
+    """Return the values with `change` applied to each path of a file that the part reads."""
+    changed = dict(values)
+    for name, option in options_of(record).items():
+        if option.role == "input" and name in values:
+            files = [change(str(path)) for path in each_value(values[name])]
+            changed[name] = files if isinstance(values[name], list | tuple) else files[0]
+    return changed
+
+
 def _convert(name: str, kind: type, value: object) -> object:
     """Return the value as the field's type. The command line gives every value as a text."""
     if type(value) is kind or kind not in _NOUNS:
         return value
+    if kind is str and isinstance(value, os.PathLike):
+        return os.fspath(value)
     try:
         if kind is bool and isinstance(value, str):
             return {"true": True, "false": False}[value.lower()]

@@ -1,30 +1,37 @@
-"""The public Python interface: the names here, and nothing else in the packages. See docs/api.md.
+"""These names are the public Python interface, and nothing else is. See docs/api.md.
 
 Each function does the job of one command, from files to files.
 """
 
 from moses_base.errors import InputError, MosesExtError
 from moses_base.streams import TextFile
+from moses_ext.adaptation.adapt import adapt
 from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.decoding import decode
 from moses_ext.decoder.translator import Translator
 from moses_ext.experiment.running.run import run
+from moses_ext.lm.binarize import binarize_lm
 from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.mix import mix_lms
 from moses_ext.lm.query import perplexity
 from moses_ext.paraphrase.methods.decoding import paraphrase_by_decoding
 from moses_ext.paraphrase.methods.replacement import paraphrase_randomly
+from moses_ext.paraphrase.paraphrase import paraphrase
 from moses_ext.selection.select import select
 from moses_ext.systems.adapt import add_lm
 from moses_ext.systems.batch import decode_batch
 from moses_ext.systems.check import check_system
+from moses_ext.systems.export import export_system
 from moses_ext.systems.itg import add_reordering
 from moses_ext.systems.rerank import rerank
+from moses_ext.systems.reranker import decode_reranked
 from moses_ext.systems.score import score
 from moses_ext.systems.train import train_system
 from moses_ext.systems.tune import tune
 from moses_ext.text.prepare import prepare, undo
+from moses_ext.translating.translate import translate
 from phrase_tables.alignment.align import align
+from phrase_tables.classes.induce import induce_classes
 from phrase_tables.lexica.export import export_table
 from phrase_tables.lexica.pivot import pivot_lexicon
 from phrase_tables.reordering.settings import ReorderingSettings
@@ -41,17 +48,23 @@ __all__ = [
     "ReorderingSettings",
     "TextFile",
     "Translator",
+    "adapt",
     "add_lm",
     "add_reordering",
     "align",
+    "binarize_lm",
     "check_system",
     "check_table",
     "combine_tables",
     "decode",
     "decode_batch",
+    "decode_reranked",
+    "export_system",
     "export_table",
     "filter_table",
+    "induce_classes",
     "mix_lms",
+    "paraphrase",
     "paraphrase_by_decoding",
     "paraphrase_randomly",
     "perplexity",
@@ -65,6 +78,7 @@ __all__ = [
     "train_lm",
     "train_reordering",
     "train_system",
+    "translate",
     "tune",
     "undo",
 ]

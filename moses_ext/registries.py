@@ -4,19 +4,27 @@ from typing import Any, NamedTuple
 
 import moses_ext
 from moses_base.registry import Claim, PluginError, Registry
+from moses_ext.corpus.filters import FILTERS
+from moses_ext.corpus.formats import READERS
+from moses_ext.decoder.features.kinds import FEATURE_KINDS
 from moses_ext.experiment.steps import STEPS
 from moses_ext.paraphrase.methods import PARAPHRASERS
 from moses_ext.selection.methods import METHODS
 from moses_ext.systems.n_best_features import N_BEST_FEATURES
+from moses_ext.translating.formats import FORMATS
 from phrase_tables.lexica.builders import BUILDERS
 from tuning.optimizers import OPTIMIZERS
 
 REGISTRIES: tuple[Registry[Any], ...] = (
+    READERS,
+    FILTERS,
     METHODS,
     BUILDERS,
     PARAPHRASERS,
     OPTIMIZERS,
     N_BEST_FEATURES,
+    FEATURE_KINDS,
+    FORMATS,
     STEPS,
 )
 

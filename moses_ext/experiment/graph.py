@@ -8,11 +8,13 @@ hash changes.
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from moses_base.errors import PathArg
+from moses_base.registry import Registry
 from moses_ext.experiment.arguments import files_in, for_hash
 from moses_ext.experiment.inputs import Input, Inputs
 from moses_ext.experiment.step import File, Step
@@ -79,7 +81,9 @@ class Graph:
 
     def add(self, label: str, step: Step, extra_seconds: float = 0) -> Node:
         """Add a step and return its node. Equal steps share one node."""
-        revisions = self._revisions(step)
+        revisions = self._identity(STEPS, step.ACTION, step.revision) | self.revisions(
+            step.plugins()
+        )
         described = [step.ACTION, for_hash(step), *([revisions] if revisions else [])]
         text = json.dumps(described, sort_keys=True)
         digest = hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]
@@ -104,19 +108,21 @@ class Graph:
             extra_seconds=extra_seconds,
         )
 
-    def _revisions(self, step: Step) -> dict[str, object]:
-        """Return what identifies the code of the step and its parts. Ours at 0 are left out."""
-        parts = [(registry, name, registry[name].revision) for registry, name in step.plugins()]
-        revisions: dict[str, object] = {}
-        for registry, name, revision in [(STEPS, step.ACTION, step.revision), *parts]:
-            # A plugin's helper steps need no entry point of their own.
-            claim = registry.claim(name) if name in registry else None
-            if claim and claim.version:
-                self.plugins[claim.package] = claim.version
-                revisions[f"{registry.group}:{name}"] = [claim.package, revision]
-            elif revision:
-                revisions[f"{registry.group}:{name}"] = revision
-        return revisions
+    def revisions(self, parts: Iterable[tuple[Registry[Any], str]]) -> dict[str, object]:
+        """Return what identifies the code of these parts, and note the packages they come from."""
+        identities: dict[str, object] = {}
+        for registry, name in parts:
+            identities |= self._identity(registry, name, registry[name].revision)
+        return identities
+
+    def _identity(self, registry: Registry[Any], name: str, revision: int) -> dict[str, object]:
+        """Return a part's entry in a hash. One of our own has none while its revision is 0."""
+        # A plugin's helper steps need no entry point of their own.
+        claim = registry.claim(name) if name in registry else None
+        if claim and claim.version:
+            self.plugins[claim.package] = claim.version
+            return {f"{registry.group}:{name}": [claim.package, revision]}
+        return {f"{registry.group}:{name}": revision} if revision else {}
 
 
 def resized(file: File, megabytes: float) -> File:

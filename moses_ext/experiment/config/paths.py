@@ -3,20 +3,23 @@
 import os
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from moses_base.part_settings import Scalar
-from moses_base.settings import each_value, options_of
+from moses_base.part_settings import PartValues, with_files
+from moses_base.settings import NoSettings
 from moses_ext.experiment.config.corpora import Corpus
 from moses_ext.experiment.config.keys import Config, Decoding, System
-from moses_ext.experiment.config.sections import PartSettings, Section
+from moses_ext.experiment.config.lexica import Lexicon
+from moses_ext.experiment.config.sections import Section
 from moses_ext.experiment.config.tuning import Tuning
 from moses_ext.experiment.step import OptionalStep
 from moses_ext.experiment.steps import STEPS
 from moses_ext.systems.n_best_features.feature import FeatureUse
+from phrase_tables.lexica.builders import BUILDERS
 
 AnyRecord = TypeVar("AnyRecord", bound=BaseModel)
 
@@ -46,10 +49,7 @@ def resolved(config: Config, folder: Path) -> Config:
         "decoder": _decoder(config.decoder, folder),
         "tuning": _tuning(config.tuning, folder),
         "tools": config.tools.model_copy(update=tools),
-        "lexica": {
-            name: _with_paths(entry, data, "path", "vectors", "trees", "tables")
-            for name, entry in config.lexica.items()
-        },
+        "lexica": {name: _lexicon(name, entry, data) for name, entry in config.lexica.items()},
         "systems": {name: _system(entry, folder) for name, entry in config.systems.items()},
     }
     return _with_paths(config, folder, "work").model_copy(update=changes)
@@ -57,9 +57,11 @@ def resolved(config: Config, folder: Path) -> Config:
 
 def _with_paths(entry: AnyRecord, folder: Path, *keys: str) -> AnyRecord:
     """Return the entry with absolute paths in these keys, and in its job's input files."""
-    if isinstance(entry, Section):
-        keys += tuple(name for name, option in entry.job_keys.items() if option.role == "input")
     changes: dict[str, Any] = {}
+    if isinstance(entry, Section):
+        if values := entry.part_values(partial(within, folder)):
+            changes["settings"] = values
+        keys += tuple(name for name, option in entry.job_keys.items() if option.role == "input")
     for key in keys:
         value = getattr(entry, key)
         if isinstance(value, tuple) and value:
@@ -70,6 +72,7 @@ def _with_paths(entry: AnyRecord, folder: Path, *keys: str) -> AnyRecord:
 
 
 def _tuning(entry: Tuning, folder: Path) -> Tuning:
+    entry = _with_paths(entry, folder)
     uses = map(FeatureUse.parse, entry.n_best_features)
     lines = tuple(str(use.with_paths(lambda name: within(folder, name))) for use in uses)
     return entry.model_copy(update={"n_best_features": lines}) if lines else entry
@@ -87,23 +90,25 @@ def _system(entry: System, folder: Path) -> System:
     changes: dict[str, Any] = {
         key: _with_paths(section, folder) for key, section in entry if isinstance(section, Section)
     }
-    if entry.paraphrase:
-        changes["paraphrase"] = _with_paths(entry.paraphrase, folder, "weights")
     if entry.steps:
         changes["steps"] = {name: _step(name, keys, folder) for name, keys in entry.steps.items()}
     return entry.model_copy(update=changes | {"decoder": _decoder(entry.decoder, folder)})
 
 
-def _step(action: str, keys: PartSettings, folder: Path) -> PartSettings:
+def _step(action: str, keys: PartValues, folder: Path) -> PartValues:
     """Return the keys of a plugin's step with absolute paths. Planning checks them."""
     step = STEPS[action]
-    options = options_of(step.CONFIG) if issubclass(step, OptionalStep) else {}
-    changed = dict(keys)
-    for name, value in keys.items():
-        if name in options and options[name].role == "input":
-            paths: list[Scalar] = [within(folder, str(each)) for each in each_value(value)]
-            changed[name] = paths if isinstance(value, list) else paths[0]
-    return changed
+    record = step.CONFIG if issubclass(step, OptionalStep) else NoSettings
+    return with_files(record, keys, partial(within, folder))
+
+
+def _lexicon(name: str, entry: Lexicon, data: Path) -> Lexicon:
+    entry = _with_paths(entry, data, "path", "vectors", "trees", "tables")
+    method = entry.method or name
+    if not (entry.settings and method in BUILDERS):
+        return entry
+    settings = with_files(BUILDERS[method].settings, entry.settings, partial(within, data))
+    return entry.model_copy(update={"settings": settings})
 
 
 def _decoder(entry: Decoding, folder: Path) -> Decoding:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, TypeVar
 from pydantic import AfterValidator, Field, create_model, model_validator
 
 from moses_base.errors import InputError, suggest
-from moses_base.part_settings import Scalar
+from moses_base.part_settings import PartValues, Scalar, with_files
 from moses_base.registry import Registry
 from moses_base.settings import Option, Settings, default_of, options_of, type_of
 from moses_ext.documents import Record, Several
@@ -39,6 +39,15 @@ class Section(Record):
                 raise ValueError(f"give only one of {', '.join(first)} and {last}")
         return self
 
+    def part_values(self, change: Callable[[str], object]) -> PartValues | None:
+        """Return the key `settings` with `change` applied to its files, if the section has it."""
+        values = getattr(self, "settings", None)
+        for name, option in self.job_keys.items() if values else ():
+            registry = option.details.get("choices")
+            if isinstance(registry, Registry):
+                return with_files(registry[getattr(self, name)].settings, values or {}, change)
+        return None
+
     def options(self, graph: Graph) -> ConfigOptions:
         """Return the keywords for the job's record. The files among them count by content."""
         options = ConfigOptions({name: getattr(self, name) for name in self.job_keys})
@@ -47,6 +56,8 @@ class Section(Record):
                 options[name] = (
                     graph.files(value) if isinstance(value, tuple) else graph.file(value)
                 )
+        if values := self.part_values(graph.file):
+            options["settings"] = values
         return options
 
 

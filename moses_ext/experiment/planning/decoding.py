@@ -2,11 +2,15 @@
 
 from contextlib import AbstractContextManager
 
-from moses_base.errors import InputError
+from moses_base.errors import InputError, PathArg
+from dataclasses import replace
+from moses_base.settings import each_value
+from moses_ext.decoder.ini.feature import Feature
 from moses_base.part_settings import read_record
 from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.decoding import PRINTING_OPTIONS
 from moses_ext.decoder.features import check_features, decoding_paths
+from moses_ext.decoder.features.kinds import FEATURE_KINDS
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
 from moses_ext.decoder.ini.ini import Ini
 from moses_ext.decoder.ini.settings import read_settings
@@ -61,6 +65,22 @@ class DecodingPlanner:
         checksum = self._roles.graph.file(program).key
         return Keyed(backend, [backend.name, File(str(program), checksum)])
 
+    def backend_for(self, system: Ini) -> Keyed[Backend]:
+        """Return the backend, with a key that also covers the code of the system's features."""
+        if not self.is_embedded:
+            return self.backend
+        graph = self._roles.graph
+        kinds = sorted({each.kind for each in system.features if each.kind in FEATURE_KINDS})
+        revisions = graph.revisions((FEATURE_KINDS, kind) for kind in kinds)
+        files = [
+            graph.model(path)
+            for feature in system.features
+            if feature.kind not in FEATURE_KINDS.built_in
+            for path in _outside_files(feature, system)
+        ]
+        key = [self.backend.key, revisions, files] if revisions else self.backend.key
+        return Keyed(self.backend.value, key)
+
     def flag_files(self, before: Ini, after: Ini) -> list[File]:
         """Return the files that a system has only after its flags were applied."""
         known = set(before.files())
@@ -101,6 +121,12 @@ class DecodingPlanner:
         else:
             slowness = _STACK_SLOWNESS
         return DECODING_SECONDS * slowness * (1 if self.is_embedded else _MOSES_SLOWNESS)
+
+
+def _outside_files(feature: Feature, system: Ini) -> list[PathArg]:
+    """Check a plugin's feature, and return its library and the files that it reads."""
+    (checked,) = check_features(replace(system, features=(feature,), sparse_weights=()))
+    return [*each_value(FEATURE_KINDS[feature.kind].library), *checked.settings.files("input")]
 
 
 def _check_for_embedded(ini: Ini) -> None:

@@ -41,6 +41,8 @@ def plan_system(roles: Roles) -> SystemDraft:
                     step.apply(draft, keys.options(draft.graph))
 
     _plan_own_models(roles, draft, decoding)
+    with decoding.blame("flags"):
+        draft.backend = decoding.backend_for(draft.outline)
     apply_steps("system")
     apply_steps("tuning")
     if roles.has("tune") and not draft.tunings:
