@@ -38,6 +38,7 @@ lint: install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/clang-format --dry-run --Werror $(filter %.cc %.hh,$(NATIVE)) examples/plugin/native/*.cc
 
 bench: install  ## Speed and memory, beside the peers if MOSES_ROOT is set
 	$(BIN)/python benchmarks/speed "$(DATA)" $(ARGS)

@@ -107,7 +107,10 @@ METHOD = SelectionMethod(rank, settings=Listed)
 
 
 def test_a_parts_own_file_starts_from_the_config_and_counts_by_content(install, tmp_path):
-    write(install("lab-listed", {METHODS: {"listed": "lab_listed:METHOD"}}) / "lab_listed.py", [LISTED])
+    write(
+        install("lab-listed", {METHODS: {"listed": "lab_listed:METHOD"}}) / "lab_listed.py",
+        [LISTED],
+    )
     toy.write_corpora(tmp_path)
     config = {
         "corpora": {"train": {"prefix": "train"}, "in_domain": "in-domain.de", "pool": "pool.de"},
@@ -130,7 +133,9 @@ def test_a_parts_own_file_starts_from_the_config_and_counts_by_content(install, 
     ],
     ids=range(4),
 )
-def test_a_broken_plugin_is_named_and_breaks_nothing_else(cli, install, tmp_path, name, code, cause):
+def test_a_broken_plugin_is_named_and_breaks_nothing_else(
+    cli, install, tmp_path, name, code, cause
+):
     write(install("lab-broken", {METHODS: {name: "lab_broken:METHOD"}}) / "lab_broken.py", [code])
     done = cli("plugins", "--json")
     (failed,) = (part for part in json.loads(done.out)["plugins"] if part["error"])

@@ -9,7 +9,7 @@ from moses_ext.decoder.ini.feature import Feature
 from moses_base.part_settings import read_record
 from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.decoding import PRINTING_OPTIONS
-from moses_ext.decoder.features import check_features, decoding_paths
+from moses_ext.decoder.features.checking import check_features, decoding_paths
 from moses_ext.decoder.features.kinds import FEATURE_KINDS
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
 from moses_ext.decoder.ini.ini import Ini
