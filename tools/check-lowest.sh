@@ -10,8 +10,14 @@ trap 'rm -rf "$scratch"' EXIT
 
 uv venv --quiet --python "${PYTHON:-python3}" "$scratch/venv"
 export VIRTUAL_ENV=$scratch/venv
-uv pip compile --quiet --resolution lowest-direct pyproject.toml \
-    --extra embeddings --extra serve --extra slurm -o "$scratch/lowest.txt"
+# A resolver's "lowest" may pass over a bound for the sake of another package, so each is pinned.
+"$scratch/venv/bin/python" - >"$scratch/lowest.txt" <<'PYTHON'
+import re, tomllib
+project = tomllib.load(open("pyproject.toml", "rb"))["project"]
+extras = (project["optional-dependencies"][name] for name in ("embeddings", "serve", "slurm"))
+for line in sum(extras, project["dependencies"]):
+    print(re.sub(r">=([\d.]+)(,<[\d.]+)?", r"==\1", line, count=1))
+PYTHON
 uv pip install --quiet -r "$scratch/lowest.txt" hypothesis onnx pytest reportlab
 uv pip install --quiet --no-deps "$wheel"
 "$scratch/venv/bin/pytest" -p no:cacheprovider "$@"

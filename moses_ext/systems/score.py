@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean, stdev
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ from tuning.significance import approximate_randomisation, paired_bootstrap
 _TOKENISED_ENDINGS = (" .", " ?", " !")
 # sacreBLEU gives these figures only for the files as we have normalised them.
 _NORMALISED = "|text:normalised"
+_PARAPHRASED = "|refs:paraphrased"
 
 
 @dataclass(frozen=True)
@@ -71,17 +73,33 @@ def sentence_counts(
     return statistics([[tokens(line)] for line in lines], targets)
 
 
-def _other_metrics(
-    references: Sequence[Sequence[str]], lowercase: bool, ter: bool, lines: Sequence[str]
-) -> tuple[float, float]:
+class _Run(NamedTuple):
+    """A run is one translation of the test set, with the references that it is scored against."""
+
+    lines: Sequence[str]
+    references: Sequence[Sequence[str]]
+
+
+def _other_metrics(lowercase: bool, ter: bool, run: _Run) -> tuple[float, float]:
     """Return chrF and TER with sacreBLEU's defaults, by which TER ignores case."""
-    chrf = CHRF(lowercase=lowercase).corpus_score(lines, references).score
-    return chrf, translation_edit_rate(lines, references) if ter else 0
+    chrf = CHRF(lowercase=lowercase).corpus_score(run.lines, run.references).score
+    return chrf, translation_edit_rate(*run) if ter else 0
+
+
+def _with_reworded_references(runs: Sequence[_Run], lexicon: PathArg) -> list[_Run]:
+    from phrase_tables.lexica.lexicon import read_lexicon
+    from phrase_tables.lexica.targeted import Targeter
+
+    reworded = Targeter(read_lexicon(lexicon)).reworded
+    return [
+        _Run(lines, [list(map(reworded, side, lines)) for side in references])
+        for lines, references in runs
+    ]
 
 
 def _read_texts(settings: ScoreSettings) -> tuple[list[list[str]], bool]:
     """Return the lines of each file, and whether normalising changed any of their words."""
-    paths, is_tokenised = settings.files("input"), settings.tokenize == "none"
+    paths, is_tokenised = settings.texts(), settings.tokenize == "none"
     texts, is_changed = [], False
     for path, raw in zip(paths, read_parallel(*paths), strict=True):
         lines = list(map(squeeze if is_tokenised else normalise, raw))
@@ -101,14 +119,19 @@ def run_scoring(settings: ScoreSettings) -> Scores:
     texts, is_normalised = _read_texts(settings)
     sides, translations = texts[: len(settings.references)], texts[len(settings.references) :]
     metric = BLEU(settings.lowercase, force=True, tokenize=settings.tokenize, references=sides)
-    other_metrics = partial(_other_metrics, sides, settings.lowercase, settings.ter)
-    others = process_map(other_metrics, translations, thread_count(settings.threads))
-    outputs = iter(translations)
+    all_runs = [_Run(lines, sides) for lines in translations]
+    signature = str(metric.get_signature()) + (_NORMALISED if is_normalised else "")
+    if settings.paraphrase_references is not None:
+        all_runs = _with_reworded_references(all_runs, settings.paraphrase_references)
+        signature += _PARAPHRASED
+    other_metrics = partial(_other_metrics, settings.lowercase, settings.ter)
+    others = process_map(other_metrics, all_runs, thread_count(settings.threads))
+    outputs = iter(all_runs)
     baseline = None
     scored = []
     for name, files in settings.systems():
         runs = [next(outputs) for _ in files]
-        counts = np.array([sentence_counts(metric, run, sides) for run in runs])
+        counts = np.array([sentence_counts(metric, *run) for run in runs])
         each = bleu(counts.sum(axis=1)).tolist()
         chrf, edits = zip(*(next(others) for _ in runs), strict=True)
         tests = [
@@ -128,7 +151,7 @@ def run_scoring(settings: ScoreSettings) -> Scores:
                 stdev(each) if len(each) > 1 else None,
             )
         )
-    return Scores(scored, str(metric.get_signature()) + (_NORMALISED if is_normalised else ""))
+    return Scores(scored, signature)
 
 
 score = public_function("score", ScoreSettings, run_scoring)

@@ -6,7 +6,14 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 from moses_base.errors import InputError, PathArg
-from moses_base.settings import Settings, input_file, seed_setting, setting, threads_setting
+from moses_base.settings import (
+    Settings,
+    each_value,
+    input_file,
+    seed_setting,
+    setting,
+    threads_setting,
+)
 
 TOKENIZERS = ("13a", "intl", "char", "zh", "none")
 
@@ -32,6 +39,11 @@ class ScoreSettings(Settings):
     tokenize: str = setting("13a", "How BLEU splits the text into words.", choices=TOKENIZERS)
     lowercase: bool = setting(False, "Ignore case.")
     ter: bool = setting(False, "Compute TER too.")
+    paraphrase_references: PathArg | None = input_file(
+        "First reword each reference toward the translation, with this lexicon's synonyms.",
+        None,
+        metavar="LEXICON.tsv",
+    )
     seed: int = seed_setting()
     threads: int | None = threads_setting()
 
@@ -47,7 +59,10 @@ class ScoreSettings(Settings):
             return list(self.translations.items())
         return [(os.fspath(path), [path]) for path in self.translations]
 
+    def texts(self) -> list[PathArg]:
+        """Return the references and then the translations."""
+        return [*self.references, *(path for _, runs in self.systems() for path in runs)]
+
     def files(self, role: Literal["input", "output"]) -> list[PathArg]:
-        """Return the references and then the translations. Scoring writes no file."""
-        translations = [path for _, runs in self.systems() for path in runs]
-        return [*self.references, *translations] if role == "input" else []
+        """Return the files that are read. Scoring writes none."""
+        return [*self.texts(), *each_value(self.paraphrase_references)] if role == "input" else []

@@ -1,8 +1,11 @@
 import os
+import re
+import shlex
+from pathlib import Path
 
 import pytest
 from fuzz import harness
-from fuzz.readers import READERS, Reader
+from fuzz.readers import READERS, Reader, run
 
 from support import SAVED_FORMS
 
@@ -29,6 +32,20 @@ def test_a_damaged_file_gives_a_result_or_a_message(read_with, name):
     for data in harness.cases(name, seed=1, count=8):
         code, said = read_with(name, data)
         assert code == 0 or "error: " in said or name == "table-check"
+
+
+WRITERS = {name: r for name, r in READERS.items() if re.search(r" -o -( |$)", r.command)}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_no_command_writes_over_what_it_reads(samples, monkeypatch, capfd, tmp_path, name):
+    monkeypatch.chdir(samples)
+    reader, link = WRITERS[name], tmp_path / "link.tsv"
+    link.symlink_to(samples / reader.file)
+    before = Path(reader.file).read_bytes()
+    code = run(reader.command.replace(" -o -", f" -o {shlex.quote(str(link))}"))
+    assert (code, Path(reader.file).read_bytes()) == (2, before)
+    assert "is also an input" in capfd.readouterr().err
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -68,6 +68,18 @@ def test_ter_is_sacrebleus_at_the_limits_of_its_search(words, wanted, kinds):
     assert translation_edit_rate([line], [[target]]) == expected
 
 
+def test_references_can_be_reworded_toward_the_translation(cli, tmp_path):
+    lexicon = write(tmp_path / "lexicon.tsv", ["source\ttarget\tprobability", "auto\twagen\t1"])
+    reference = write(tmp_path / "ref", ["wir kaufen morgen ein auto mit dach"])
+    hypothesis = write(tmp_path / "hyp", ["wir kaufen morgen ein wagen mit dach"])
+    command = "score", "--reference", reference, hypothesis, "--json"
+    plain, reworded = (
+        json.loads(cli(*command, *more).out) for more in ([], ["--paraphrase-references", lexicon])
+    )
+    assert plain["systems"][0]["bleu"] < reworded["systems"][0]["bleu"] == pytest.approx(100)
+    assert reworded["signature"] == plain["signature"] + "|refs:paraphrased"
+
+
 def test_tokenised_text_gets_a_warning_and_unequal_lengths_an_error(score):
     tokens = [line.replace(".", " .") for line in GOOD]
     assert "looks tokenised" in score(tokens).err
