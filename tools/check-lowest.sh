@@ -11,10 +11,11 @@ trap 'rm -rf "$scratch"' EXIT
 uv venv --quiet --python "${PYTHON:-python3}" "$scratch/venv"
 export VIRTUAL_ENV=$scratch/venv
 # A resolver's "lowest" may pass over a bound for the sake of another package, so each is pinned.
+# The extra `slurm` is left out: its bound is the locked version, and it needs a newer NumPy.
 "$scratch/venv/bin/python" - >"$scratch/lowest.txt" <<'PYTHON'
 import re, tomllib
 project = tomllib.load(open("pyproject.toml", "rb"))["project"]
-extras = (project["optional-dependencies"][name] for name in ("embeddings", "serve", "slurm"))
+extras = (project["optional-dependencies"][name] for name in ("embeddings", "serve"))
 for line in sum(extras, project["dependencies"]):
     print(re.sub(r">=([\d.]+)(,<[\d.]+)?", r"==\1", line, count=1))
 PYTHON

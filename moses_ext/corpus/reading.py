@@ -145,8 +145,8 @@ class Corpus:
         if path.suffix.lower() != ".pdf":  # A PDF that cannot be read is skipped later.
             file = self._stack.enter_context(rereadable(file))
         name = source.format or detect(file, self._readers)
-        if self._readers[name] is TEXT and not source.format and (source.columns or source.fields):
-            name = "tsv" if source.columns else "jsonl"
+        if self._readers[name] is TEXT:
+            name = source.format_for_text()
         reader = self._readers[name]
         settings = read_record(reader.settings, source.reader_settings(), f"the format {name}")
         request = replace(self._request, settings=settings)

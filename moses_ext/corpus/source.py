@@ -17,11 +17,13 @@ from pydantic import (
 
 from moses_base.errors import InputError, MosesExtError, PathArg
 from moses_base.part_settings import PartValues, Scalar, read_record
-from moses_base.settings import Settings, default_of, options_of
+from moses_base.registry import Registry
+from moses_base.settings import Settings, default_of, each_value, options_of
 from moses_base.streams import TextFile
 from moses_ext.corpus.filters import FILTERS
 from moses_ext.corpus.formats import READERS
-from moses_ext.corpus.paths import expand, with_prefix
+from moses_ext.corpus.formats.plain import TEXT
+from moses_ext.corpus.paths import expand, language_in_name, with_prefix
 from moses_ext.corpus.settings import CleanRules
 from moses_ext.text.language import best_match
 
@@ -177,17 +179,38 @@ class Source(BaseModel):
             if values is not None
         }
 
-    def part_revisions(self, languages: Sequence[str]) -> dict[str, int]:
-        """Return the revisions above 0 of the readers and filters that this source needs."""
+    def parts(self, languages: Sequence[str]) -> list[tuple[Registry[Any], str]]:
+        """Return the registry and the name of each reader and filter that this source needs."""
         from moses_ext.corpus.formats.detect import detect
 
-        readers = READERS.working()
-        files = (TextFile(file, self.encoding) for side in self.sides(languages) for file in side)
-        formats = {self.format or detect(file, readers) for file in files if Path(file).is_file()}
-        revisions = {f"format {name}": readers[name].revision for name in sorted(formats)}
-        for name in self.filter_settings(languages) if self.clean else ():
-            revisions[f"filter {name}"] = FILTERS[name].revision
-        return {part: revision for part, revision in revisions.items() if revision}
+        readers, formats = READERS.working(), set()
+        for file in (file for side in self.sides(languages) for file in side if file.is_file()):
+            name = self.format or detect(TextFile(file, self.encoding), readers)
+            is_one_side = self.prefix or self.paths or language_in_name(file)
+            holds_pairs = len(languages) > 1 and not is_one_side
+            formats.add(self.format_for_text(holds_pairs) if readers[name] is TEXT else name)
+        filters = self.filter_settings(languages) if self.clean else {}
+        return [*((READERS, name) for name in sorted(formats)), *((FILTERS, f) for f in filters)]
+
+    def format_for_text(self, holds_pairs: bool = False) -> str:
+        """Return the format of a file that looks like plain text."""
+        if not self.format and (self.columns or self.fields):
+            return "tsv" if self.columns else "jsonl"
+        return "tsv" if holds_pairs else "text"
+
+    def _setting_files(self) -> dict[str, list[str]]:
+        """Return the values of `settings` that a reader or a filter takes for input files."""
+        if not self.settings:
+            return {}
+        records = [("", reader.settings) for reader in READERS.working().values()]
+        records += [(f"{name}.", FILTERS[name].settings) for name in self.rules().filters or ()]
+        keys = {
+            prefix + key
+            for prefix, record in records
+            for key, option in options_of(record).items()
+            if option.role == "input"
+        }
+        return {k: list(map(str, each_value(v))) for k, v in self.settings.items() if k in keys}
 
     def resolved(self, base_dir: PathArg) -> Self:
         """Return the same source with its paths made absolute, starting from `base_dir`."""
@@ -206,6 +229,11 @@ class Source(BaseModel):
             changes["clean"] = self.clean.model_copy(
                 update={"exclude": absolute(self.rules().exclude)}
             )
+        if self.settings:
+            changes["settings"] = dict(self.settings)
+            for key, names in self._setting_files().items():
+                is_list = isinstance(self.settings[key], tuple)
+                changes["settings"][key] = absolute(names) if is_list else absolute(names)[0]
         return self.model_copy(update=changes)
 
     def sides(self, languages: Sequence[str] | None = None) -> list[list[Path]]:
@@ -221,7 +249,7 @@ class Source(BaseModel):
         return [[file for name in names for file in expand(name)] for names in groups]
 
     def files(self, languages: Sequence[str] | None = None) -> list[Path]:
-        """Return the local files that `languages` (default: all) need, with `clean.exclude`."""
+        """Return the local files that `languages` (default: all) need, those of settings too."""
         sides = self.sides(languages)
         if languages and len(languages) > 1:
             if self.rules().split_sentences:
@@ -230,4 +258,5 @@ class Source(BaseModel):
                 if file.suffix.lower() == ".pdf":
                     raise InputError(PDF_PAIRS, file)
         excluded = [expand(name) for name in self.rules().exclude]
-        return [file for files in [*sides, *excluded] for file in files]
+        others = [list(map(Path, names)) for names in self._setting_files().values()]
+        return [file for files in [*sides, *excluded, *others] for file in files]

@@ -11,6 +11,8 @@ from sentence_splitter import SentenceSplitter, SentenceSplitterException
 
 from moses_ext.text.language import primary_language
 
+REVISION = 1  # Raise it when the same paragraph gives other sentences.
+
 # These abbreviations never end a sentence. The library's lists lack most of them.
 _INNER_ABBREVIATIONS = {
     "de": """Abb Abk Abs Abschn Abt allg Anh Anl Anm Aufl Ausg Bd Bde bes Bl Bsp bspw Bspw bzgl

@@ -10,7 +10,7 @@ from support import read, write
 MODULE = """
 from dataclasses import dataclass
 from moses_base.reader import read_lines
-from moses_base.settings import Settings, setting
+from moses_base.settings import Settings, input_file, setting
 from moses_ext.corpus.filters import CorpusFilter
 from moses_ext.corpus.formats.reader import CorpusReader
 
@@ -21,6 +21,7 @@ class Bars(Settings):
 @dataclass(frozen=True)
 class Digits(Settings):
     most: int = setting(0, "The digits that a line may have.")
+    known: str | None = input_file("Numbers that do not count.", None)
 
 def read(path, request):
     for line in read_lines(path):
@@ -63,6 +64,8 @@ def test_a_misspelt_name_is_refused(cli, pairs):
         assert f"mean '{meant}'" in cli("corpus", "clean", pairs, option, value, "-o", "-").err
 
 
-def test_a_source_knows_the_revisions_of_its_parts(pairs):
-    source = Source(path=pairs, clean={"filters": "digits"})
-    assert source.part_revisions(["de"]) == {"format bars": 3, "filter digits": 2}
+def test_a_source_names_its_parts_and_their_files(pairs, tmp_path):
+    keys = {"clean": {"filters": "digits"}, "settings": {"digits.known": "numbers"}}
+    source = Source(path="a.bars", **keys).resolved(tmp_path)
+    assert [name for _, name in source.parts(["de"])] == ["bars", "empty", "language", "digits"]
+    assert source.files(["de"]) == [pairs, tmp_path / "numbers"]

@@ -12,6 +12,7 @@ class ExtractPdfs(Step):
     """Each shard of a folder of PDFs is one such step."""
 
     ACTION = "text.extract"
+    REVISION = 1
     COST = Rate(cpu_seconds=0, disk_mb=1, parallel=True)
     OUTPUTS = ("text",)
 

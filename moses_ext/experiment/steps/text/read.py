@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from moses_base.progress import log
 from moses_base.reader import (
     Skipped,
     read_blocks,
 )
+from moses_base.registry import Registry
 from moses_base.streams import TextFile
 from moses_ext.corpus.source import Source
 from moses_ext.experiment.step import File, Job, Keyed, Rate, Step
+from moses_ext.text import sentences
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,23 @@ class ReadCorpus(Step):
     skip_bad_encoding: bool
     parts: Sequence[File] = ()  # The text of the source's PDFs, if other steps have extracted it.
 
+    @property
+    def revision(self) -> int:
+        """The step's own revision, and that of the sentence splitter if cleaning uses it."""
+        return self.REVISION + (
+            sentences.REVISION if self.source.value.rules().split_sentences else 0
+        )
+
+    def plugins(self) -> Sequence[tuple[Registry[Any], str]]:
+        return self.source.value.parts(self.languages)
+
     def run(self, job: Job) -> CorpusSize:
         from moses_ext.corpus.convert import convert
 
         corpus = self.source.value
         if self.parts:
-            corpus = Source(path=tuple(map(str, self.parts)), format="text", clean=corpus.clean)
+            paths = tuple(map(str, self.parts))
+            corpus = Source(path=paths, format="text", clean=corpus.clean, settings=corpus.settings)
         outputs = {lang: job / f"text.{lang}" for lang in self.languages}
         skipped = Skipped(self.skip_bad_encoding) if self.pool else None
         done = convert(corpus, outputs, skipped=skipped, threads=job.threads)
