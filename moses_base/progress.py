@@ -7,13 +7,10 @@ import time
 import weakref
 from typing import Any, Self
 
-from moses_base.errors import PathArg
-
 log = logging.getLogger("moses_ext")
 
 _SECONDS_BETWEEN_LINES = 10.0
 _SECONDS_BEFORE_A_BAR = 1.0
-_LARGEST_COUNTED_BYTES = 1 << 30
 _BAR = "{desc}: {percentage:3.0f}% |{bar}| COUNT{elapsed} gone, {remaining} left"
 _COUNTER = "{desc}: {n:,.0f} {unit}, {elapsed} gone"
 
@@ -34,20 +31,6 @@ def bars_shown() -> bool:
     """Return whether progress is logged at all, and goes to a terminal that can redraw a line."""
     is_terminal = sys.stderr is not None and sys.stderr.isatty()
     return is_terminal and os.environ.get("TERM") != "dumb" and log.isEnabledFor(logging.INFO)
-
-
-def expected_lines(path: PathArg) -> int | None:
-    """Return a file's number of lines, as the total of a bar.
-
-    The count takes a pass over the file, so it is None without a terminal, for a pipe, and for a
-    file of more than a gigabyte.
-    """
-    from moses_base.reader import count_lines  # The reader imports this module.
-
-    is_file = os.fspath(path) != "-" and os.path.isfile(path)  # noqa: PTH113
-    if bars_shown() and is_file and os.path.getsize(path) <= _LARGEST_COUNTED_BYTES:  # noqa: PTH202
-        return count_lines(path)
-    return None
 
 
 class Progress:

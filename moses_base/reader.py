@@ -7,11 +7,12 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from moses_base import _native
 from moses_base.errors import InputError, PathArg, display_name
-from moses_base.progress import log
+from moses_base.progress import bars_shown, log
 from moses_base.streams import utf8_chunks
 
 MAX_LINE_BYTES = 1 << 18
@@ -24,6 +25,7 @@ Mode = Literal["raw", "fields", "words", "tokens", "verbatim"]
 
 # A file is taken to end its lines with CR when this much of it has CRs and no LF.
 _CR_LOOKAHEAD_BYTES = 1 << 22
+_LARGEST_COUNTED_BYTES = 1 << 30
 _SKIP_LABELS = {
     "encoding": "not valid text",
     "long": "too long",
@@ -160,6 +162,18 @@ def read_lines(
 def count_lines(path: PathArg) -> int:
     """Return the number of lines, whatever they hold."""
     return sum(raw.count(b"\n") for raw in _whole_lines(path, MAX_LINE_BYTES))
+
+
+def expected_lines(path: PathArg) -> int | None:
+    """Return a file's number of lines, as the total of a progress bar.
+
+    The count takes a pass over the file, so it is None without a terminal, for a pipe, and for a
+    file of more than a gigabyte.
+    """
+    is_file = os.fspath(path) != "-" and os.path.isfile(path)  # noqa: PTH113
+    if bars_shown() and is_file and Path(path).stat().st_size <= _LARGEST_COUNTED_BYTES:
+        return count_lines(path)
+    return None
 
 
 def require_equal_lengths(*counted: tuple[PathArg, int]) -> int:

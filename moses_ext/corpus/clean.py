@@ -13,11 +13,11 @@ from moses_base.threads import thread_count
 from moses_ext.corpus.duplicates import NearDuplicates, digest, is_new, letters_and_digits, wording
 from moses_ext.corpus.filters import FILTERS
 from moses_ext.corpus.formats.unit import SOURCE, TARGET, UNSTATED, Row
-from moses_ext.corpus.identify import identify
 from moses_ext.corpus.paths import expand
 from moses_ext.corpus.reading import Corpus
 from moses_ext.corpus.settings import CleanRules
 from moses_ext.corpus.source import SPLITTING_PAIRS, Source
+from moses_ext.text.identify import identify
 from moses_ext.text.language import primary_language
 from moses_ext.text.normalise import normalise
 from moses_ext.text.sentences import split_sentences

@@ -64,7 +64,7 @@ def _spread_sample(text: PathArg, size: int) -> list[str]:
 
 def check_language(name: str, text: PathArg, lang: str) -> None:
     """Warn if most of a corpus is in one other common language than it should be."""
-    from moses_ext.corpus.identify import identify
+    from moses_ext.text.identify import identify
 
     sample = _spread_sample(text, _LANGUAGE_SAMPLE_LINES)
     found = Counter(identify(line) for line in sample if len(line.split(" ")) >= _TELLING_WORDS)

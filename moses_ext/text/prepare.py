@@ -5,8 +5,8 @@ from functools import partial
 
 from moses_base.errors import InputError, PathArg
 from moses_base.programs import find_program, run_program
-from moses_base.progress import Progress, expected_lines
-from moses_base.reader import MAX_LINE_BYTES, count_lines, read_lines
+from moses_base.progress import Progress
+from moses_base.reader import MAX_LINE_BYTES, count_lines, expected_lines, read_lines
 from moses_base.scratch import scratch_folder
 from moses_base.settings import public_function
 from moses_base.streams import TextFile

@@ -121,7 +121,7 @@ def _preparation(path: Path, ini: Ini, settings: SystemSettings) -> Preparation:
 
 def _guessed(path: Path, ini: Ini, settings: SystemSettings) -> Preparation:
     """Judge the languages and the case by a sample of the phrase table."""
-    from moses_ext.corpus.identify import identify
+    from moses_ext.text.identify import identify
 
     given = settings.source_lang, settings.target_lang
     if given[0] and given[1] and (settings.case or settings.truecase):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 from moses_ext.corpus.duplicates import NearDuplicates
-from moses_ext.corpus.identify import is_foreign
+from moses_ext.text.identify import is_foreign
 from moses_ext.text.normalise import normalise
 from moses_ext.text.sentences import split_sentences
 from support import read, write

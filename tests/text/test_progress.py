@@ -5,7 +5,8 @@ import time
 import pytest
 
 from moses_base import progress
-from moses_base.progress import Progress, expected_lines, log
+from moses_base.progress import Progress, log
+from moses_base.reader import expected_lines
 from support import write
 
 

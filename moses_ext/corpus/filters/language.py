@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from moses_base.settings import Settings
 from moses_ext.corpus.filters import CorpusFilter
-from moses_ext.corpus.identify import is_foreign
+from moses_ext.text.identify import is_foreign
 
 
 def _foreign_sides(row: Sequence[str], languages: Sequence[str], _settings: Settings) -> int:
