@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
@@ -120,6 +120,7 @@ class SortedTable(NamedTuple):
     blocks: Iterator[Block]
     score_count: int
     indicators: set[int]  # The columns in which some line has the score 2.718.
+    again: Callable[[], Iterator[Block]]  # It streams the blocks once more.
 
 
 @contextmanager
@@ -134,9 +135,12 @@ def open_sorted(
                 watch.add(block.data, block.first_line)
         if watch.score_count == 0:
             raise InputError("the table is empty; check the file", table)
-        blocks = table_blocks(path, texts=texts)
-        in_order = blocks if watch.sorted else _sorted(blocks, path)
-        yield SortedTable(in_order, watch.score_count, watch.indicators)
+
+        def in_order() -> Iterator[Block]:
+            blocks = table_blocks(path, texts=texts)
+            return blocks if watch.sorted else _sorted(blocks, path)
+
+        yield SortedTable(in_order(), watch.score_count, watch.indicators, in_order)
 
 
 def _sorted(blocks: Iterator[Block], table: PathArg) -> Iterator[Block]:

@@ -11,15 +11,18 @@ from pathlib import Path
 
 from moses_base.errors import InputError, PathArg, blame, suggest
 from moses_base.progress import log
+from moses_base.scratch import scratch_folder
 from moses_base.settings import public_function
 from moses_ext.decoder.ini.flags import apply_flags
 from moses_ext.decoder.ini.ini import Ini, read_ini
 from moses_ext.decoder.ini.paths import files_under
-from moses_ext.systems.reranker import load_reranker
+from moses_ext.systems.reranker import Reranker, load_reranker
 from moses_ext.systems.train_settings import ExportSettings
 from moses_ext.text.packing import pack_preparation
 from moses_ext.text.preparation import read_preparation
 from moses_ext.work_folder import check_unchanged, read_results
+from phrase_tables.binary.formats import COMPACT_PHRASES, COMPACT_REORDERING
+from phrase_tables.tools.compact import compact_table
 
 _INI = "moses.ini"
 _NAME_LENGTH = 50  # The name of the unfinished folder keeps this much of the final one's.
@@ -67,6 +70,38 @@ class _Packer:
             shutil.copyfile(original, copy)
 
 
+def _with_compact_tables(ini: Ini, scratch: Path) -> Ini:
+    """Return the system with compact tables, which are written into `scratch`."""
+    for number, feature in enumerate(ini.features):
+        text = feature.text_file()
+        # A compact reordering table is looked up by the pairs of the phrase tables.
+        is_by_plain_pairs = not feature.has_factors and "fe" in feature.arguments.get(
+            "type", ""
+        ).split("-")
+        if text is None or not (feature.is_phrase_table or is_by_plain_pairs):
+            continue
+        if feature.is_phrase_table:
+            feature, form = replace(feature, kind="PhraseDictionaryCompact"), COMPACT_PHRASES
+        else:
+            form = COMPACT_REORDERING
+        stem = scratch / str(number) / "table"
+        compact_table(text, f"{stem}{form.ending}")
+        ini = ini.with_replaced(feature.with_path("path", str(stem)))
+    return ini
+
+
+def _pack(system: Ini, reranker: Reranker | None, folder: Path) -> None:
+    packer = _Packer(folder)
+    system = packer.place_models(system)
+    if reranker:
+        uses = [use.with_paths(partial(packer.place, "reranker")) for use in reranker.uses]
+        reranker = replace(reranker, uses=uses)
+    packer.copy()
+    system.write(folder / _INI, movable=folder)
+    if reranker:
+        reranker.write_beside(folder / _INI)
+
+
 def _ini_in(work: Path, name: str | None) -> Path:
     """Return the ini of a work folder's system, by default of the best one on the tuning set."""
     systems = {system["name"]: system for system in read_results(work)["systems"]}
@@ -96,22 +131,19 @@ def run_export(settings: ExportSettings) -> Path:
         raise InputError("exists already; name a new or empty folder", settings.output_dir)
     folder = final.with_name(f".{final.name[:_NAME_LENGTH]}.{secrets.token_hex(4)}.partial")
 
-    packer = _Packer(folder)
-    system = packer.place_models(apply_flags(read_ini(ini), {}))
-    if reranker := load_reranker(ini):
-        uses = [use.with_paths(partial(packer.place, "reranker")) for use in reranker.uses]
-        reranker = replace(reranker, uses=uses)
+    system, reranker = apply_flags(read_ini(ini), {}), load_reranker(ini)
     if work is not None:
-        check_unchanged(work, [Path(ini), *packer.copies.values()])
-    try:
-        packer.copy()
-        system.write(folder / _INI, movable=folder)
-        if reranker:
-            reranker.write_beside(folder / _INI)
-        pack_preparation(read_preparation(Path(ini).parent), folder)
-        folder.replace(final)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        of_reranker = map(Path, reranker.files() if reranker else ())
+        check_unchanged(work, [Path(ini), *system.files(), *of_reranker])
+    with scratch_folder() as scratch:
+        if settings.compact:
+            system = _with_compact_tables(system, scratch)
+        try:
+            _pack(system, reranker, folder)
+            pack_preparation(read_preparation(Path(ini).parent), folder)
+            folder.replace(final)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
     return Path(settings.output_dir, _INI)
 
 

@@ -98,3 +98,6 @@ class ExportSettings(Settings):
     system: str | None = setting(
         None, "A system of the work folder; else the best one on the tuning set."
     )
+    compact: bool = setting(
+        False, "Write text tables in Moses's compact form, which loads at once."
+    )

@@ -1,1 +1,1 @@
-"""These modules read the tables that Moses has binarised."""
+"""These modules read Moses's binary tables, and write its compact ones."""

@@ -1,1 +1,1 @@
-"""These tools check, combine, filter and prune phrase tables."""
+"""These tools check, combine, compact, filter and prune phrase tables."""

@@ -1,5 +1,6 @@
 """The settings of the table tools give their options and their Python keywords."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
@@ -53,6 +54,21 @@ class PruneSettings(Settings):
         "The score that ranks, counted from 1; else p(target|source), the third or the last.",
         low=1,
     )
+
+
+@dataclass(frozen=True)
+class CompactSettings(Settings):
+    """These are the files for writing one compact table."""
+
+    table: PathArg = input_file(_TABLE, text=True, positional=True, metavar="TABLE")
+    output: PathArg = output_file("The file to write, with the ending .minphr or .minlexr.")
+
+    def __post_init__(self) -> None:
+        """Refuse an output whose name does not show its kind."""
+        super().__post_init__()
+        if not os.fspath(self.output).endswith((".minphr", ".minlexr")):
+            message = "needs the ending .minphr for a phrase table, or .minlexr for reordering"
+            raise InputError(message, self.output)
 
 
 @dataclass(frozen=True)

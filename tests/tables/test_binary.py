@@ -2,8 +2,11 @@
 
 import random
 import shutil
+import subprocess
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from moses_base.errors import InputError
 from moses_ext.decoder.translator import Translator
@@ -11,6 +14,7 @@ from phrase_tables.binary.formats import find_binary
 from phrase_tables.binary.reading import BinaryTable
 from phrase_tables.table import UnusableTable, target_words
 from phrase_tables.tools.combine import combine_tables
+from phrase_tables.tools.compact import compact_table
 from phrase_tables.tools.filter import filter_table
 from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE
 from support import read, write
@@ -111,6 +115,50 @@ def test_a_missing_table_is_named_with_its_line(recorded, tmp_path, cli):
     ini = write(tmp_path / "moses.ini", read(recorded / "compact.ini"))
     done = cli("decode", "-f", ini, "-i", recorded / "input")
     assert done.code == 2 and "line 11: PhraseDictionaryCompact is a compact table, and" in done.err
+
+
+@pytest.mark.parametrize("kind", ["phrases", "reordering"])
+def test_our_compact_tables_hold_every_entry(recorded, texts, tmp_path, kind):
+    text, name = (
+        (PHRASE_TABLE, "t.minphr") if kind == "phrases" else (REORDERING_TABLE, "t.minlexr")
+    )
+    compact_table(recorded / "plain" / text, tmp_path / name)
+    table = BinaryTable(find_binary(tmp_path / name))
+    assert_same(entries(lines_of(table.look_up(keys_for(table, texts[kind])))), texts[kind])
+
+
+PHRASE = st.lists(st.sampled_from(["a", "ä", "~"]), max_size=2).map(" ".join)
+
+
+@given(
+    st.dictionaries(st.tuples(PHRASE.filter(bool), PHRASE), st.sampled_from([1, 0.5]), min_size=1)
+)
+def test_tiny_compact_tables_lose_nothing(tmp_path, scores):
+    lines = [f"{source} ||| {target} ||| {score}" for (source, target), score in scores.items()]
+    compact_table(write(tmp_path / "table", lines), tmp_path / "t.minphr")
+    table = BinaryTable(find_binary(tmp_path / "t.minphr"))
+    found = table.look_up({"a", "a a", "absent", *(source for source, _ in scores)})
+    assert_same(entries(lines_of(found)), entries(lines))
+
+
+def test_what_a_compact_table_cannot_hold_is_refused(tmp_path):
+    table = write(tmp_path / "table", ["a ||| x ||| 1 ||| 0-0 ||| ||| domain 1"])
+    with pytest.raises(InputError, match="line 1: a compact table cannot hold sparse"):
+        compact_table(table, tmp_path / "t.minphr")
+    with pytest.raises(InputError, match="needs the ending"):
+        compact_table(table, tmp_path / "t")
+
+
+def test_moses_finds_every_entry_of_our_compact_table(recorded, moses_root, tmp_path):
+    more = [f"w{number} ||| v{number % 7} ||| 1 1 1 1 ||| 0-0" for number in range(3000)]
+    lines = [*read(recorded / "plain" / PHRASE_TABLE), *more]
+    compact_table(write(tmp_path / "table", lines), tmp_path / "t.minphr")
+    sources = {source for source, _ in entries(lines)} | {f"absent{n}" for n in range(1000)}
+    command = [moses_root / "bin" / "queryPhraseTableMin", "-t", tmp_path / "t", "-n", "4", "-a"]
+    done = subprocess.run(command, input="\n".join(sources), text=True, capture_output=True)
+    rows = (line.split(" ||| ") for line in done.stdout.splitlines())
+    found = {(source, target): set(links.split()) for source, target, links, _ in rows}
+    assert found == {pair: links for pair, (_, links) in entries(lines).items()}
 
 
 def copy_of(recorded, name, folder):

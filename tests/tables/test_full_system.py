@@ -1,11 +1,13 @@
 """The full recipe gives a system that Moses runs as we do, and that can take further tables."""
 
+import json
 import subprocess
 
 import pytest
 
 from moses_base.errors import InputError
 from moses_ext.decoder.ini.ini import read_ini
+from moses_ext.systems.export import export_system
 from moses_ext.systems.factors import with_plain_table
 from moses_ext.systems.train import train_system
 from support import read, write
@@ -68,12 +70,37 @@ def test_moses_gives_the_same_scores(full, recorded, moses_root, tmp_path, cli):
     sparse = {"PL0_t1": -0.2, "WT0_.~.": 0.4, "TWI0_OTHER": -0.3, "SWD0_OTHER": 0.1}
     ini.with_sparse_weights(sparse).write(tmp_path / "moses.ini")
     text = write(tmp_path / "in", [*read(recorded / "input"), "novel unseen"])
-    flags = ["-f", tmp_path / "moses.ini", "-i", text, "-n-best-list"]
+    exported = export_system(tmp_path / "moses.ini", tmp_path / "export", compact=True)
+    flags = ["-f", exported, "-i", text, "-n-best-list"]
     command = [moses_root / "bin" / "moses", *flags, tmp_path / "theirs", "1"]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run(command, check=True, capture_output=True, cwd=exported.parent)
     assert cli("decode", *flags, tmp_path / "ours", 1).code == 0
     ours, theirs = (
         [entries[0] for entries in n_best(tmp_path / name).values()] for name in ("ours", "theirs")
     )
     assert [entry[0] for entry in ours] == [entry[0] for entry in theirs]
     assert [entry[2] for entry in ours] == pytest.approx([entry[2] for entry in theirs], abs=2e-3)
+
+
+def test_one_key_of_a_config_plans_it(recorded, tmp_path, cli):
+    corpus = {"prefix": str(recorded / "train"), "tokenized": True}
+    config = {"corpora": {"train": corpus, "tune": corpus}, "systems": {"baseline": {}}}
+    config["tuning"] = {"fixed": ["OpSequenceModel0", "TranslationModel0:10"]}
+
+    def plan(**base):
+        path = write(tmp_path / "config.yaml", [json.dumps(config | {"base": base})])
+        return cli("run", path, "--work", tmp_path / "work", "--dry-run")
+
+    planned = plan(recipe="full")
+    assert all(f"{model}-train" in planned.out for model in ("osm", "class-lm", "sparse"))
+    assert "'OpSequenceModel0'" in plan().err
+    assert "`recipe` is for a system" in plan(recipe="full", ini=str(recorded / "old.ini")).err
+
+
+@pytest.mark.parametrize("compact", [False, True])
+def test_an_export_of_it_translates_alike(full, recorded, tmp_path, cli, compact):
+    exported = export_system(full, tmp_path / "export", compact=compact)
+    assert len(list(exported.parent.glob("*.min*"))) == 2 * compact
+    assert all(file.parent == exported.parent for file in read_ini(exported).files())
+    before, after = (cli("decode", "-f", ini, "-i", recorded / "input") for ini in (full, exported))
+    assert before.out == after.out and len(after.out.split()) > 40

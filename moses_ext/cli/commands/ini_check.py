@@ -1,7 +1,7 @@
 """Check that a system loads, and that text is prepared as its own text was.
 
-Every line of every model is read. Text that looks tokenised, cased or escaped unlike the
-vocabulary of the system's language model gets a warning.
+Every line of every text model is read, and binary ones are opened. Text that looks tokenised,
+cased or escaped unlike the vocabulary of the system's language model gets a warning.
 """
 
 import argparse

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from itertools import islice
 from pathlib import Path
 
 from moses_base.errors import InputError, PathArg
@@ -14,6 +15,7 @@ TABLE_ENDINGS = ("", ".gz", ".minphr", ".minlexr", ".binphr.idx", ".binlexr.idx"
 UNWRITABLE = re.compile(r"[\s#]")
 
 _MOST_LINKS = 1000
+_MOST_FILES = 10_000
 
 
 def _with_slash_of(original: PathArg, path: str) -> str:
@@ -30,7 +32,12 @@ def absolute(path: PathArg) -> str:
 
 def files_under(path: Path) -> list[Path]:
     """Return the file itself, or all files inside the folder."""
-    return sorted(file for file in (path, *path.rglob("*")) if file.is_file())
+    inside = list(islice(path.rglob("*"), _MOST_FILES + 1))
+    if len(inside) > _MOST_FILES:
+        raise InputError(
+            f"holds more than {_MOST_FILES:,} files, so it is no model; check it", path
+        )
+    return sorted(file for file in (path, *inside) if file.is_file())
 
 
 def files_starting(prefix: str) -> list[Path]:

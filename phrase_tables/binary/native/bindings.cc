@@ -2,6 +2,7 @@
 
 #include "moses_base/native/python.hh"
 #include "moses_base/native/text.hh"
+#include "phrase_tables/binary/native/compact_writer.hh"
 #include "phrase_tables/binary/native/table.hh"
 
 namespace binary {
@@ -30,6 +31,13 @@ nb::bytes List(const Table& table, size_t part) {
   return base::Bytes(lines);
 }
 
+auto OnBlock(void (CompactWriter::*method)(std::string_view, size_t)) {
+  return [method](CompactWriter& writer, nb::bytes block, size_t first_line) {
+    std::string_view text = base::View(block);
+    base::WithoutGil([&] { (writer.*method)(text, first_line); });
+  };
+}
+
 nb::bytes ListWords(const Table& table) {
   std::string lines;
   table.ListWords(lines);
@@ -48,6 +56,13 @@ NB_MODULE(_native, m) {
       .def("list_words", &ListWords)
       .def("parts", &Table::parts)
       .def("longest_phrase", &Table::longest_phrase);
+  nb::class_<CompactWriter>(m, "CompactWriter")
+      .def(nb::init<bool, size_t>())
+      .def("count", OnBlock(&CompactWriter::Count))
+      .def("encode", OnBlock(&CompactWriter::Encode))
+      .def("finish", [](CompactWriter& writer) {
+        return base::Bytes(base::WithoutGil([&] { return writer.Finish(); }));
+      });
   m.def("open_compact_phrases", WithBytesPath(&OpenCompactPhrases));
   m.def("open_compact_reordering", WithBytesPath(&OpenCompactReordering));
   m.def("open_probing", WithBytesPath(&OpenProbing));

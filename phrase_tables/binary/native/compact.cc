@@ -9,16 +9,6 @@
 namespace binary {
 namespace {
 
-constexpr std::string_view kKeyEnd = " ||| ";
-
-// The encodings of target words. By rank, a word may be stored as the nth translation of a source
-// word. By phrase rank, several words may be stored as the nth translation of a shorter phrase.
-enum Encoding : uint32_t { kPlain, kRank, kPhraseRank };
-
-constexpr uint32_t kEndOfWords = 0;
-constexpr uint16_t kEndOfLinks = 0xFFFF;
-constexpr size_t kPaddingBits = 8;
-
 uint32_t BitField(uint32_t symbol, int lowest, int bits) {
   return symbol >> lowest & ((uint32_t{1} << bits) - 1);
 }

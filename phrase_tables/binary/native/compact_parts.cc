@@ -5,18 +5,6 @@
 #include "phrase_tables/binary/native/table.hh"
 
 namespace binary {
-namespace {
-
-constexpr size_t kGroupSize = 32;
-constexpr uint32_t kHasMore = uint32_t{1} << 31;
-constexpr uint32_t kFingerprintSeed = 100000;
-
-// In Simple-9 coding (Anh and Moffat 2005), the top four bits of a word say how many numbers of
-// equal width share the other bits. The first number stands highest.
-constexpr size_t kPayloadBits = 28;
-constexpr size_t kNumbersByType[16] = {0, 1, 2, 3, 4, 5, 7, 9, 14, 28};
-
-}  // namespace
 
 StringList::StringList(Cursor& file, size_t position_bytes) {
   file.Take(2);  // These flags say whether the list is sorted, and finished.

@@ -8,6 +8,26 @@
 
 namespace binary {
 
+constexpr std::string_view kKeyEnd = " ||| ";
+
+// The encodings of target words. By rank, a word may be stored as the nth translation of a source
+// word. By phrase rank, several words may be stored as the nth translation of a shorter phrase.
+enum Encoding : uint32_t { kPlain, kRank, kPhraseRank };
+
+constexpr uint32_t kEndOfWords = 0;
+constexpr uint16_t kEndOfLinks = 0xFFFF;
+constexpr size_t kPaddingBits = 8;
+
+constexpr size_t kGroupSize = 32;
+constexpr uint32_t kHasMore = uint32_t{1} << 31;
+constexpr uint32_t kFingerprintSeed = 100000;
+
+// In Simple-9 coding (Anh and Moffat 2005), the top four bits of a word say how many numbers of
+// equal width share the other bits. The first number stands highest.
+constexpr size_t kPayloadBits = 28;
+constexpr size_t kNumbersByType[16] = {0, 1, 2, 3, 4, 5, 7, 9, 14, 28};
+constexpr uint32_t kDensestType = 9;
+
 // A list of byte strings. Their starts are stored as differences, in groups.
 class StringList {
  public:

@@ -34,4 +34,7 @@ class PerfectHash {
   std::string_view codes_;  // The displacement of each bucket, in as few bits as it needs.
 };
 
+// Appends such a function for some distinct keys. Returns the index of the key for each number.
+std::vector<size_t> WritePerfectHash(const std::vector<std::string>& keys, std::string& out);
+
 }  // namespace binary
