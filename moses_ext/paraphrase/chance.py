@@ -59,7 +59,7 @@ _WEIGHTS = {
 
 def log_odds(evidence: Mapping[str, float]) -> float:
     """Return the log odds that a swap is grammatical and keeps the meaning."""
-    return _BIAS + sum(_WEIGHTS[name] * value for name, value in evidence.items())
+    return _BIAS + sum([_WEIGHTS[name] * value for name, value in evidence.items()])
 
 
 def chance(evidence: Mapping[str, float]) -> float:

@@ -70,10 +70,11 @@ class Synonyms:
             self._add_known(capitalise=not is_lowercased(lexicon))
 
     def _note(self, source: str, target: str) -> None:
-        old, new = source.split(" "), target.split(" ")
-        if len(old) == len(new) == 1:
+        spaces = source.count(" ")
+        if spaces == target.count(" ") == 0:
             self._forms[stem(source), stem(target)] += 1
-        elif len(old) == len(new):
+        elif spaces == target.count(" "):
+            old, new = source.split(" "), target.split(" ")
             changed = [pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]]
             if len(changed) == 1:
                 self.contexts[changed[0]].add(source)

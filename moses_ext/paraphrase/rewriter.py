@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from pathlib import Path
 from threading import Lock
 from typing import Self
@@ -141,7 +141,7 @@ class Rewriter:
             )
             wordings = (hypothesis.text.split() for hypothesis in result.n_best)
             proposals = [found for wording in wordings for found in self._proposal(tokens, wording)]
-            yield self._best(sentence, self._finder.swaps(sentence, proposals))[:count]
+            yield self._best(sentence, self._finder.swaps(sentence, proposals), count)
 
     def _proposal(self, old: list[str], new: list[str]) -> list[Proposal]:
         """Return the entry that turns one wording into the other, if a single one does."""
@@ -156,27 +156,35 @@ class Rewriter:
                     return [Proposal(start, end, pair, self._vetted[pair])]
         return []
 
-    def _best(self, sentence: Sentence, swaps: list[Swap]) -> list[Paraphrase]:
+    def _best(self, sentence: Sentence, swaps: list[Swap], count: int) -> list[Paraphrase]:
         """Return the single swaps and the combinations that are likely enough, the best first."""
         least = self._settings.min_chance
-        swaps = sorted(swaps, key=lambda swap: (-chance(swap.evidence), swap.start, swap.words))
-        if self._reviewers:
-            swaps = [swap for swap in swaps[:_REVIEWED] if chance(swap.evidence) >= least]
-            for review in self._reviewers if swaps else ():
+        rated = _rated(swaps, least)
+        if self._reviewers and rated:
+            swaps = [swap for _, swap in rated[:_REVIEWED]]
+            for review in self._reviewers:
                 review(sentence, swaps)
-        groups: list[Sequence[Swap]] = [[swap] for swap in swaps]
+            rated = _rated(swaps, least)
+        groups: list[Sequence[tuple[float, Swap]]] = [[each] for each in rated]
         for size in range(2, self._settings.max_swaps + 1):
-            groups += filter(_are_apart, combinations(swaps[:_COMBINED], size))
-        found = [
+            groups += combinations(rated[:_COMBINED], size)
+        scored = [(math.prod(p for p, _ in group), [s for _, s in group]) for group in groups]
+        scored.sort(key=lambda each: -each[0])
+        usable = ((score, group) for score, group in scored if score >= least and _are_apart(group))
+        return [
             Paraphrase(
                 " ".join(applied(sentence.tokens, group)),
                 score,
                 frozenset(swap.words[-1] for swap in group if swap.is_noun),
             )
-            for group in groups
-            if (score := math.prod(chance(swap.evidence) for swap in group)) >= least
+            for score, group in islice(usable, count)
         ]
-        return sorted(found, key=lambda paraphrase: -paraphrase.score)
+
+
+def _rated(swaps: Sequence[Swap], least: float) -> list[tuple[float, Swap]]:
+    """Return the swaps that are likely enough, each with its chance and the surest first."""
+    rated = [(value, swap) for swap in swaps if (value := chance(swap.evidence)) >= least]
+    return sorted(rated, key=lambda each: (-each[0], each[1].start, each[1].words))
 
 
 def _decodable(line: str) -> str:

@@ -44,5 +44,6 @@ BUILDERS: Registry[LexiconBuilder] = Registry(
         "pivot": "phrase_tables.lexica.pivot:BUILDER",
         "rae": "phrase_tables.rae.lexicon:BUILDER",
         "merged": "phrase_tables.lexica.merge:BUILDER",
+        "comparable": "phrase_tables.lexica.comparable:BUILDER",
     },
 )

@@ -129,6 +129,17 @@ class ExportSettings(Settings):
 
 
 @dataclass(frozen=True)
+class BackOffSettings(Settings):
+    """These are the files and options for lending a table's translations to new phrases."""
+
+    lexicon: PathArg = input_file("The lexicon.", text=True, positional=True, metavar="LEXICON.tsv")
+    table: PathArg = input_file("A phrase table.", metavar="TABLE")
+    output: PathArg = output_file(OUTPUT_HELP, metavar="TABLE")
+    _: KW_ONLY
+    min_probability: float = setting(0.05, "The least probability of a paraphrase.", low=0, high=1)
+
+
+@dataclass(frozen=True)
 class ShowSettings(Settings):
     """These name the entries to look up."""
 

@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from moses_base.errors import InputError
+from moses_base.errors import InputError, MosesExtError
 from moses_base.progress import log
 from moses_base.scratch import scratch_folder
 from moses_base.writer import write_lines
+from phrase_tables.rae.ranking import ranking_vectors
 from phrase_tables.rae.settings import CodeBookSettings
 from phrase_tables.rae.texts import Texts
+from phrase_tables.rae.units import JOINER, find_units, joined
 
 Vectors = NDArray[np.floating]
 Indices = NDArray[np.intp]
@@ -35,6 +38,11 @@ class CodeBook:
         self.words = words
         self.vectors = vectors
         self.rows = {word: row for row, word in enumerate(words)}
+        self._has_units = any(JOINER in word[1:-1] for word in words)
+
+    def tokens(self, words: Sequence[str]) -> Sequence[str]:
+        """Return the words, with each unit that has a vector of its own as one token."""
+        return joined(words, self.rows) if self._has_units else words
 
     def lookup(self, words: Iterable[str]) -> Indices:
         """The row of each word."""
@@ -79,18 +87,39 @@ def _vocabulary(texts: Texts, settings: CodeBookSettings) -> tuple[dict[str, int
     return known, total
 
 
-def train_code_book(
-    texts: Texts, settings: CodeBookSettings, seed: int, window: int = 5
-) -> CodeBook:
-    """Skip-gram vectors (Mikolov et al. 2013)."""
-    from gensim.models import Word2Vec
+def _training_lines(
+    texts: Texts, settings: CodeBookSettings, known: Container[str]
+) -> Iterator[str]:
+    """Yield the lines as the vectors are to see them. One with units comes in both forms."""
+    for block in _blocks(texts, settings):
+        for line in filter(None, block.split("\n")):
+            if UNKNOWN in known:
+                line = " ".join(word if word in known else UNKNOWN for word in line.split(" "))
+            yield line
+            if (
+                settings.phrase_units
+                and (other := " ".join(joined(line.split(" "), known))) != line
+            ):
+                yield other
 
-    known, total = _vocabulary(texts, settings)
-    lines = (line for block in _blocks(texts, settings) for line in block.split("\n") if line)
-    if UNKNOWN in known:
-        lines = (" ".join(w if w in known else UNKNOWN for w in line.split(" ")) for line in lines)
-    epochs = settings.vector_epochs
-    skip_gram = Word2Vec(
+
+def _skip_gram(
+    lines: Iterable[str],
+    counts: dict[str, int],
+    total: int,
+    settings: CodeBookSettings,
+    seed: int,
+    window: int,
+) -> tuple[list[str], Vectors]:
+    """Return the words and their skip-gram vectors (Mikolov et al. 2013)."""
+    try:
+        from gensim.models import Word2Vec
+    except ImportError:
+        raise MosesExtError(
+            "skip-gram needs gensim, which is not installed with Python 3.14 or later; install "
+            "the extra `vectors`, use Python 3.13, or give ready vectors with --vectors"
+        ) from None
+    model = Word2Vec(
         sg=1,
         vector_size=settings.dimension,
         min_count=1,
@@ -98,18 +127,35 @@ def train_code_book(
         workers=settings.vector_workers,
         seed=seed % 2**32,
     )
-    skip_gram.build_vocab_from_freq(known)
+    model.build_vocab_from_freq(counts)
+    epochs = settings.vector_epochs
     with scratch_folder() as folder:
         text = folder / "text"
         write_lines(text, lines)
-        rates = np.linspace(skip_gram.alpha, skip_gram.min_alpha, epochs + 1).tolist()
+        rates = np.linspace(model.alpha, model.min_alpha, epochs + 1).tolist()
         for epoch in range(epochs):
             log.info("word vectors: pass %d of %d over %s words", epoch + 1, epochs, f"{total:,}")
-            skip_gram.train(
+            model.train(
                 corpus_file=str(text),
                 total_words=total,
                 epochs=1,
                 start_alpha=rates[epoch],
                 end_alpha=rates[epoch + 1],
             )
-    return scaled_code_book(list(skip_gram.wv.index_to_key), skip_gram.wv.vectors, settings)
+    return list(model.wv.index_to_key), model.wv.vectors
+
+
+def train_code_book(
+    texts: Texts, settings: CodeBookSettings, seed: int, window: int = 5
+) -> CodeBook:
+    """Train a vector for each frequent word of the texts."""
+    known, total = _vocabulary(texts, settings)
+    if settings.phrase_units:
+        known |= find_units(texts, known)
+    lines = partial(_training_lines, texts, settings, known)
+    if settings.vector_model == "ranking":
+        vectors = ranking_vectors(lines, known, settings.dimension, settings.vector_epochs, seed)
+        return scaled_code_book(list(known), vectors, settings)
+    if settings.phrase_units:  # gensim stops once it has seen the number of words that it is told.
+        total = sum(line.count(" ") + 1 for line in lines())
+    return scaled_code_book(*_skip_gram(lines(), known, total, settings, seed, window), settings)

@@ -47,7 +47,7 @@ def build_rae_lexicon(settings: RaeLexiconSettings) -> int:
         phrases, sources, parses = _choose_phrases(rae, trees, texts, domain, search)
         log.info("comparing %s phrases with %s", f"{sources:,}", f"{len(phrases):,}")
         neighbours = min(search.neighbours, len(phrases) - 1)
-        vectors = phrase_vectors(rae, phrases, threads, parses)
+        vectors = phrase_vectors(rae, phrases, threads, parses, search, settings.seed)
         lexicon = _neighbour_entries(phrases, vectors, sources, neighbours, threads)
         lexicon = keep_domain(lexicon, settings, texts)
     lexicon = _filtered(lexicon, settings, neighbours)

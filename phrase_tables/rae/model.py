@@ -30,7 +30,8 @@ class Rae:
     def encode(self, sentences: Sequence[Sentence]) -> tuple[Forest, Vectors]:
         """The trees and the vectors of all nodes. The sentences are all of one kind."""
         trees = [sentence for sentence in sentences if isinstance(sentence, Tree)]
-        words = [item.words if isinstance(item, Tree) else item for item in sentences]
+        tokens = self.code_book.tokens
+        words = [item.words if isinstance(item, Tree) else tokens(item) for item in sentences]
         leaves = self.code_book.vectors[self.code_book.lookup(chain.from_iterable(words))]
         if not trees:
             return greedy_forest(self.network, leaves, np.array(list(map(len, words))))

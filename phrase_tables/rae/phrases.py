@@ -1,5 +1,6 @@
 """The words and phrases that the RAE lexicon compares, and their vectors."""
 
+import math
 from collections.abc import Container, Iterable, Mapping, Sequence
 
 import numpy as np
@@ -11,11 +12,14 @@ from phrase_tables._native import PhraseCounter
 from phrase_tables.rae.codebook import Vectors
 from phrase_tables.rae.forest import Tree
 from phrase_tables.rae.model import Rae, Sentence
+from phrase_tables.rae.settings import SearchSettings
 from phrase_tables.rae.texts import Texts
+from phrase_tables.rae.upper_layer import Batch, encode, train_layer
 
 _COUNTED_PER_KEPT = 20
 _LEAST_COUNTED = 2_000_000
 _PHRASES_PER_TASK = 4096
+_PHRASES_PER_STEP = 512
 
 
 def frequent_phrases(
@@ -53,25 +57,42 @@ def constituents(trees: Sequence[Tree], wanted: Container[str], max_length: int)
 
 
 def phrase_vectors(
-    rae: Rae, phrases: Sequence[str], threads: int, parses: Mapping[str, Tree] | None = None
+    rae: Rae,
+    phrases: Sequence[str],
+    threads: int,
+    parses: Mapping[str, Tree] | None = None,
+    search: SearchSettings | None = None,
+    seed: int = 1,
 ) -> Vectors:
-    """Each phrase's vector, on its parse if there are `parses` and else on its greedy tree.
+    """Return each phrase's vector, on its parse if there are `parses` and else on its greedy tree.
 
     Words and phrases are centred apart and scaled to length 1. Otherwise the vectors of rare
     words, which are short, would be everybody's neighbours.
     """
+    search = search or SearchSettings()
 
     def sentence(phrase: str) -> Sentence:
         return phrase.split(" ") if parses is None else parses.get(phrase, Tree([phrase], []))
 
+    def batch(some: Sequence[str]) -> Batch:
+        forest, nodes = rae.encode(list(map(sentence, some)))
+        return Batch(
+            forest, nodes[: forest.leaf_count] if search.upper_layer == "untied" else nodes
+        )
+
     def roots(start: int) -> Vectors:
-        forest, nodes = rae.encode(list(map(sentence, phrases[start : start + _PHRASES_PER_TASK])))
-        return nodes[forest.roots]
+        found = batch(phrases[start : start + _PHRASES_PER_TASK])
+        return (found.below if layer is None else encode(layer, found))[found.forest.roots]
 
     with threadpool_limits(1):
+        layer = None
+        if search.upper_layer != "none":
+            count = math.ceil(len(phrases) / _PHRASES_PER_STEP)
+            batches = [batch(phrases[first::count]) for first in range(count)]
+            layer = train_layer(batches, search.upper_dimension, seed)
         tasks = range(0, len(phrases), _PHRASES_PER_TASK)
         vectors: Vectors = np.concatenate(list(ordered_map(roots, tasks, threads)))
-    is_word = np.array([" " not in phrase for phrase in phrases])
+    is_word = np.array([len(rae.code_book.tokens(phrase.split(" "))) == 1 for phrase in phrases])
     for group in (is_word, ~is_word):
         if group.sum() > 1:
             vectors[group] -= vectors[group].mean(axis=0)

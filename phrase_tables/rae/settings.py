@@ -48,6 +48,10 @@ class CodeBookSettings(Settings):
     scaling: str = setting(
         "min-max", "`min-max` maps each dimension to [-1, 1].", choices=("min-max", "none")
     )
+    vector_model: str = setting(
+        "skip-gram", "`ranking` is Collobert and Weston's loss.", choices=("skip-gram", "ranking")
+    )
+    phrase_units: bool = setting(False, "Give fixed pairs of words a vector, as word2phrase does.")
     max_words: int = setting(500_000, "Only this many frequent words get a vector.", low=1)
     vector_epochs: int = setting(
         3, "The passes over the text; small texts gain from more.", low=1, high=1000
@@ -86,12 +90,16 @@ class TrainingSettings(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class SearchSettings(Settings):
-    """These choose the phrases to compare. The two caps bound time and memory for any pool."""
+    """These say which phrases are compared, and how. The two caps bound time and memory."""
 
     max_phrases: int = setting(100_000, "This many frequent phrases are candidates.", low=2)
     max_sources: int = setting(20_000, "This many frequent phrases get entries.", low=1)
     max_phrase_length: int = setting(4, "The most words in a phrase.", low=1, high=50)
     min_phrase_count: int = setting(5, "Rarer phrases are no candidates.", low=1)
+    upper_layer: str = setting(
+        "none", "Compare phrases in a further layer.", choices=("none", "untied", "deep")
+    )
+    upper_dimension: int = setting(50, "The size of a vector in that layer.", low=1, high=2000)
     neighbours: int = setting(50, "The neighbours to find for each phrase.", low=2, high=1000)
 
 
@@ -100,7 +108,10 @@ class ReadyParts(Settings):
     """These files take the place of skip-gram training and of greedy trees."""
 
     vectors: PathArg | None = input_file(
-        "Vectors in word2vec's format, instead of training them.", None, text=True, in_config=True
+        "Ready vectors: a word2vec file, or a model of `lm train-neural`.",
+        None,
+        text=True,
+        in_config=True,
     )
     trees: Sequence[PathArg] = input_file(
         "Bracketed or CoNLL-U parses, instead of greedy trees.", (), text=True, in_config=True

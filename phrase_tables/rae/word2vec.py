@@ -1,14 +1,19 @@
-"""Reading word vectors in word2vec's text and binary formats."""
+"""This reads word vectors in word2vec's text and binary formats, or from a neural LM."""
 
+import os
 import re
+import zlib
 from collections.abc import Iterator
 from itertools import islice
+from zipfile import BadZipFile
 
 import numpy as np
 
 from moses_base.errors import InputError, PathArg
+from moses_base.job_files import note_input
 from moses_base.reader import read_lines, split_words
 from moses_base.streams import open_bytes, rereadable
+from phrase_tables.archive import from_array
 from phrase_tables.rae.codebook import CodeBook, Vectors, scaled_code_book
 from phrase_tables.rae.settings import CodeBookSettings
 
@@ -65,11 +70,30 @@ def _text_rows(path: PathArg) -> Iterator[tuple[str, Vectors]]:
         raise InputError(f"lacks {missing} of the vectors in its header; get the whole file", path)
 
 
+def _neural_lm_rows(path: PathArg) -> Iterator[tuple[str, Vectors]]:
+    """Yield the input vectors of both networks of a neural language model, side by side."""
+    note_input(path)
+    try:
+        with np.load(path, allow_pickle=False) as saved:
+            tokens = from_array(saved["header"])["tokens"]
+            vectors = np.hstack([saved["0.words.weight"], saved["1.words.weight"]])
+        rows = list(zip(tokens, vectors, strict=True))
+    except (OSError, EOFError, KeyError, TypeError, ValueError, BadZipFile, zlib.error):
+        raise InputError("is no whole model of `moses-ext lm train-neural`", path) from None
+    yield from (row for row in rows if "|" not in row[0])  # A bar marks an ending, not a word.
+
+
+def _rows(path: PathArg) -> Iterator[tuple[str, Vectors]]:
+    if os.fspath(path).endswith(".npz"):
+        return _neural_lm_rows(path)
+    return _binary_rows(path) if _is_binary(path) else _text_rows(path)
+
+
 def read_code_book(path: PathArg, settings: CodeBookSettings) -> CodeBook:
     """The file's first `max_words` vectors, scaled as the settings say."""
     vectors: dict[str, Vectors] = {}
     with rereadable(path) as copy:
-        rows = _binary_rows(copy) if _is_binary(copy) else _text_rows(copy)
+        rows = _rows(copy)
         # No token of ours holds white space, so such a word could never be looked up.
         tokens = (row for row in rows if split_words(row[0]) == [row[0]])
         for word, vector in islice(tokens, settings.max_words):

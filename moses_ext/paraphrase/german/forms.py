@@ -123,6 +123,7 @@ _FLOOR = 0.002  # The share of every profile that is spread over all neighbours.
 _ROUNDS = 30
 _DAMPING = 0.75  # A count is raised to this power, so that one idiom does not decide.
 _WORDS_PER_BATCH = 500
+_MOST_KEPT = 200_000  # A server meets ever new words.
 
 
 class Profile(NamedTuple):
@@ -159,6 +160,8 @@ class FormTagger:
 
     def prepare(self, words: Iterable[str]) -> None:
         """Work out the profiles of many words at once, which is far faster than one by one."""
+        if len(self._profiles) > _MOST_KEPT:
+            self._profiles.clear()
         new = [word for word in dict.fromkeys(words) if word not in self._profiles]
         for start in range(0, len(new), _WORDS_PER_BATCH):
             batch = new[start : start + _WORDS_PER_BATCH]

@@ -65,6 +65,9 @@ class Grammar:
         self._lm = lm
         self.tagger = FormTagger(lm)
         self.reader = Reader(self.tagger)
+        # These are asked only about entries of the lexicon, so the caches stay small.
+        self.possible = cache(self._possible)
+        self.gender = cache(self._gender)
         self.particle_share = cache(self._particle_share)
         self._is_weak_noun = cache(self._has_weak_forms)
         self._is_separable = cache(self._starts_with_particle)
@@ -72,7 +75,7 @@ class Grammar:
     def _share(self, word: str, form: str) -> float:
         return float(self.reader.forms(word)[FORM_NUMBER[form]])
 
-    def possible(self, old: str, new: str) -> Floats:
+    def _possible(self, old: str, new: str) -> Floats:
         """Return, for each form of the old word, how sure it is that the new one has it too."""
         old_forms, new_forms = self.reader.forms(old).copy(), self.reader.forms(new).copy()
         for forms in (old_forms, new_forms):
@@ -87,7 +90,7 @@ class Grammar:
             sure[FORM_NUMBER["predicative"]] *= UNLIKELY
         return sure
 
-    def gender(self, noun: str) -> str | None:
+    def _gender(self, noun: str) -> str | None:
         """Return the gender of a word that is clearly a singular noun."""
         return next((g for g in GENDERS if self._share(noun, g) > 2 * CLEAR_SHARE), None)
 

@@ -18,6 +18,7 @@ _BUILT_IN = (
     "klakow",
     "cynical",
     "lsa",
+    "mdlsa",
     "embedding",
     "random",
 )
