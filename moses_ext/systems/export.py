@@ -13,6 +13,7 @@ from moses_base.errors import InputError, PathArg, blame, suggest
 from moses_base.progress import log
 from moses_base.scratch import scratch_folder
 from moses_base.settings import public_function
+from moses_ext.decoder.backends.recoding import Recoder
 from moses_ext.decoder.ini.flags import apply_flags
 from moses_ext.decoder.ini.ini import Ini, read_ini
 from moses_ext.decoder.ini.paths import files_under
@@ -136,6 +137,7 @@ def run_export(settings: ExportSettings) -> Path:
         of_reranker = map(Path, reranker.files() if reranker else ())
         check_unchanged(work, [Path(ini), *system.files(), *of_reranker])
     with scratch_folder() as scratch:
+        system = Recoder(scratch).apply(system)
         if settings.compact:
             system = _with_compact_tables(system, scratch)
         try:

@@ -91,7 +91,7 @@ class ExportSettings(Settings):
     """These are the folders and options for exporting one system."""
 
     source: PathArg = input_file(
-        "A work folder, or any moses.ini.", positional=True, metavar="WORK|moses.ini"
+        "A work folder, or any moses.ini.", text=True, positional=True, metavar="WORK|moses.ini"
     )
     output_dir: PathArg = required("A new folder.", flags=_FOLDER_FLAGS, metavar="DIR")
     _: KW_ONLY

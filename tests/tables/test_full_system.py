@@ -104,3 +104,31 @@ def test_an_export_of_it_translates_alike(full, recorded, tmp_path, cli, compact
     assert all(file.parent == exported.parent for file in read_ini(exported).files())
     before, after = (cli("decode", "-f", ini, "-i", recorded / "input") for ini in (full, exported))
     assert before.out == after.out and len(after.out.split()) > 40
+
+
+@pytest.mark.parametrize(("optimizer", "backend"), [("mert", "moses"), ("mira", "embedded")])
+def test_mert_moses_gets_and_gives_sparse_weights(
+    full, recorded, moses_root, tmp_path, cli, optimizer, backend
+):
+    start = {"PL0_t1": -0.2, "WT0_.~.": 0.4}
+    read_ini(full).with_sparse_weights(start).write(tmp_path / "start.ini")
+    source, reference = (
+        write(tmp_path / side, read(recorded / f"train.{side}")[:15]) for side in ("en", "de")
+    )
+    done = cli(
+        *("tune", "-f", tmp_path / "start.ini", "--source", source, "--reference", reference),
+        *("--mert-moses", moses_root / "scripts" / "training" / "mert-moses.pl"),
+        *("--backend", backend, "--moses-root", moses_root, "--optimizer", optimizer),
+        *("--rounds", 2, "--n-best", 10, "--restarts", 1, "--json", "-o", tmp_path / "tuned.ini"),
+    )
+    assert done.code == 0, done.err
+    tuned = read_ini(tmp_path / "tuned.ini").all_sparse_weights()
+    assert tuned == start if optimizer == "mert" else "PL0_t1" in tuned
+    write(
+        tmp_path / "out", cli("decode", "-f", tmp_path / "tuned.ini", "-i", source).out.splitlines()
+    )
+    scored = cli(
+        "score", "--reference", reference, tmp_path / "out", "--tokenize", "none", "--json"
+    )
+    bleu = json.loads(scored.out)["systems"][0]["bleu"]
+    assert bleu == pytest.approx(json.loads(done.out)["bleu"], abs=0.5)

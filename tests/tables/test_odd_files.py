@@ -5,6 +5,7 @@ import pytest
 from moses_base.errors import InputError
 from moses_base.streams import TextFile
 from moses_ext.decoder.translator import Translator
+from moses_ext.systems.export import export_system
 from phrase_tables.table import table_blocks
 from phrase_tables.tools.check import check_table
 from phrase_tables.tools.combine import combine_tables
@@ -59,6 +60,8 @@ def test_a_system_in_latin_1(tmp_path):
     feature = "PhraseDictionaryMemory name=TM num-features=1 path=table"
     ini = write(tmp_path / "moses.ini", ["[feature]", feature, "[weight]", "TM= 1"])
     assert Translator(TextFile(ini, "latin-1")).translate("née") == "gebürtig"
+    exported = export_system(TextFile(ini, "latin-1"), tmp_path / "export")
+    assert Translator(exported).translate("née") == "gebürtig"
     write(tmp_path / "table", ["née ||| gebürtig ||| 1"])
     assert Translator(TextFile(ini, "latin-1")).translate("née") == "gebürtig"
 
