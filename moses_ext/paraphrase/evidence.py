@@ -11,6 +11,7 @@ from moses_ext.paraphrase.german.forms import FORM_NUMBER, NEIGHBOURS
 from moses_ext.paraphrase.german.grammar import Grammar, may_swap
 from moses_ext.paraphrase.german.known_synonyms import known_synonyms
 from moses_ext.paraphrase.german.opposites import differ_in_meaning, stem
+from moses_ext.paraphrase.german.words import NOUNS_IN_PHRASES
 from moses_ext.paraphrase.language_model import LanguageModel
 from moses_ext.paraphrase.raw_text import is_lowercased
 from phrase_tables.lexica.lexicon import Column, Lexicon
@@ -80,9 +81,14 @@ class Synonyms:
                 self.contexts[changed[0]].add(source)
 
     def _add_known(self, capitalise: bool) -> None:
-        for (source, target), uses in known_synonyms().items():
-            if capitalise and uses <= {"singular", "plural"}:
-                source, target = source.capitalize(), target.capitalize()
+        def spelt(phrase: str, is_noun: bool) -> str:
+            if " " not in phrase:
+                return phrase.capitalize() if is_noun else phrase
+            return " ".join(w.capitalize() if w in NOUNS_IN_PHRASES else w for w in phrase.split())
+
+        for pair, uses in known_synonyms().items():
+            is_noun = uses <= {"singular", "plural"}
+            source, target = (spelt(side, is_noun) for side in pair) if capitalise else pair
             self.entries[source].setdefault(target, (_LEAST_PROBABILITY, _LEAST_PROBABILITY))
 
     def evidence(self, source: str, target: str) -> Evidence:

@@ -24,9 +24,7 @@ def _wordings(sentence: Sentence, swaps: Sequence[Swap]) -> list[list[str]]:
     tokens = sentence.written or sentence.tokens
     if sentence.written:
         swaps = [
-            swap._replace(words=[*swap.words[:-1], swap.words[-1].capitalize()])
-            if swap.is_noun
-            else swap
+            swap._replace(words=[w.capitalize() if w in swap.nouns else w for w in swap.words])
             for swap in swaps
         ]
     wordings = [tokens, *(applied(tokens, [swap]) for swap in swaps)]

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
-from itertools import combinations, islice, pairwise
+from itertools import combinations, pairwise
 from pathlib import Path
 from threading import Lock
 from typing import Self
@@ -170,14 +170,15 @@ class Rewriter:
             groups += combinations(rated[:_COMBINED], size)
         scored = [(math.prod(p for p, _ in group), [s for _, s in group]) for group in groups]
         scored.sort(key=lambda each: -each[0])
-        usable = ((score, group) for score, group in scored if score >= least and _are_apart(group))
+        usable = [(score, group) for score, group in scored if score >= least and _are_apart(group)]
+        further = [each for each in usable[1:count] if each[0] >= self._settings.min_further_chance]
         return [
             Paraphrase(
                 " ".join(applied(sentence.tokens, group)),
                 score,
-                frozenset(swap.words[-1] for swap in group if swap.is_noun),
+                frozenset(noun for swap in group for noun in swap.nouns),
             )
-            for score, group in islice(usable, count)
+            for score, group in usable[:1] + further
         ]
 
 

@@ -110,6 +110,7 @@ class BestSettings(Settings):
     min_chance: float = setting(
         0.36, "The least estimated chance that a paraphrase is right.", low=0, high=1
     )
+    min_further_chance: float = setting(0.6, "The same, after a line's first.", low=0, high=1)
     max_swaps: int = setting(3, "The most swaps in one paraphrase.", low=1, high=6)
     known_synonyms: bool = setting(True, "Add the built-in synonyms that a learnt lexicon lacks.")
     thesaurus: PathArg | None = input_file("A thesaurus that confirms entries.", None)

@@ -33,12 +33,12 @@ class Proposal(NamedTuple):
 
 
 class Swap(NamedTuple):
-    """The `words` replace the tokens from `start` up to `end`. The last of them may be a noun."""
+    """The `words` replace the tokens from `start` up to `end`."""
 
     start: int
     end: int
     words: Sequence[str]
-    is_noun: bool
+    nouns: frozenset[str]  # Those of the words that are written with a capital.
     evidence: Evidence
 
 
@@ -94,9 +94,15 @@ class SwapFinder:
             evidence["inflected"] = bool(fit.leading)
             evidence["repeated"] = stems.count(stems[start]) > 1
             new_words = [*fit.leading, *new.split(" ")]
-            swaps.append(Swap(fit.start, end, new_words, form.kind == "noun", evidence))
+            swaps.append(Swap(fit.start, end, new_words, self._nouns(new, form), evidence))
         self._add_fluency(sentence, swaps)
         return swaps
+
+    def _nouns(self, new: str, form: Form) -> frozenset[str]:
+        if " " not in new:
+            return frozenset([new] if form.kind == "noun" else [])
+        is_a = self._grammar.reader.is_a
+        return frozenset(w for w in new.split() if w in words.NOUNS_IN_PHRASES or is_a(w, "noun"))
 
     def _is_name(self, sentence: Sentence, proposal: Proposal, form: Form) -> bool:
         """Return whether capitals show that the word is a name, or a part of one."""

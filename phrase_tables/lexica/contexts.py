@@ -1,4 +1,4 @@
-"""How alike the places are in which two phrases stand: the words just before and after them."""
+"""Two phrases are compared here by the words that stand just before and after them."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ _PAIRS_PER_TASK = 20_000
 
 
 def _telling(counts: sparse.csr_array) -> sparse.csr_array:
-    """Rows of length 1, of positive pointwise mutual information weighted by the log count."""
+    """Return unit rows of positive pointwise mutual information, weighted by the log count."""
     shares = counts.sum(axis=0) ** _SMOOTHING
     shares /= max(shares.sum(), 1)
     rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
@@ -35,7 +35,7 @@ def _telling(counts: sparse.csr_array) -> sparse.csr_array:
 
 
 def context_vectors(texts: Texts, phrases: Sequence[str], threads: int) -> sparse.csr_array:
-    """A row of length 1 for each of the distinct phrases, or of 0 if the texts don't have it."""
+    """Return a unit row for each distinct phrase, or zeros if the texts lack it."""
     finder = PhraseFinder(list(phrases))
     shape = (len(phrases), 2 * _BUCKETS)
 
@@ -55,7 +55,7 @@ def context_vectors(texts: Texts, phrases: Sequence[str], threads: int) -> spars
 
 
 def row_products(matrix: sparse.csr_array, pairs: Indices, threads: int) -> Column:
-    """The scalar product of each pair of rows."""
+    """Return the scalar product of each pair of rows."""
 
     def products(start: int) -> Column:
         one, other = pairs[start : start + _PAIRS_PER_TASK].T

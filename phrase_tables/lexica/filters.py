@@ -1,4 +1,4 @@
-"""The scores and filters that both lexica share (Koch 2015, section 3.1.1)."""
+"""All builders share these scores and filters (Koch 2015, section 3.1.1)."""
 
 import unicodedata
 from collections import Counter
@@ -22,20 +22,20 @@ _LITTLE = 0.01  # A filter that leaves less than this share gets a warning.
 
 
 def is_alphabetic(phrase: str) -> bool:
-    """Letters and spaces only. Accents that stand apart from their letter count as letters."""
+    """Return whether the phrase has only letters, their accents, and spaces."""
     letters = phrase.replace(" ", "")
     return letters.isalpha() or all(unicodedata.category(c)[0] in "LM" for c in letters)
 
 
 def coverage_distance(one: str, other: str) -> float:
-    """Equation 3.2: the words not shared, over the longer phrase's length. From 0 to 2."""
+    """Return the words not shared over the longer phrase's length, from 0 to 2 (equation 3.2)."""
     first, second = one.split(" "), other.split(" ")
     shared = 0 if set(first).isdisjoint(second) else (Counter(first) & Counter(second)).total()
     return (len(first) + len(second) - 2 * shared) / max(len(first), len(second))
 
 
 def keep(lexicon: Lexicon, passes: NDArray[np.bool_], name: str, remedy: str) -> Lexicon:
-    """The entries that pass one filter. It is an error if there are none."""
+    """Return the entries that pass one filter. It is an error if there are none."""
     left = int(passes.sum())
     if left == 0:
         raise InputError(f"{name} removed all {len(lexicon):,} entries; {remedy}")
@@ -47,7 +47,7 @@ def keep(lexicon: Lexicon, passes: NDArray[np.bool_], name: str, remedy: str) ->
 
 
 def keep_above(lexicon: Lexicon, column: str, least: float) -> Lexicon:
-    """The entries with at least this score."""
+    """Return the entries with at least this score."""
     option = f"--min-{column}"
     return keep(lexicon, lexicon.columns[column] >= least, f"{option} {least:g}", "lower it")
 
@@ -69,7 +69,7 @@ def keep_different(lexicon: Lexicon, min_levenshtein: float, min_coverage: float
 def phrases_in(
     text: PathArg, phrases: Iterable[str], threads: int, skipped: Skipped | None = None
 ) -> set[str]:
-    """Those of the phrases that occur in a tokenised text, which is streamed."""
+    """Return those of the phrases that occur in a tokenised text, which is streamed."""
     distinct = list(dict.fromkeys(phrases))
     finder = PhraseFinder(distinct)
     progress = Progress(f"searching {display_name(text)}", "MB")

@@ -1,4 +1,4 @@
-"""The lexicon format: UTF-8 TSV with a header, `source` and `target` first, then named scores."""
+"""A lexicon is a UTF-8 TSV with a header: `source` and `target` first, then named scores."""
 
 import difflib
 import math
@@ -31,7 +31,7 @@ _SPREADSHEET_MARKS = ("=", "+", "-", "@", '"')
 
 @dataclass(frozen=True)
 class Lexicon:
-    """Entries in parallel lists. No pair stands twice, and `columns` has both probabilities."""
+    """Entries stand in parallel lists. No pair repeats, and `columns` has both probabilities."""
 
     sources: list[str]
     targets: list[str]
@@ -42,16 +42,16 @@ class Lexicon:
 
     @property
     def probability(self) -> Column:
-        """p(target | source), in (0, 1]."""
+        """This is p(target | source), in (0, 1]."""
         return self.columns["probability"]
 
     @property
     def reverse_probability(self) -> Column:
-        """p(source | target), in (0, 1]."""
+        """This is p(source | target), in (0, 1]."""
         return self.columns["reverse_probability"]
 
     def take(self, rows: NDArray[np.intp]) -> "Lexicon":
-        """The entries with these indices."""
+        """Return the entries with these indices."""
         indices = rows.tolist()
         return Lexicon(
             [self.sources[row] for row in indices],
@@ -60,12 +60,12 @@ class Lexicon:
         )
 
     def ranked(self) -> "Lexicon":
-        """By source, and each source's most probable target first."""
+        """Return the entries by source, with each source's most probable target first."""
         keys = list(zip(self.sources, (-self.probability).tolist(), self.targets, strict=True))
         return self.take(np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp))
 
     def best(self, count: int) -> "Lexicon":
-        """The most probable entries of each source, ranked."""
+        """Return the most probable entries of each source, ranked."""
         ranked = self.ranked()
         sources = ranked.sources
         rows = [
@@ -76,7 +76,7 @@ class Lexicon:
         return ranked.take(np.array(rows, dtype=np.intp))
 
     def entries_of(self, phrase: str) -> "Lexicon":
-        """The entries of one source, ranked. If it has none, those of its lower case are tried."""
+        """Return one source's entries, ranked. If it has none, its lower case is tried."""
         typed = unicodedata.normalize("NFC", squeeze(phrase))
         for wanted in (phrase, typed, typed.lower()):
             if rows := [row for row, source in enumerate(self.sources) if source == wanted]:
@@ -86,7 +86,7 @@ class Lexicon:
         raise InputError(f"has no entry for '{typed}'{hint}")
 
     def records(self) -> list[dict[str, str | float]]:
-        """Each entry's target and the scores that it has, for JSON."""
+        """Return each entry's target and the scores that it has, for JSON."""
         return [
             {"target": target}
             | {name: float(c[row]) for name, c in self.columns.items() if math.isfinite(c[row])}
@@ -95,7 +95,7 @@ class Lexicon:
 
 
 def lexicon_lines(lexicon: Lexicon) -> Iterator[str]:
-    """The header and the entries, in their order."""
+    """Yield the header and the entries, in their order."""
     yield "\t".join(["source", "target", *lexicon.columns])
     scores = (column.tolist() for column in lexicon.columns.values())
     row = "%s\t%s" + "\t%.6g" * len(lexicon.columns)
@@ -114,7 +114,7 @@ def as_text(phrase: str) -> str:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    """Unlike the csv module's, a quote that is not closed at a cell's end is plain text."""
+    """Split a row. Unlike in the csv module, a quote that does not close its cell is text."""
     if '"' not in line:
         return line.split(separator)
     inside = r'[^"\t]' if separator == "\t" else '[^"]'
@@ -125,7 +125,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _find_header(lines: Iterator[tuple[int, str]], path: PathArg) -> tuple[str, list[str]]:
-    """The separator and the column names. Title rows above them are passed over."""
+    """Return the separator and the column names. Title rows above them are passed over."""
     for number, line in islice(lines, _HEADER_SEARCH_LINES):
         for separator in "\t;,":
             names = [re.sub("[ -]", "_", squeeze(cell).lower()) for cell in _cells(line, separator)]
@@ -141,7 +141,7 @@ def _find_header(lines: Iterator[tuple[int, str]], path: PathArg) -> tuple[str, 
 
 
 def _number(cell: str) -> float | None:
-    """NaN for an empty cell, and None for one that is not a number."""
+    """Return NaN for an empty cell, and None for one that is not a number."""
     try:
         return float(cell)
     except ValueError:
@@ -198,7 +198,7 @@ def _read_rows(
 def _probabilities(
     name: str, cells: list[str], given: list[str], numbers: list[int], path: PathArg
 ) -> Column:
-    """One conditional probability. An empty cell gets an equal share of its `given` phrase."""
+    """Read a probability column. An empty cell gets an equal share of its `given` phrase."""
     values = [_number(cell) for cell in cells]
     for value, cell, number in zip(values, cells, numbers, strict=True):
         if value is None or not (0 < value <= 1 or not squeeze(cell)):

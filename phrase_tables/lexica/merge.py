@@ -1,4 +1,4 @@
-"""One lexicon from a pivot lexicon and an RAE lexicon, reranked by the evidence of both.
+"""Merging joins a pivot lexicon and an RAE lexicon, and reranks by the evidence of both.
 
 A pivot pair is often two words that were merely misaligned; those stand in unlike contexts. An RAE
 pair is often two opposites or two words of one topic; those share no translation.
@@ -39,7 +39,7 @@ def _stem(phrase: str) -> str:
 
 
 def _other_forms(stem_pairs: Sequence[Pair], texts: Texts) -> list[Pair]:
-    """The pairs of words with these stems, in every form that the texts often have."""
+    """Return the pairs of words with these stems, in every form that the texts often have."""
     of_words = [pair for pair in stem_pairs if " " not in "".join(pair)]
     possible = {stem + ending for pair in of_words for stem in pair for ending in ("", *_ENDINGS)}
     forms = defaultdict(list)
@@ -51,7 +51,7 @@ def _other_forms(stem_pairs: Sequence[Pair], texts: Texts) -> list[Pair]:
 
 
 def _evidence(pivot: Lexicon, rae: Lexicon, texts: Texts, threads: int) -> Lexicon:
-    """Every candidate pair, with what speaks for it. Two forms of one stem are no candidates."""
+    """Return every candidate pair with its evidence. Two forms of one stem are no candidates."""
     strengths = np.sqrt(pivot.probability * pivot.reverse_probability)
     direct = dict(zip(zip(pivot.sources, pivot.targets, strict=True), strengths, strict=True))
     by_stems: dict[Pair, float] = defaultdict(float)
@@ -93,7 +93,7 @@ def _evidence(pivot: Lexicon, rae: Lexicon, texts: Texts, threads: int) -> Lexic
 
 
 def _confidence(evidence: dict[str, Column]) -> Column:
-    """A logistic model. docs/lexica.md says where its weights come from."""
+    """Apply the logistic model. docs/lexica.md says where its weights come from."""
     confidence: Column = expit(
         2.7
         + 0.6 * (evidence["stem_pivot"] > 0)
@@ -108,7 +108,7 @@ def _confidence(evidence: dict[str, Column]) -> Column:
 
 
 def _shares(values: Column, phrases: list[str]) -> Column:
-    """Each over the sum for its phrase. What a sum lacks of 1 is for the phrase itself."""
+    """Scale each phrase's values down to a sum of 1. What a sum lacks is for the phrase itself."""
     index: dict[str, int] = {}
     rows = [index.setdefault(phrase, len(index)) for phrase in phrases]
     return values / np.maximum(np.bincount(rows, values)[rows], 1)

@@ -126,7 +126,7 @@ def _without_large_clusters(model: _Model, most_phrases: int) -> _Model:
 
 
 def _marginalise(model: _Model, min_probability: float, threads: int) -> Lexicon:
-    """p(b|a) is the sum over pivots v of p(v|a) p(b|v), and p(a, b) that of p(a, v) p(b|v)."""
+    """Sum over the pivots v: p(v|a) p(b|v) gives p(b|a), and p(a, v) p(b|v) gives p(a, b)."""
     onwards, backwards = model.from_pivot.T.tocsr(), model.to_pivot.T.tocsr()
     total = model.counts.sum()
 

@@ -1,1 +1,1 @@
-"""The recursive autoencoder (RAE), and the lexicon and paraphrase detector built on it."""
+"""This package has the recursive autoencoder (RAE), and the lexicon and detector built on it."""

@@ -1,4 +1,4 @@
-"""From texts, and maybe ready vectors and parses, to a trained RAE."""
+"""An RAE is trained from texts, and from ready vectors and parses if there are any."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -74,7 +74,7 @@ def _warn_if_unknown(code_book: CodeBook, sentences: Sequence[Sentence]) -> None
 
 
 def build_rae(texts: Texts, recipe: Recipe, seed: int, threads: int) -> tuple[Rae, list[Tree]]:
-    """The RAE, and the parsed sentences if the recipe has a parser."""
+    """Return the RAE, and the parsed sentences if the recipe has a parser."""
     if recipe.save_model is not None:
         check_model_path(recipe.save_model)
     trees = _parses(texts, recipe, seed) if recipe.trees or recipe.spacy is not None else []

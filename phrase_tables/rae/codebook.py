@@ -1,4 +1,4 @@
-"""The code book: a vector for each word (Koch 2015, sections 3.1.2 and 6.1.4.1)."""
+"""The code book has a vector for each word (Koch 2015, sections 3.1.2 and 6.1.4.1)."""
 
 import re
 from collections import Counter
@@ -45,7 +45,7 @@ class CodeBook:
         return joined(words, self.rows) if self._has_units else words
 
     def lookup(self, words: Iterable[str]) -> Indices:
-        """The row of each word."""
+        """Return the row of each word."""
         rows, unknown = self.rows, self.rows[UNKNOWN]
         if NUMBER in rows:
             words = (NUMBER if _NUMBER.fullmatch(word) else word for word in words)
@@ -53,7 +53,7 @@ class CodeBook:
 
 
 def scaled_code_book(words: list[str], vectors: Vectors, settings: CodeBookSettings) -> CodeBook:
-    """A code book of these vectors, scaled as the settings say."""
+    """Return a code book of these vectors, scaled as the settings say."""
     if settings.scaling == "min-max":
         low, high = vectors.min(axis=0), vectors.max(axis=0)
         vectors = (2 * vectors - low - high) / np.where(high > low, high - low, 1)
@@ -66,7 +66,7 @@ def _blocks(texts: Texts, settings: CodeBookSettings) -> Iterator[str]:
 
 
 def _vocabulary(texts: Texts, settings: CodeBookSettings) -> tuple[dict[str, int], int]:
-    """The counts of the words that get a vector, and the length of the text."""
+    """Return the counts of the words that get a vector, and the length of the text."""
     counts: Counter[str] = Counter()
     total, room = 0, max(4 * settings.max_words, _LEAST_COUNTED)
     for block in _blocks(texts, settings):

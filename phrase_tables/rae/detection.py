@@ -1,4 +1,4 @@
-"""Paraphrase detection: logistic regression on the pooled distances of two trees' nodes."""
+"""A detector is a logistic regression on the pooled distances of two trees' nodes."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -35,13 +35,13 @@ _GRID_FACTORS = (100, 1000)
 
 @dataclass(frozen=True)
 class Detector:
-    """Without an RAE, it uses the surface features alone."""
+    """Without an RAE, a detector uses the surface features alone."""
 
     rae: Rae | None
     weights: Vectors  # One for each feature, and then the bias.
 
     def probabilities(self, pairs: Iterable[Pair]) -> Iterator[float]:
-        """The chance that each pair is a paraphrase, whichever sentence comes first."""
+        """Yield the chance that each pair is a paraphrase, whichever sentence comes first."""
         for features in _feature_batches(self.rae, pairs):
             logits = (features * self.weights[:-1]).sum(axis=2).mean(axis=1) + self.weights[-1]
             yield from expit(logits).tolist()
@@ -58,7 +58,7 @@ def _feature_batches(rae: Rae | None, pairs: Iterable[Pair]) -> Iterator[Vectors
 
 
 def _fit(features: Vectors, labels: Vectors, decays: Vectors) -> Vectors:
-    """The weights of L2-regularised logistic regression. Each pair counts in both orders."""
+    """Return the weights of L2-regularised logistic regression. Each pair counts in both orders."""
     rows, signs = features.reshape(-1, features.shape[2]), np.repeat(2 * labels - 1, 2)
 
     def loss(weights: Vectors) -> tuple[float, Vectors]:
@@ -103,7 +103,7 @@ def fit_detector(rae: Rae | None, pairs: Sequence[Pair], labels: Sequence[bool])
 
 
 def read_pairs(path: PathArg) -> tuple[list[Pair], list[bool] | None]:
-    """Tab-separated rows that end with two tokenised sentences, and their labels if they have any.
+    """Read rows that end with two tokenised sentences between tabs, and any labels.
 
     With more than two columns the first is the label, 1 or 0, as in the MRPC, and a header may
     stand above them.

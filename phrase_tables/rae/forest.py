@@ -1,4 +1,4 @@
-"""Binary trees as arrays, so that the nodes of many sentences are computed together."""
+"""Binary trees are kept as arrays, so that the nodes of many sentences are computed together."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,14 +17,14 @@ class Tree(NamedTuple):
     merges: Sequence[tuple[int, int]]
 
     def spans(self) -> list[tuple[int, int]]:
-        """The first position, and the one after the last, that each node covers."""
+        """Return the first position, and the one after the last, that each node covers."""
         spans = [(i, i + 1) for i in range(len(self.words))]
         for left, right in self.merges:
             spans.append((spans[left][0], spans[right][1]))
         return spans
 
     def subtree(self, node: int) -> "Tree":
-        """The tree under one node."""
+        """Return the tree under one node."""
         spans = self.spans()
         start, end = spans[node]
         inside = [n for n, (first, last) in enumerate(spans) if start <= first and last <= end]
@@ -35,7 +35,7 @@ class Tree(NamedTuple):
 
 @dataclass(frozen=True)
 class Forest:
-    """The trees of some sentences. The leaves of all come first, in the order of the text.
+    """A forest holds the trees of some sentences. All leaves come first, in the order of the text.
 
     Inner nodes follow in levels, and the children of a level lie before it.
     """
@@ -51,11 +51,11 @@ class Forest:
         return int(self.lengths.sum())
 
     def levels(self) -> Iterator[slice]:
-        """The rows of `children` in each level, from the bottom up."""
+        """Yield the rows of `children` in each level, from the bottom up."""
         return (slice(*ends) for ends in pairwise([0, *self.level_ends]))
 
     def nodes_by_sentence(self) -> list[Indices]:
-        """Each sentence's words, and then its inner nodes from the bottom up."""
+        """Return each sentence's words, and then its inner nodes from the bottom up."""
         owners = np.repeat(np.arange(len(self.lengths)), self.lengths)
         owners = np.concatenate([owners, np.empty(len(self.children), np.intp)])
         inner = owners[self.leaf_count :]
@@ -65,7 +65,7 @@ class Forest:
 
 
 def forest_of(trees: Sequence[Tree]) -> Forest:
-    """Given trees, levelled by height."""
+    """Return the trees as a forest, whose levels are the heights of the nodes."""
     lengths = np.array([len(tree.words) for tree in trees], dtype=np.intp)
     leaves = int(lengths.sum())
     heights = [0] * leaves

@@ -1,4 +1,4 @@
-"""The reconstruction error (Koch 2015, equations 6.1 and 6.2) and its gradient."""
+"""These functions give the reconstruction error (Koch 2015, 6.1 and 6.2) and its gradient."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from phrase_tables.rae.network import Network, Weights, room_for_nodes
 
 
 class Noise(NamedTuple):
-    """Factors for the leaves (input dropping) and the inner nodes (dropout), or None for 1."""
+    """Noise multiplies the leaves (input dropping) and the inner nodes (dropout). None is 1."""
 
     leaves: Vectors | None = None
     inner: Vectors | None = None
@@ -27,7 +27,7 @@ class Gradient(NamedTuple):
 
 
 def reconstruction_error(network: Network, forest: Forest, leaves: Vectors) -> tuple[float, int]:
-    """The sum of squared errors, and the number of vectors that it is over."""
+    """Return the sum of squared errors, and the number of vectors that it is over."""
     nodes = room_for_nodes(leaves, len(forest.lengths))
     trees = forest.children, forest.level_ends
     return _native.run(network.kind, network.weights, *trees, leaves, nodes, reconstruct=True)
@@ -42,7 +42,7 @@ def reconstruction_gradient(
     error_weight: float = 1.0,
     at_nodes: Vectors | None = None,
 ) -> Gradient:
-    """The error of fixed trees, and the gradient of `error_weight` times it.
+    """Return the error of fixed trees, and the gradient of `error_weight` times it.
 
     A model that builds on the nodes gives its own loss's gradient as `at_nodes`, a row for each
     node. That is carried down too, and added.

@@ -1,4 +1,4 @@
-"""A lexicon of the nearest neighbours in the RAE's space (Koch 2015, sections 3.1.2 and 4.4)."""
+"""This lexicon lists the nearest neighbours in the RAE's space (Koch 2015, 3.1.2 and 4.4)."""
 
 from dataclasses import fields
 
@@ -104,7 +104,7 @@ def _filtered(lexicon: Lexicon, filters: NeighbourFilters, neighbours: int) -> L
 def _choose_phrases(
     rae: Rae, trees: list[Tree], texts: Texts, domain: Texts | None, search: SearchSettings
 ) -> tuple[list[str], int, dict[str, Tree] | None]:
-    """The candidates, how many at their start are sources, and the parses if there are trees."""
+    """Return the candidates, how many at their start are sources, and any parses."""
     words = [word for word in rae.code_book.words if is_alphabetic(word)]
     length = search.max_phrase_length
     frequent = frequent_phrases(
@@ -134,7 +134,7 @@ def _choose_phrases(
 def _neighbour_entries(
     phrases: list[str], vectors: Vectors, sources: int, count: int, threads: int
 ) -> Lexicon:
-    """Each source with its `count` neighbours, scored by equation 3.3 from both sides."""
+    """Pair each source with its `count` neighbours, scored by equation 3.3 from both sides."""
     neighbours = Neighbours(vectors, count)
     distances, targets = neighbours.of(np.arange(sources), threads)
     totals = np.zeros(len(phrases))

@@ -1,4 +1,4 @@
-"""A trained RAE with its code book, and its file."""
+"""A trained RAE is saved and loaded together with its code book."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,13 +22,13 @@ Sentence = Tree | list[str]
 
 @dataclass(frozen=True)
 class Rae:
-    """Gives a vector to any phrase."""
+    """An RAE gives a vector to any phrase."""
 
     code_book: CodeBook
     network: Network
 
     def encode(self, sentences: Sequence[Sentence]) -> tuple[Forest, Vectors]:
-        """The trees and the vectors of all nodes. The sentences are all of one kind."""
+        """Return the trees and the vectors of all nodes. The sentences are all of one kind."""
         trees = [sentence for sentence in sentences if isinstance(sentence, Tree)]
         tokens = self.code_book.tokens
         words = [item.words if isinstance(item, Tree) else tokens(item) for item in sentences]
@@ -40,14 +40,14 @@ class Rae:
 
 
 def rae_header(rae: Rae) -> dict[str, Any]:
-    """What an archive's header says of the network."""
+    """Return what an archive's header says of the network."""
     return {
         name: getattr(rae.network, name) for name in ("variant", "activation", "linear_decoder")
     }
 
 
 def rae_arrays(rae: Rae) -> dict[str, np.ndarray]:
-    """Its arrays in an archive."""
+    """Return the arrays that an archive holds of it."""
     book = rae.code_book
     return {"words": as_array(book.words), "vectors": book.vectors, **rae.network.weights._asdict()}
 
@@ -58,7 +58,7 @@ def save_rae(path: PathArg, rae: Rae, extra: Arrays | None = None) -> None:
 
 
 def rae_from(arrays: Arrays, prefix: str = "") -> Rae:
-    """The RAE in an open archive, whose arrays' names may have a prefix."""
+    """Return the RAE in an open archive, whose arrays' names may have a prefix."""
     header, words = from_array(arrays["header"]), from_array(arrays[f"{prefix}words"])
     shape = TrainingSettings(variant=header["variant"], activation=header["activation"])
     vectors = finite(arrays[f"{prefix}vectors"])

@@ -1,4 +1,4 @@
-"""Nearest neighbours by Euclidean distance, with faiss."""
+"""faiss finds the nearest neighbours by Euclidean distance."""
 
 import math
 
@@ -16,7 +16,7 @@ _QUERIES_PER_TASK = 1024
 
 
 class Neighbours:
-    """Finds the neighbours of some vectors among all of them.
+    """This finds the neighbours of some vectors among all of them.
 
     A large set is clustered, and a search looks at as many clusters as a sample shows it needs.
     faiss runs on one thread for each task, which gives the same result at any thread count.
@@ -60,7 +60,7 @@ class Neighbours:
         return distances, np.take_along_axis(found, others, axis=1)
 
     def of(self, rows: Indices, threads: int) -> tuple[Vectors, Indices]:
-        """The distances and the indices of each row's neighbours, the nearest first."""
+        """Return the distances and the indices of each row's neighbours, the nearest first."""
         tasks = np.array_split(rows, max(math.ceil(len(rows) / _QUERIES_PER_TASK), 1))
         progress = Progress("finding neighbours", "phrases", len(rows))
         parts = []
@@ -71,5 +71,5 @@ class Neighbours:
 
 
 def recall(found: Indices, exact: Indices) -> float:
-    """The share of the exact neighbours that were found."""
+    """Return the share of the exact neighbours that were found."""
     return float(np.mean([np.isin(one, other) for one, other in zip(exact, found, strict=True)]))

@@ -1,4 +1,4 @@
-"""The network's two layers, and encoding along given or greedy trees (Koch 2015, section 6.1).
+"""The network has two layers, and encodes along given or greedy trees (Koch 2015, section 6.1).
 
 Vectors are rows, and every function works on all the sentences of a batch at once. The arrays of
 a call are C-ordered, and all float32 or all float64.
@@ -16,7 +16,7 @@ from phrase_tables.rae.settings import TrainingSettings
 
 
 class Weights(NamedTuple):
-    """The parameters, or a gradient. With dimension d, the encoder is 2d by d."""
+    """These are the parameters, or a gradient. With dimension d, the encoder is 2d by d."""
 
     encoder: Vectors
     encoder_bias: Vectors
@@ -26,7 +26,7 @@ class Weights(NamedTuple):
 
 @dataclass(frozen=True)
 class Network:
-    """An RAE without its words. The standard variant scales each parent to length 1."""
+    """This is an RAE without its words. The standard variant scales parents to length 1."""
 
     weights: Weights
     variant: str
@@ -35,17 +35,17 @@ class Network:
 
     @property
     def kind(self) -> tuple[bool, str, str]:
-        """Whether it unfolds, and the activations of the encoder and the decoder."""
+        """This says whether it unfolds, and the activations of the encoder and the decoder."""
         decoding = "identity" if self.linear_decoder else self.activation
         return self.variant == "unfolding", self.activation, decoding
 
     def with_weights(self, weights: Weights) -> "Network":
-        """The same network with other parameters."""
+        """Return the same network with other parameters."""
         return replace(self, weights=weights)
 
 
 def new_network(dimension: int, settings: TrainingSettings, chance: np.random.Generator) -> Network:
-    """Weights drawn uniformly within 1 / sqrt(fan-in) of 0 (equation 6.60), and biases of 0."""
+    """Draw the weights uniformly within 1 / sqrt(fan-in) of 0 (equation 6.60). Biases are 0."""
 
     def layer(inputs: int, outputs: int) -> tuple[Vectors, Vectors]:
         matrix = chance.uniform(-1, 1, (inputs, outputs)) / np.sqrt(inputs)
@@ -56,19 +56,19 @@ def new_network(dimension: int, settings: TrainingSettings, chance: np.random.Ge
 
 
 def room_for_nodes(leaves: Vectors, sentences: int) -> Vectors:
-    """An empty row for each node of the trees over these leaves."""
+    """Return an empty row for each node of the trees over these leaves."""
     return np.empty((2 * len(leaves) - sentences, leaves.shape[1]), leaves.dtype)
 
 
 def encode(network: Network, forest: Forest, leaves: Vectors) -> Vectors:
-    """The vector of every node (equation 6.4)."""
+    """Return the vector of every node (equation 6.4)."""
     nodes = room_for_nodes(leaves, len(forest.lengths))
     _native.run(network.kind, network.weights, forest.children, forest.level_ends, leaves, nodes)
     return nodes
 
 
 def greedy_forest(network: Network, leaves: Vectors, lengths: Indices) -> tuple[Forest, Vectors]:
-    """Trees that always join the neighbours which reconstruct best (algorithm 2), and their nodes.
+    """Return trees that join the neighbours which reconstruct best (algorithm 2), with nodes.
 
     `leaves` has the words of all sentences, none of which may be empty.
     """

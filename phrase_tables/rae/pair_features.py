@@ -1,4 +1,4 @@
-"""Features of two sentences that tell whether they are paraphrases (Socher et al. 2011)."""
+"""These features tell whether two sentences are paraphrases (Socher et al. 2011)."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ _DIGIT = re.compile(r"\d")
 
 
 def dynamic_pool(matrix: Vectors, size: int = GRID) -> Vectors:
-    """The minimum of each of size by size regions. A smaller matrix has its entries repeated."""
+    """Return the minimum of each region of a square grid. A smaller matrix is stretched first."""
     for axis in (0, 1):
         starts = np.arange(size) * matrix.shape[axis] // size
         matrix = np.minimum.reduceat(matrix, starts, axis=axis)
@@ -28,14 +28,14 @@ def dynamic_pool(matrix: Vectors, size: int = GRID) -> Vectors:
 
 
 def _shares(one: Sequence[str], other: Sequence[str], n: int) -> list[float]:
-    """The lesser and the greater share of its n-grams that one sequence has in the other."""
+    """Return the lesser and the greater share of its n-grams that one sequence has in the other."""
     first, second = (Counter(zip(*(s[i:] for i in range(n)), strict=False)) for s in (one, other))
     shared = (first & second).total()
     return sorted(shared / max(grams.total(), 1) for grams in (first, second))
 
 
 def surface_features(one: list[str], other: list[str]) -> list[float]:
-    """What needs no RAE: numbers, lengths, and shared words and letters. Symmetric."""
+    """Return the symmetric features that need no RAE: numbers, lengths, and shared parts."""
     first, second = ({word for word in words if _DIGIT.search(word)} for words in (one, other))
     short, long = sorted((len(one), len(other)))
     return [
@@ -54,7 +54,7 @@ def surface_features(one: list[str], other: list[str]) -> list[float]:
 
 
 def _node_features(one: Vectors, other: Vectors) -> list[Vectors]:
-    """For both orders: how well the words, the phrases and the roots match, and the pooled grid."""
+    """Return for both orders how well words, phrases and roots match, and the pooled grid."""
     distances = cdist(one, other)
     words = (len(one) + 1) // 2, (len(other) + 1) // 2
     nearest = [distances.min(axis=1), distances.min(axis=0)]
@@ -69,7 +69,7 @@ def _node_features(one: Vectors, other: Vectors) -> list[Vectors]:
 
 
 def pair_features(rae: Rae | None, pairs: Sequence[Pair]) -> Vectors:
-    """An array by pair, order of the two sentences, and feature. No sentence may be empty."""
+    """Return an array by pair, order of the sentences, and feature. No sentence may be empty."""
     surface = np.array([[surface_features(*pair)] * 2 for pair in pairs], dtype=np.float64)
     if rae is None:
         return surface

@@ -1,4 +1,4 @@
-"""Binary trees from a parser: bracketed files, CoNLL-U, or spaCy (Koch 2015, section 6.1.3).
+"""Binary trees come from bracketed files, CoNLL-U or spaCy (Koch 2015, section 6.1.3).
 
 No function here recurses, so a tree may be as deep as its sentence is long.
 """
@@ -111,7 +111,7 @@ def _bracketed(lines: Lines, path: PathArg, max_length: int) -> Iterator[Tree | 
 
 
 def read_trees(path: PathArg, max_length: int) -> Iterator[Tree | None]:
-    """The trees of a bracketed or CoNLL-U file, with None for each sentence that is too long."""
+    """Yield the trees of a bracketed or CoNLL-U file, and None for a sentence that is too long."""
     lines = enumerate(read_lines(path), 1)
     first = next(((number, line) for number, line in lines if line.strip()), None)
     if first is None:

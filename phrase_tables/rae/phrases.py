@@ -1,4 +1,4 @@
-"""The words and phrases that the RAE lexicon compares, and their vectors."""
+"""These functions choose the phrases that the RAE lexicon compares, and give their vectors."""
 
 import math
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -25,7 +25,7 @@ _PHRASES_PER_STEP = 512
 def frequent_phrases(
     texts: Texts, words: list[str], *, max_length: int, limit: int, min_count: int
 ) -> dict[str, int]:
-    """The counts of up to `limit` of the words, and as many phrases of them, by falling count."""
+    """Count up to `limit` of the words, and as many phrases of them, the most frequent first."""
     counter = PhraseCounter(words, max_length, max(_COUNTED_PER_KEPT * limit, _LEAST_COUNTED))
     progress = Progress("counting phrases", "MB")
     for block in texts.blocks():
@@ -35,7 +35,7 @@ def frequent_phrases(
 
 
 def capped(phrases: Iterable[str], limit: int) -> list[str]:
-    """The first words and the first longer phrases. Two thirds of the room is for words."""
+    """Return the first words and the first longer phrases. Two thirds of the room is for words."""
     words: list[str] = []
     longer: list[str] = []
     for phrase in phrases:
@@ -45,7 +45,7 @@ def capped(phrases: Iterable[str], limit: int) -> list[str]:
 
 
 def constituents(trees: Sequence[Tree], wanted: Container[str], max_length: int) -> dict[str, Tree]:
-    """Those wanted phrases that some tree has as a node, each with the first such subtree."""
+    """Return the wanted phrases that some tree has as a node, each with the first such subtree."""
     found = {}
     for tree in trees:
         for node, (start, end) in enumerate(tree.spans()):

@@ -1,4 +1,4 @@
-"""The tokenised texts that an RAE learns from. Each is read like a pool, and several times."""
+"""An RAE learns from tokenised texts. Each is read like a pool, and several times."""
 
 import os
 import random
@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from moses_base.errors import PathArg
 from moses_base.reader import Skipped, read_blocks
 from moses_base.streams import rereadable
-from phrase_tables.parallel import require_one_stdin
 
 
 def _identity(path: PathArg) -> str:
@@ -18,21 +17,21 @@ def _identity(path: PathArg) -> str:
 
 @dataclass(frozen=True)
 class Texts:
-    """Files that can be read again. One that was named twice counts once."""
+    """These files can be read again. One that was named twice counts once."""
 
     copies: dict[str, PathArg]
     skip_bad_encoding: bool
 
     def copy_of(self, path: PathArg) -> PathArg:
-        """The readable form of one of the named files."""
+        """Return the readable form of one of the named files."""
         return self.copies[_identity(path)]
 
     def only(self, path: PathArg) -> "Texts":
-        """One of the named files alone."""
+        """Return one of the named files alone."""
         return Texts({_identity(path): self.copy_of(path)}, self.skip_bad_encoding)
 
     def blocks(self) -> Iterator[bytes]:
-        """Whole lines, about a megabyte at a time."""
+        """Yield whole lines, about a megabyte at a time."""
         for path in self.copies.values():
             skipped = Skipped(self.skip_bad_encoding)
             for block in read_blocks(path, "tokens", skipped=skipped):
@@ -40,12 +39,12 @@ class Texts:
             skipped.report(path)
 
     def lines(self) -> Iterator[str]:
-        """The lines that are not empty."""
+        """Yield the lines that are not empty."""
         for block in self.blocks():
             yield from filter(None, block.decode().split("\n"))
 
     def sample(self, size: int, max_length: int, seed: int) -> list[list[str]]:
-        """Sentences of 2 to `max_length` words, drawn uniformly (Vitter's algorithm R)."""
+        """Return sentences of 2 to `max_length` words, drawn uniformly (Vitter's algorithm R)."""
         chance = random.Random(seed)
         sample: list[str] = []
         fitting = (line for line in self.lines() if 0 < line.count(" ") < max_length)
@@ -59,8 +58,7 @@ class Texts:
 
 @contextmanager
 def open_texts(paths: Sequence[PathArg], *, skip_bad_encoding: bool = False) -> Iterator[Texts]:
-    """Standard input and pipes are copied to temporary files."""
-    require_one_stdin(*paths)
+    """Open the texts. Standard input and pipes are copied to temporary files."""
     distinct = {_identity(path): path for path in paths}
     with ExitStack() as stack:
         copies = {key: stack.enter_context(rereadable(path)) for key, path in distinct.items()}

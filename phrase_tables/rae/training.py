@@ -1,4 +1,4 @@
-"""Minibatch gradient descent with the aids of Koch 2015, sections 6.1.4 and 6.1.5.3."""
+"""Training is minibatch gradient descent, with the aids of Koch 2015, 6.1.4 and 6.1.5.3."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -37,7 +37,7 @@ def _diverged(step: int) -> MosesExtError:
 
 
 class Descent:
-    """Turns gradients into new weights."""
+    """A descent turns gradients into new weights."""
 
     def __init__(self, weights: Weights, settings: TrainingSettings) -> None:
         self.weights = weights
@@ -50,7 +50,7 @@ class Descent:
         self._factors = [root / fan_in if settings.local_rates else 1 for fan_in in fan_ins]
 
     def step(self, gradient: Sequence[Vectors]) -> None:
-        """One update. Biases have no weight decay."""
+        """Make one update. Biases have no weight decay."""
         settings = self._settings
         decays = (settings.l2, 0, settings.l2, 0)
         parts = [g + decay * w for g, decay, w in zip(gradient, decays, self.weights, strict=True)]
@@ -73,7 +73,7 @@ class Descent:
 
 
 def _mask(shape: tuple[int, int], share: float, chance: np.random.Generator) -> Vectors | None:
-    """Zeroes a share of the components and enlarges the rest, which keeps the mean."""
+    """Return factors that zero a share of the components and enlarge the rest, keeping the mean."""
     if share == 0:
         return None
     return (chance.random(shape, np.float32) >= share) / np.float32(1 - share)
@@ -90,7 +90,7 @@ def batch_gradient(
     chance: np.random.Generator,
     pool: Executor,
 ) -> tuple[float, list[Vectors]]:
-    """The mean error of a reconstructed vector, and its gradient."""
+    """Return the mean error of a reconstructed vector, and its gradient."""
 
     def of_shard(shard: Sequence[Sentence], own_chance: np.random.Generator) -> Gradient:
         forest, nodes = rae.encode(shard)
@@ -112,7 +112,7 @@ def batch_gradient(
 
 
 def mean_error(rae: Rae, sentences: Sequence[Sentence]) -> float:
-    """The mean squared error of a reconstructed vector."""
+    """Return the mean squared error of a reconstructed vector."""
     sums = [
         reconstruction_error(rae.network, forest, nodes[: forest.leaf_count])
         for forest, nodes in map(rae.encode, _shards(sentences))
@@ -138,7 +138,7 @@ def train_network(
     checkpoint: PathArg | None = None,
     threads: int = 1,
 ) -> Rae:
-    """The RAE with the least held-out error. Each new best one is saved to `checkpoint`."""
+    """Return the RAE with the least held-out error. Each new best one is saved to `checkpoint`."""
     if len(sentences) < 2:
         raise InputError(
             f"training needs two sentences of 2 to {settings.max_length} words; "

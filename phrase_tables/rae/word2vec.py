@@ -90,7 +90,7 @@ def _rows(path: PathArg) -> Iterator[tuple[str, Vectors]]:
 
 
 def read_code_book(path: PathArg, settings: CodeBookSettings) -> CodeBook:
-    """The file's first `max_words` vectors, scaled as the settings say."""
+    """Return the file's first `max_words` vectors, scaled as the settings say."""
     vectors: dict[str, Vectors] = {}
     with rereadable(path) as copy:
         rows = _rows(copy)

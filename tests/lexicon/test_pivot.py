@@ -143,3 +143,10 @@ def test_a_real_table_equals_the_plain_sum(small, tmp_path, cli):
     pairs = zip(lexicon.sources, lexicon.targets, strict=True)
     expected = {(a, b): p for (a, b), p in sums.items() if a != b and min(p, sums[b, a]) >= 0.001}
     assert dict(zip(pairs, lexicon.probability, strict=True)) == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_pivot_of_many_phrases_can_be_left_out(build):
+    counts = {("the", word): 3 for word in ("der", "haus", "ist")} | {("car", "auto"): 3}
+    counts["car", "wagen"] = 3
+    assert ("der", "haus") in build(counts)
+    assert set(build(counts, max_cluster=2)) == {("auto", "wagen"), ("wagen", "auto")}

@@ -146,6 +146,7 @@ def test_bad_word2vec_files(tmp_path, data, message):
 
 
 def test_numbers_and_unknown_words_can_be_tagged(tmp_path):
+    pytest.importorskip("gensim")
     settings = CodeBookSettings(dimension=4, min_count=2, numbers="tag", unknown="tag")
     with open_texts([write(tmp_path / "text", ["a 12 b", "a 3,5 c", "a2 a2"])]) as texts:
         book = train_code_book(texts, settings, 1)

@@ -29,6 +29,7 @@ UNFILTERED = {"min_levenshtein": 0, "min_coverage": 0, "min_probability": 0, "ma
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     """A folder with the text, a saved RAE and its lexicon."""
+    pytest.importorskip("gensim")
     folder, chance = tmp_path_factory.mktemp("rae"), random.Random(1)
     kinds = chance.choices(range(len(SETS)), k=4000)
     text = write(folder / "text", (FRAMES[k].format(chance.choice(SETS[k])) for k in kinds))
@@ -40,6 +41,16 @@ def test_words_that_share_contexts_are_nearest(trained):
     best = read_lexicon(trained / "lexicon").best(1)
     found = dict(zip(best.sources, best.targets, strict=True))
     assert all(found[one] == other and found[other] == one for one, other in SETS)
+
+
+@pytest.mark.parametrize("layer", ["untied", "deep"])
+def test_an_upper_layer_keeps_synonyms_near(trained, tmp_path, layer):
+    search = SearchSettings(upper_layer=layer, upper_dimension=12, max_phrases=60, neighbours=5)
+    recipe = Recipe(model=trained / "rae")
+    rae_lexicon([trained / "text"], tmp_path / "l", recipe=recipe, search=search, **UNFILTERED)
+    nearest = read_lexicon(tmp_path / "l").best(1)
+    found = dict(zip(nearest.sources, nearest.targets, strict=True))
+    assert all(found[words[0]] in words for words in SETS)
 
 
 def test_the_thesis_filters_hold(trained):
@@ -96,6 +107,7 @@ def test_with_parses_only_constituents_are_phrases(trained, tmp_path):
     [([], "no words"), (["a", "b"], "needs two sentences"), (["a b", "c d"], "--min-phrase-count")],
 )
 def test_too_little_text(tmp_path, lines, message):
+    pytest.importorskip("gensim")
     with pytest.raises(InputError, match=message):
         rae_lexicon([write(tmp_path / "text", lines)], tmp_path / "l")
 

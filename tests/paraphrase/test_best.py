@@ -27,6 +27,7 @@ GOOD = [
     ("schon", "bereits"),
     ("riesige", "gewaltige"),
     ("zum beispiel", "beispielsweise"),
+    ("beispielsweise", "zum beispiel"),
     ("sagte", "erklärte"),
 ]
 BAD = [
@@ -83,6 +84,7 @@ def wordings(rewriter, line):
         ("herr stuhl ist hier .", []),
         ("Der Stuhl ist „neu“ (z. B. hier)!", ["Der Sessel ist „neu“ (z. B. hier)!"]),
         ("Zum Beispiel ist es gut.", ["Beispielsweise ist es gut."]),
+        ("Es ist beispielsweise gut.", ["Es ist zum Beispiel gut."]),
         ("Das ist für das Auto.", ["Das ist für das Fahrzeug.", "Das ist für den Wagen."]),
         ("Er sieht Peter Stuhl und die AUTO GmbH.", []),
         ("", []),

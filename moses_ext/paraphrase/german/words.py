@@ -92,6 +92,12 @@ ADVERBIALS = _set("""
     in_der_zwischenzeit nach_und_nach zum_ersten_mal in_kürze letzten_endes
     zu_beginn am_anfang im_prinzip im_voraus seit_kurzem auf_einmal""")
 
+# These have a capital in the phrases above and in those of synonyms.txt.
+NOUNS_IN_PHRASES = _set("""
+    beispiel moment augenblick zeit tat fall allgemeinen regel grunde grund wesentlichen teil glück
+    weiteren zukunft wirklichkeit linie übrigen zwischenzeit mal kürze endes beginn anfang prinzip
+    voraus verlauf laufe tages weise""")
+
 # No word of these idioms is ever replaced.
 IDIOMS = _set("""
     nicht_nur nur_noch immer_wieder hin_und_wieder wieder_einmal mal_wieder wieder_mal schon_mal
