@@ -36,3 +36,13 @@ target_include_directories(kenlm SYSTEM PUBLIC "${kenlm_root}")
 target_compile_definitions(kenlm PUBLIC KENLM_MAX_ORDER=6)
 target_compile_options(kenlm PRIVATE -w)
 set_target_properties(kenlm PROPERTIES CXX_VISIBILITY_PRESET hidden)
+
+# A wheel declares the KenLM that is compiled into it.
+if(SKBUILD_METADATA_DIR AND SKBUILD_STATE STREQUAL "wheel")
+  install(FILES "${kenlm_root}/LICENSE" "${kenlm_root}/COPYING"
+          DESTINATION "${SKBUILD_METADATA_DIR}/licenses/kenlm")
+  install(FILES "${kenlm_root}/util/double-conversion/LICENSE"
+          DESTINATION "${SKBUILD_METADATA_DIR}/licenses/kenlm/double-conversion")
+  install(FILES "${CMAKE_CURRENT_LIST_DIR}/compiled-in.cdx.json"
+          DESTINATION "${SKBUILD_METADATA_DIR}/sboms")
+endif()

@@ -68,7 +68,7 @@ class CountedTable(PhraseTable):
     ) -> None: ...
 
 class DecoderLm:
-    def __init__(self, path: bytes, /) -> None: ...
+    def __init__(self, path: bytes, may_lack_end: bool, /) -> None: ...
 
 class Feature: ...
 
@@ -80,7 +80,7 @@ def ngram_model(
     factor: int,
     classes: _Pairs | None = None,
     counts_unknown: bool = False,
-    possible_words: int = 0,
+    like_irstlm: bool = False,
 ) -> Feature: ...
 def operation_sequence_model(
     model: DecoderLm, source_factor: int, target_factor: int, with_counts: bool, /

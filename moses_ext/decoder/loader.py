@@ -49,9 +49,9 @@ class Shelf:
         self._locks.clear()
 
 
-def _language_model(file: Path) -> _native.DecoderLm:
+def _language_model(file: Path, may_lack_end: bool) -> _native.DecoderLm:
     with loadable(file) as plain:
-        return _native.DecoderLm(os.fsencode(plain))
+        return _native.DecoderLm(os.fsencode(plain), may_lack_end)
 
 
 class Loader:
@@ -72,11 +72,13 @@ class Loader:
         """Return a list of words, if there is a path."""
         return None if path is None else self.once(Path(path), read_words)
 
-    def language_model(self, feature: CheckedFeature[Any]) -> _native.DecoderLm:
+    def language_model(
+        self, feature: CheckedFeature[Any], *, may_lack_end: bool = False
+    ) -> _native.DecoderLm:
         """Return the n-gram model that the feature's `path` names."""
-        if feature.file is None:
+        if (file := feature.file) is None:
             raise InputError(f"{feature.name} names {feature.arguments['path']}, which is no file")
-        return self.once(feature.file, _language_model)
+        return self._shelf.get(file, may_lack_end, lambda: _language_model(file, may_lack_end))
 
     def table_number(self, name: str) -> int:
         """Return the number by which the native model knows a phrase or generation table."""

@@ -1,19 +1,21 @@
-"""Turning a phrase-based system into an ITG system, and showing the trees of its translations."""
+"""These functions give a system a reordering classifier, and show the trees of its translations."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from moses_base.errors import PathArg
+from moses_base.errors import InputError, PathArg
 from moses_base.reader import read_lines
-from moses_ext.decoder.backends.backend import open_decoder
+from moses_base.settings import public_function
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
 from moses_ext.decoder.features.checking import check_features
 from moses_ext.decoder.ini.ini import CLASSIFIER, Ini, read_ini
 from moses_ext.decoder.ini.paths import absolute
-from moses_ext.decoder.ini.settings import ITG, read_settings
+from moses_ext.decoder.ini.settings import ITG, read_settings, search_algorithm
 from moses_ext.decoder.markup import parse_sentence
 from moses_ext.decoder.segments import Segmented, read_segments
+from moses_ext.systems.itg_settings import AddReorderingSettings
 from phrase_tables.reordering import _native
 from phrase_tables.reordering.model import load_model
 
@@ -21,30 +23,47 @@ from phrase_tables.reordering.model import load_model
 START_WEIGHTS = (0.2, 0.3, 0.6)
 
 
+def _without_kind(ini: Ini, kind: str) -> Ini:
+    return ini.without([feature.name for feature in ini.features if feature.kind == kind])
+
+
+def with_classifier(ini: Ini, classifier: PathArg, *, beside: bool = False) -> Ini:
+    """Return the system with this classifier in place of any others, or `beside` them."""
+    kept = ini if beside else _without_kind(ini, CLASSIFIER)
+    return kept.with_feature(CLASSIFIER, CLASSIFIER, {"path": absolute(classifier)}, START_WEIGHTS)
+
+
 def as_itg(ini: Ini, classifier: PathArg | None, *, lexicalised: bool = True) -> Ini:
-    """With ITG search, and with this classifier in place of any other."""
-    replaced = [CLASSIFIER] * (classifier is not None) + ["LexicalReordering"] * (not lexicalised)
-    ini = ini.without([feature.name for feature in ini.features if feature.kind in replaced])
+    """Return the system with ITG search, and with this classifier in place of any other."""
+    ini = ini if lexicalised else _without_kind(ini, "LexicalReordering")
     ini = ini.with_options({"search-algorithm": [ITG]})
-    if classifier is None:
-        return ini
-    return ini.with_feature(CLASSIFIER, CLASSIFIER, {"path": absolute(classifier)}, START_WEIGHTS)
+    return ini if classifier is None else with_classifier(ini, classifier)
 
 
-def add_reordering(
-    ini: PathArg, model: PathArg, output: PathArg, *, lexicalised: bool = True
-) -> None:
+def run_adding(settings: AddReorderingSettings) -> None:
     """Write `ini` as an untuned ITG system with a model of `train_reordering`."""
-    load_model(model)
-    system = as_itg(read_ini(ini), model, lexicalised=lexicalised)
+    load_model(settings.model)
+    system = read_ini(settings.ini)
+    if not settings.lexicalised:
+        system = _without_kind(system, "LexicalReordering")
+    if not settings.left_to_right:
+        system = as_itg(system, None)
+    elif search_algorithm(system) == ITG:
+        raise InputError("has ITG search; start from the phrase-based system", settings.ini)
+    else:
+        system = system.with_options({"itg-constraint": ["true"]})
+    system = with_classifier(system, settings.model, beside=settings.beside)
     read_settings(system)
     check_features(system)
-    system.write(output)
+    system.write(settings.output)
+
+
+add_reordering = public_function("add_reordering", AddReorderingSettings, run_adding)
 
 
 @dataclass(frozen=True)
 class Node:
-    """A block of a merge tree. `parts` are in the order of the target, and none for a phrase."""
+    """A node is a phrase, or a merge whose `parts` are in the order of the target."""
 
     source: str
     target: str
@@ -89,7 +108,7 @@ def merge_trees(ini: Ini, source: PathArg, threads: int | None = None) -> Iterat
 
 
 def draw_tree(root: Node) -> Iterator[str]:
-    """A line for each phrase and each run of like merges, with the parts in the target's order."""
+    """Yield a line for each phrase and each run of like merges, in the target's order."""
     pending = [(root, "", "")]
     while pending:
         node, lead, below = pending.pop()

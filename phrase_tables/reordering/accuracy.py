@@ -1,4 +1,4 @@
-"""How well a classifier does on held-out examples."""
+"""These functions measure how well a classifier does on held-out examples."""
 
 from dataclasses import dataclass
 
@@ -9,13 +9,13 @@ from phrase_tables.rae.codebook import Vectors
 from phrase_tables.reordering import _native
 from phrase_tables.reordering.examples import Examples
 
-# By the source words of the longer block.
+# Examples are grouped by the source words of the longer block.
 _LENGTHS = {"1": (1, 1), "2": (2, 2), "3-4": (3, 4), "5-7": (5, 7), "8+": (8, 2**31)}
 
 
 @dataclass(frozen=True)
 class Accuracy:
-    """Rates are percentages."""
+    """An accuracy gives its rates as percentages."""
 
     examples: int
     majority: float  # What always giving the more frequent answer reaches.
@@ -24,12 +24,12 @@ class Accuracy:
 
 
 def log_odds(classifier: _native.Classifier, examples: Examples) -> Vectors:
-    """Of inversion, by the code that the decoder runs."""
+    """Return the log odds of inversion, computed by the code that the decoder runs."""
     return classifier.log_odds(examples.source.hashed(), examples.target.hashed())
 
 
 def cross_entropies(odds: Vectors, inverted: NDArray[np.bool_]) -> Vectors:
-    """-log P(order) of each example. A softmax over two orders is the sigmoid of their log odds."""
+    """Return -log P(order) of each example. A softmax over two orders is a sigmoid."""
     losses: Vectors = np.logaddexp(0, np.where(inverted, -odds, odds), dtype=np.float64)
     return losses
 
@@ -42,12 +42,12 @@ def _accuracy(odds: Vectors, inverted: NDArray[np.bool_]) -> Accuracy:
 
 
 def measure(classifier: _native.Classifier, examples: Examples) -> Accuracy:
-    """On all the examples."""
+    """Return the accuracy on all the examples."""
     return _accuracy(log_odds(classifier, examples), examples.inverted)
 
 
 def by_length(classifier: _native.Classifier, examples: Examples) -> dict[str, Accuracy]:
-    """By the source length of the longer block."""
+    """Return the accuracy for each source length of the longer block."""
     odds = log_odds(classifier, examples)
     longer = examples.source.lengths.reshape(-1, 2).max(axis=1)
     groups = {name: (low <= longer) & (longer <= high) for name, (low, high) in _LENGTHS.items()}

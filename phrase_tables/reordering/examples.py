@@ -1,4 +1,4 @@
-"""Straight and inverted pairs of blocks from word-aligned text. See `native/examples.hh`."""
+"""Examples are straight and inverted pairs of blocks; `native/examples.hh` extracts them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,18 +16,18 @@ _FOR_CHOOSING, _FOR_REPORTING = 20_000, 100_000
 
 
 class Phrases(NamedTuple):
-    """One language of some examples. Each has two phrases, in the order of the source."""
+    """This is one language of some examples. Each has two phrases, in the order of the source."""
 
     words: Indices  # Of all phrases, as places in `vocabulary`.
     lengths: Indices
     vocabulary: Sequence[str]
 
     def hashed(self) -> tuple[NDArray[np.uint64], Indices]:
-        """As the C++ code takes them."""
+        """Return the words as hashes and the lengths, as the C++ code takes them."""
         return _native.hashes(self.vocabulary)[self.words], self.lengths
 
     def part(self, begin: int, end: int) -> "Phrases":
-        """Those of some examples."""
+        """Return the phrases of the examples from `begin` up to `end`."""
         lengths = self.lengths[2 * begin : 2 * end]
         first = self.lengths[: 2 * begin].sum()
         return Phrases(self.words[first : first + lengths.sum()], lengths, self.vocabulary)
@@ -35,7 +35,7 @@ class Phrases(NamedTuple):
 
 @dataclass(frozen=True)
 class Examples:
-    """In random order, so that any start of them is a fair sample."""
+    """The examples are in random order, so that any start of them is a fair sample."""
 
     source: Phrases
     target: Phrases
@@ -45,7 +45,7 @@ class Examples:
         return len(self.inverted)
 
     def part(self, begin: int, end: int) -> "Examples":
-        """Some of them."""
+        """Return the examples from `begin` up to `end`."""
         sides = (side.part(begin, end) for side in (self.source, self.target))
         return Examples(next(sides), next(sides), self.inverted[begin:end])
 
@@ -61,7 +61,7 @@ class Split(NamedTuple):
 def extract_examples(
     corpus: Corpus, links: Alignments, cap: int, max_span: int, seed: int
 ) -> Split:
-    """At most `cap` examples for training. The held-out ones do not depend on it."""
+    """Return at most `cap` examples for training. The held-out ones do not depend on it."""
     source_words, target_words = map(_native.vocabulary, (corpus.source, corpus.target))
     caps = min(cap, 2**62), _FOR_CHOOSING, _FOR_REPORTING
     parts = _native.extract(corpus.source, corpus.target, links, max_span, caps, seed)

@@ -1,4 +1,4 @@
-"""The baseline: maximum entropy on boundary words. `native/maxent.hh` has the features."""
+"""This module fits maximum entropy on boundary words. `native/maxent.hh` has the features."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,13 +14,14 @@ from phrase_tables.reordering.accuracy import cross_entropies
 from phrase_tables.reordering.examples import Examples
 from phrase_tables.reordering.model import MaxEnt
 
-# The usual value and the range of each L2 penalty, which is set against the sum over examples.
+# Each L2 penalty has its usual value and its range. It is set against the sum over examples.
 RANGES = {"lambda_words": (3.0, 1.0, 10.0), "lambda_pairs": (3.0, 1.0, 10.0)}
+_CURVATURE = 0.05  # One example adds about this much to the second derivative of the loss.
 
 
 @dataclass(frozen=True)
 class MaxEntTrainer:
-    """Fits by L-BFGS."""
+    """A trainer fits the weights by L-BFGS."""
 
     iterations: int
 
@@ -32,7 +33,7 @@ class MaxEntTrainer:
         penalty[columns[:, : _native.WORD_FEATURES]] = chosen["lambda_words"]
         # Frequent features get smaller steps, which saves most iterations. The bias comes last.
         penalty = np.append(penalty, 0)
-        scale = 1 / np.sqrt(penalty + 0.05 * np.append(counts, len(examples)))
+        scale = 1 / np.sqrt(penalty + _CURVATURE * np.append(counts, len(examples)))
 
         def objective(point: Vectors) -> tuple[float, Vectors]:
             weights = scale * point

@@ -1,4 +1,4 @@
-"""The two trained classifiers, and their file."""
+"""This module holds the two trained classifiers, and reads and writes their file."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,18 +12,18 @@ from phrase_tables.archive import Arrays, Format, finite, from_array
 from phrase_tables.rae.codebook import UNKNOWN, Vectors
 from phrase_tables.rae.model import Rae, rae_arrays, rae_from, rae_header
 from phrase_tables.reordering import _native
+from phrase_tables.reordering.settings import SIDES
 
 FORMAT = Format(
     "moses-ext reordering",
     1,
     "is not a whole reordering model; train one with `moses-ext reordering train`",
 )
-SIDES = ("source", "target")
 
 
 @dataclass(frozen=True)
 class MaxEnt:
-    """A weight for each feature's hash."""
+    """This classifier has a weight for each feature's hash."""
 
     method: ClassVar[str] = "maxent"
     keys: NDArray[np.uint64]
@@ -31,13 +31,13 @@ class MaxEnt:
     bias: float
 
     def native(self) -> _native.Classifier:
-        """As the decoder takes it."""
+        """Return the classifier as the decoder takes it."""
         return _native.MaxEnt(self.keys, self.weights, self.bias)
 
 
 @dataclass(frozen=True)
 class Neural:
-    """An RAE for each of SIDES, and the softmax as the log odds of inversion."""
+    """This classifier has an RAE for each of SIDES, and a softmax over their vectors."""
 
     method: ClassVar[str] = "rae"
     raes: tuple[Rae, ...]
@@ -46,7 +46,7 @@ class Neural:
     pretrained: tuple[Vectors, ...]  # The word vectors that training stays close to.
 
     def native(self) -> _native.Classifier:
-        """As the decoder takes it."""
+        """Return the classifier as the decoder takes it."""
         source, target = (
             _native.Language(
                 rae.code_book.words,
@@ -63,7 +63,7 @@ class Neural:
 
 @dataclass(frozen=True)
 class Model:
-    """A classifier with the α and λs that it was trained with."""
+    """A model is a classifier with the α and λs that it was trained with."""
 
     classifier: MaxEnt | Neural
     chosen: Mapping[str, float]

@@ -1,4 +1,4 @@
-"""A phrase's nearest neighbours in the space that an RAE classifier has learned."""
+"""This module finds a phrase's nearest neighbours in the space of an RAE classifier."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,8 @@ from moses_base.errors import InputError, PathArg
 from moses_base.reader import read_lines, squeeze
 from phrase_tables.rae.codebook import UNKNOWN, Vectors
 from phrase_tables.rae.model import Rae
-from phrase_tables.reordering.model import SIDES, Neural, load_model
+from phrase_tables.reordering.model import Neural, load_model
+from phrase_tables.reordering.settings import SIDES, NeighbourSettings
 
 MAX_CANDIDATES = 1_000_000
 _BATCH = 4096
@@ -31,14 +32,13 @@ def _candidates(text: PathArg, length: int) -> list[str]:
     return list(found)
 
 
-def nearest_phrases(
-    model: PathArg, phrase: str, text: PathArg, *, side: str = "source", count: int = 10
-) -> list[tuple[str, float]]:
-    """Other phrases of its length, of the first MAX_CANDIDATES in `text`, with their cosines."""
+def nearest_phrases(settings: NeighbourSettings) -> list[tuple[str, float]]:
+    """Return the nearest other phrases of the same length, with their cosines."""
+    model, text, side = settings.model, settings.text, settings.side
     classifier = load_model(model).classifier
     if not isinstance(classifier, Neural):
         raise InputError("is a MaxEnt model, which has no vectors; train one with rae", model)
-    rae, phrase = classifier.raes[SIDES.index(side)], squeeze(phrase)
+    rae, phrase = classifier.raes[SIDES.index(side)], squeeze(settings.phrase)
     if (rae.code_book.lookup(phrase.split()) == rae.code_book.rows[UNKNOWN]).all():
         raise InputError(
             f"the {side} side knows no word of '{phrase}'; check the side and the case"
@@ -49,4 +49,5 @@ def nearest_phrases(
     wanted = _directions(rae, [phrase])[0]
     batches = (others[at : at + _BATCH] for at in range(0, len(others), _BATCH))
     cosines = np.concatenate([_directions(rae, batch) @ wanted for batch in batches])
-    return [(others[at], float(cosines[at])) for at in np.argsort(-cosines, kind="stable")[:count]]
+    nearest = np.argsort(-cosines, kind="stable")[: settings.count]
+    return [(others[at], float(cosines[at])) for at in nearest]

@@ -1,4 +1,4 @@
-"""Training the RAE classifier by L-BFGS."""
+"""This module trains the RAE classifier by L-BFGS."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ from phrase_tables.reordering.model import Neural
 from phrase_tables.reordering.objective import Objective
 from phrase_tables.reordering.settings import ReorderingSettings
 
-# The usual value and the range of each; see objective.py.
+# Each has its usual value and its range; see objective.py.
 RANGES = {
     "alpha": (0.15, 0.04, 0.4),
     "lambda_words": (30.0, 15.0, 120.0),
@@ -30,41 +30,43 @@ RANGES = {
 }
 _WINDOW = 2  # Near neighbours tell of a word's syntax, far ones of its topic.
 _CHECK_EVERY, _PATIENCE = 10, 2
+_WEIGHT_STEP = 3  # This is the scale of every parameter but the words and the bias.
+_PENALTY_CURVATURE = 20  # A word's penalty counts this many times as much as its frequency.
 
 
-def _code_book(text: PathArg, dimension: int, seed: int) -> CodeBook:
+def _code_book(files: Sequence[PathArg], dimension: int, seed: int) -> CodeBook:
     settings = CodeBookSettings(dimension=dimension, min_count=2, unknown="tag", scaling="none")
-    with open_texts([text]) as texts:
+    with open_texts(files) as texts:
         book = train_code_book(texts, settings, seed, window=_WINDOW)
     centred = book.vectors - book.vectors.mean(axis=0)
-    # As long as the vectors of phrases, for the softmax takes both.
+    # Words get the length of the vectors of phrases, because the softmax takes both.
     return CodeBook(book.words, centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-12))
 
 
 def untrained(
-    texts: Sequence[PathArg], settings: ReorderingSettings, seed: int, threads: int
+    texts: Sequence[Sequence[PathArg]], settings: ReorderingSettings, seed: int, threads: int
 ) -> Neural:
-    """Skip-gram vectors of the two languages' texts, and random weights."""
+    """Return a model with skip-gram vectors of each language's texts, and random weights."""
     size, chance = settings.dimension, np.random.default_rng(seed)
-    books = list(ordered_map(lambda text: _code_book(text, size, seed), texts, threads))
+    books = list(ordered_map(lambda files: _code_book(files, size, seed), texts, threads))
     shape = TrainingSettings(variant="standard", activation=settings.activation)
     raes = tuple(Rae(book, new_network(size, shape, chance)) for book in books)
     return Neural(raes, np.zeros((2, 2, size), np.float32), 0.0, tuple(b.vectors for b in books))
 
 
 def _steps(objective: Objective, examples: int) -> Vectors:
-    """A scale for each parameter that evens out J's curvature, which a word's count sets."""
-    steps = np.full_like(objective.start, 3)
+    """Return a scale for each parameter that evens out J's curvature, which a word's count sets."""
+    steps = np.full_like(objective.start, _WEIGHT_STEP)
     views, penalty = objective.views(steps), objective.views(objective.penalty)
     for words, counts, held in zip(views.words, objective.counts, penalty.words, strict=True):
-        words[:] = 1 / np.sqrt(counts[:, None] / examples + 20 * held)
+        words[:] = 1 / np.sqrt(counts[:, None] / examples + _PENALTY_CURVATURE * held)
     views.bias[:] = 1
     return steps
 
 
 @dataclass(frozen=True)
 class NeuralTrainer:
-    """Goes on from `start`, and returns the model that did best on `held_out`."""
+    """A trainer goes on from `start`, and returns the model that did best on `held_out`."""
 
     start: Neural
     held_out: Examples

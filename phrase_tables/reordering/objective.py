@@ -1,4 +1,4 @@
-"""The RAE classifier's objective (Li et al. 2013), by backpropagation through structure:
+"""This is the RAE classifier's objective (Li et al. 2013), with backpropagation through structure:
 
     J = α E_rec + (1 - α) E_reo + λ_L/2 |L - L0|² + λ_rec/2 |θ_rec|² + λ_reo/2 |θ_reo|²
 
@@ -28,7 +28,7 @@ _BATCH = 512  # Examples whose nodes fit the processor's cache.
 
 
 class Parameters(NamedTuple):
-    """Views into one flat vector. The lists have an entry for each language."""
+    """Parameters are views into one flat vector. The lists have an entry for each language."""
 
     words: list[Vectors]  # Only those that occur in the examples.
     weights: list[Weights]
@@ -37,7 +37,7 @@ class Parameters(NamedTuple):
 
 
 class _Side(NamedTuple):
-    """One language of a batch."""
+    """A side is one language of a batch."""
 
     leaves: Indices  # Rows of Parameters.words.
     lengths: Indices
@@ -52,7 +52,7 @@ def _side(phrases: Phrases, dtype: DTypeLike) -> _Side:
 
 
 class Objective:
-    """J over some examples. Trees are built anew at each call; the gradient holds them fixed."""
+    """This is J over some examples. Each call builds the trees anew, and then holds them fixed."""
 
     def __init__(
         self,
@@ -99,13 +99,13 @@ class Objective:
         self.penalty /= self._size
 
     def views(self, point: Vectors) -> Parameters:
-        """The parts of a flat vector."""
+        """Return the parts of a flat vector."""
         pieces = np.split(point, np.cumsum([np.prod(shape) for shape in self._shapes])[:-1])
         arrays = [piece.reshape(shape) for piece, shape in zip(pieces, self._shapes, strict=True)]
         return Parameters(arrays[:2], [Weights(*arrays[2:6]), Weights(*arrays[6:10])], *arrays[10:])
 
     def classifier(self, point: Vectors) -> Neural:
-        """The model with these parameters."""
+        """Return the model with these parameters."""
         given = self.views(point.astype(np.float32))
         raes = []
         for side, rae in enumerate(self._start.raes):
@@ -147,7 +147,7 @@ class Objective:
         return loss, slope
 
     def __call__(self, point: Vectors) -> tuple[float, Vectors]:
-        """J and its gradient."""
+        """Return J and its gradient."""
         given = self.views(point.astype(self._dtype))
         networks = [
             rae.network.with_weights(weights)

@@ -1,4 +1,4 @@
-"""From word-aligned text to a saved classifier, with its accuracy on held-out sentences."""
+"""This module trains a classifier on word-aligned text, and measures it on held-out sentences."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from moses_base.errors import InputError, PathArg, suggest
+from moses_base.errors import InputError, PathArg
 from moses_base.progress import log
+from moses_base.settings import public_function
 from moses_base.streams import rereadable
 from moses_base.threads import ordered_map, thread_count
 from phrase_tables._native import Alignments
@@ -18,7 +19,7 @@ from phrase_tables.reordering import maxent, neural
 from phrase_tables.reordering.accuracy import Accuracy, by_length, measure
 from phrase_tables.reordering.examples import Examples, Split, extract_examples
 from phrase_tables.reordering.model import MaxEnt, Model, Neural, load_model, save_model
-from phrase_tables.reordering.settings import METHODS, ReorderingSettings
+from phrase_tables.reordering.settings import ClassifierTraining, ReorderingSettings
 
 Trainer = Callable[[Examples, Mapping[str, float], int], MaxEnt | Neural]
 
@@ -27,7 +28,7 @@ _RANGES = {"maxent": maxent.RANGES, "rae": neural.RANGES}
 
 @dataclass(frozen=True)
 class Report:
-    """`held_out` and `by_length` are on sentences that took no part in training or choosing."""
+    """A report's `held_out` and `by_length` are measured on sentences that took no other part."""
 
     method: str
     examples: int
@@ -62,7 +63,7 @@ def _examples(
 def _random_search(
     method: str, train: Trainer, split: Split, settings: ReorderingSettings, seed: int, threads: int
 ) -> Model:
-    """The trial with the least held-out cross-entropy (Bergstra and Bengio 2012)."""
+    """Return the trial with the least held-out cross-entropy (Bergstra and Bengio 2012)."""
     ranges, chance = _RANGES[method], np.random.default_rng(seed)
     usual, low, high = np.array(list(ranges.values())).T
     drawn = low * (high / low) ** chance.random((settings.trials - 1, len(ranges)))
@@ -84,42 +85,34 @@ def _trainer(start: MaxEnt | Neural | None, split: Split, iterations: int) -> Tr
     return maxent.MaxEntTrainer(iterations)
 
 
-def train_reordering(
-    source: PathArg,
-    target: PathArg,
-    alignment: PathArg | None,
-    output: PathArg,
-    *,
-    method: str = "rae",
-    settings: ReorderingSettings | None = None,
-    start: PathArg | None = None,
-    seed: int = 1,
-    threads: int | None = None,
-) -> Report:
-    """Train a classifier for ITG decoding. Without an `alignment`, the text is aligned first.
+def run_training(job: ClassifierTraining) -> Report:
+    """Train a reordering classifier. Without an `alignment`, the text is aligned first.
 
     `start` is an earlier model, whose α, λs and vectors take the place of the random search.
     """
-    settings, threads = settings or ReorderingSettings(), thread_count(threads)
-    if method not in METHODS:
-        raise InputError(f"unknown method '{method}'; {suggest(method, METHODS)}")
-    require_one_stdin(source, target, alignment)
-    check_model_path(output)
+    method, start, seed = job.method, job.start, job.seed
+    settings, threads = job.settings or ReorderingSettings(), thread_count(job.threads)
+    if (job.more_source or job.more_target) and (method != "rae" or start is not None):
+        raise InputError("more text only serves the word vectors of a new RAE; leave it out")
+    require_one_stdin(job.source, job.target, job.alignment)
+    check_model_path(job.output)
     model = None if start is None else load_model(start)
     if model and (model.classifier.method, *model.chosen) != (method, *_RANGES[method]):
         raise InputError(f"is no {method} model; choose its own method", start)
-    with rereadable(source) as one, rereadable(target) as other, threadpool_limits(1):
-        split = _examples(one, other, alignment, settings, seed, threads)
+    with rereadable(job.source) as source, rereadable(job.target) as target, threadpool_limits(1):
+        split = _examples(source, target, job.alignment, settings, seed, threads)
         if model is None:
-            blank = (
-                neural.untrained([one, other], settings, seed, threads) if method == "rae" else None
-            )
+            texts = [source, *job.more_source], [target, *job.more_target]
+            blank = neural.untrained(texts, settings, seed, threads) if method == "rae" else None
             train = _trainer(blank, split, settings.iterations)
             model = _random_search(method, train, split, settings, seed, threads)
         if start is not None or len(split.training) > settings.trial_examples:
             train = _trainer(model.classifier, split, settings.iterations)
             model = Model(train(split.training, model.chosen, threads), model.chosen)
-    save_model(output, model)
+    save_model(job.output, model)
     native = model.classifier.native()
     figures = measure(native, split.reporting), by_length(native, split.reporting)
     return Report(method, len(split.training), dict(model.chosen), *figures)
+
+
+train_reordering = public_function("train_reordering", ClassifierTraining, run_training)

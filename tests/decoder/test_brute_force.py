@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from moses_ext.decoder.backends.backend import open_decoder
+from moses_ext.decoder.backends.opening import open_decoder
 from random_model import SOURCE, RandomModel
 
 

@@ -1,7 +1,4 @@
-"""The phrase-based tests of moses-smt/moses-regression-tests, if MOSES_REGRESSION names them.
-
-With MOSES_ROOT too, a recorded result counts only where today's Moses still gives it.
-"""
+"""The phrase-based tests of moses-smt/moses-regression-tests, if MOSES_REGRESSION names them."""
 
 import os
 import re
@@ -14,6 +11,8 @@ from toy import n_best
 
 SUITE = Path(os.environ.get("MOSES_REGRESSION", "absent")).absolute()
 NAMES = sorted(folder.name for folder in SUITE.glob("tests/phrase.*"))
+# On these long lines Moses misses the best translation, which a wider search then finds.
+SEARCH_ERRORS = {"phrase.TargetNGramFeature": (4, 6, 8)}
 # A binary table needs one file of each of these kinds.
 TREE_PARTS = ("idx", "srctree", "tgtdata")
 
@@ -57,18 +56,35 @@ def test_translations_and_scores_are_the_recorded_ones(cli, tmp_path, name):
     ini = localised(folder, tmp_path)
     if not is_present(ini):
         pytest.skip("this copy of the suite lacks one of the test's models")
-    arguments = ["-f", ini, "-i", folder / "to-translate.txt", "-v", "0"]
-    arguments += ["-n-best-list", tmp_path / "list", "1"]
-    done = cli("decode", *arguments)
-    if "UTF-8" in done.err:
-        done = cli("decode", *arguments, "--encoding", "latin-1")
-    assert done.code == 0, done.err
+
+    def decode(*flags):
+        arguments = ["decode", "-f", ini, "-i", folder / "to-translate.txt", "-v", "0", *flags]
+        arguments += ["-n-best-list", tmp_path / "list", "1"]
+        done = cli(*arguments)
+        done = cli(*arguments, "--encoding", "latin-1") if "UTF-8" in done.err else done
+        assert done.code == 0, done.err
+        return done.out.splitlines()
+
+    def scores():
+        return [entries[0][2] for entries in n_best(tmp_path / "list").values()]
+
+    lines = decode()
     if "show-weights" in name:
         expected = as_text((folder / "truth" / "results.txt").read_bytes())
-        assert all(line in expected for line in done.out.splitlines()) and done.out
+        assert lines and all(line in expected for line in lines)
         return
-    translations = [as_text(line).strip() for line in recorded(folder, b"TRANSLATION")]
-    assert [line.strip() for line in done.out.splitlines()] == translations
-    scores = [entries[0][2] for entries in n_best(tmp_path / "list").values()]
-    if expected := recorded(folder, b"SCORE"):
-        assert scores == pytest.approx(list(map(float, expected)), abs=0.01)
+    # Moses drops a last line that has no line break. With an old binary table, it guesses the input
+    # path that it prints before the translation, and can guess one that the lattice does not have.
+    translations = [
+        as_text(line).split("|||")[-1].strip() for line in recorded(folder, b"TRANSLATION")
+    ]
+    assert translations and len(lines) - len(translations) in (0, 1)
+    ours = [line.split("|||")[-1].strip() for line in lines[: len(translations)]]
+    expected = list(map(float, recorded(folder, b"SCORE")))
+    exact = [n for n in range(len(ours)) if n not in SEARCH_ERRORS.get(name, ())]
+    assert [ours[n] for n in exact] == [translations[n] for n in exact]
+    if expected:
+        assert [scores()[n] for n in exact] == pytest.approx([expected[n] for n in exact], abs=0.01)
+    if name in SEARCH_ERRORS:
+        decode("-stack", "1000")
+        assert all(scores()[n] > expected[n] + 0.01 for n in SEARCH_ERRORS[name])

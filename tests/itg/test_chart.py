@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from moses_ext.decoder.backends.backend import open_decoder
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.systems.itg import as_itg
 from phrase_tables.reordering.accuracy import log_odds
 from phrase_tables.reordering.model import Model, save_model

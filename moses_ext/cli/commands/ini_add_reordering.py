@@ -6,22 +6,19 @@ The result is untuned, and only the embedded decoder runs it.
 import argparse
 
 from moses_base.progress import log
-from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.systems.itg_settings import AddReorderingSettings
 
 NAME = "ini add-reordering"
 EXAMPLE = "moses-ext ini add-reordering -f moses.ini --model reordering.npz -o itg.ini"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("-f", "--config", required=True, metavar="moses.ini", help="the system")
-    add("--model", required=True, metavar="MODEL", help="from `reordering train`")
-    add("--no-lexicalised", action="store_true", help="leave out the lexicalised reordering models")
-    options.add_output(parser, "NEW.ini", "the ini to write")
+    add_options(parser, AddReorderingSettings)
 
 
 def run(args: argparse.Namespace) -> None:
-    from moses_ext.systems.itg import add_reordering
+    from moses_ext.systems.itg import run_adding
 
-    add_reordering(args.config, args.model, args.output, lexicalised=not args.no_lexicalised)
+    run_adding(settings_from(args, AddReorderingSettings))
     log.info("The classifier's weights are untuned; with a tuning set, run `moses-ext tune`.")

@@ -2,25 +2,21 @@
 
 import argparse
 
-from moses_ext.cli import options, rae_options
-from phrase_tables.reordering.settings import METHODS, ReorderingSettings
+from moses_base.settings import options_of
+from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from phrase_tables.reordering.settings import ClassifierTraining, ReorderingSettings
 
 NAME = "reordering train"
 EXAMPLE = "moses-ext reordering train --source train.en --target train.de -o reordering.npz"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--source", required=True, metavar="S", help="tokenised text")
-    add("--target", required=True, metavar="T", help="its translation, line by line")
-    add("--alignment", metavar="A", help="Pharaoh or GIZA++ links; else the text is aligned")
-    add("--method", choices=METHODS, default="rae", help="default: rae")
-    add("--start", metavar="MODEL", help="go on from this model, without a random search")
-    options.add_output(parser, "MODEL", "the file to write")
-    rae_options.add_settings(parser, "training", ReorderingSettings)
-    options.add_seed(parser)
-    options.add_threads(parser)
-    options.add_encoding(parser)
+    add_options(parser, ClassifierTraining, omit=["alignment"])
+    parser.add_argument(
+        "--alignment", metavar="A", help=options_of(ClassifierTraining)["alignment"].about
+    )
+    add_options(parser, ReorderingSettings, title="training")
     options.add_json(parser)
 
 
@@ -28,18 +24,11 @@ def run(args: argparse.Namespace) -> None:
     from dataclasses import asdict, astuple
 
     from moses_ext.cli.tables import print_table
-    from phrase_tables.reordering.train import train_reordering
+    from phrase_tables.reordering.train import run_training
 
-    report = train_reordering(
-        options.text_file(args, args.source),
-        options.text_file(args, args.target),
-        args.alignment,
-        args.output,
-        method=args.method,
-        settings=rae_options.settings_from(args, ReorderingSettings),
-        start=args.start,
-        seed=args.seed,
-        threads=args.threads,
+    settings = settings_from(args, ReorderingSettings)
+    report = run_training(
+        settings_from(args, ClassifierTraining, alignment=args.alignment, settings=settings)
     )
     if args.json:
         options.print_json(asdict(report))

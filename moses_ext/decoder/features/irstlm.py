@@ -1,4 +1,4 @@
-"""IRSTLM is an ARPA model whose unknown words share the probability of <unk>."""
+"""IRSTLM is an ARPA model that gives each unknown word the probability 1e-7."""
 
 from dataclasses import dataclass
 
@@ -14,14 +14,14 @@ from moses_ext.decoder.loader import Loader
 
 @dataclass(frozen=True)
 class IrstlmSettings(NgramSettings):
-    dub: int = setting(10_000_000, "The number of words that the language is taken to have.", low=1)
+    dub: int = setting(0, "This is accepted for Moses, where it concerns only the token <unk>.")
 
 
 def _load(feature: CheckedFeature[IrstlmSettings], loader: Loader) -> list[_native.Feature]:
-    model, settings = loader.language_model(feature), feature.settings
+    model, settings = loader.language_model(feature, may_lack_end=True), feature.settings
     return [
         _native.ngram_model(
-            model, settings.factor, counts_unknown=settings.oov_feature, possible_words=settings.dub
+            model, settings.factor, counts_unknown=settings.oov_feature, like_irstlm=True
         )
     ]
 

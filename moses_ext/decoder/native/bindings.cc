@@ -42,6 +42,15 @@ nb::tuple ToPython(const Translation& translation, size_t shown_features) {
                         translation.links, translation.segments, translation.source);
 }
 
+// IRSTLM takes a model without </s>, and scores the end of a sentence as an unknown word.
+std::unique_ptr<lm::base::Model> LoadWithoutEnd(const std::string& path) {
+  lm::ngram::Config config;
+  config.sentence_marker_missing = lm::SILENT;
+  return lmx::RunKenLm(path, config, [&](const lm::ngram::Config& chosen) {
+    return std::unique_ptr<lm::base::Model>(lm::ngram::LoadVirtual(path.c_str(), chosen));
+  });
+}
+
 void BindTables(nb::module_& m) {
   m.attr("PAGE_BYTES") = kPageBytes;
   nb::class_<PhraseFilter>(m, "PhraseFilter")
@@ -96,16 +105,17 @@ void BindTables(nb::module_& m) {
 
 void BindFeatures(nb::module_& m) {
   nb::class_<LanguageModel>(m, "DecoderLm")
-      .def("__init__", [](LanguageModel* self, nb::bytes path) {
+      .def("__init__", [](LanguageModel* self, nb::bytes path, bool may_lack_end) {
         std::string name(base::View(path));
-        new (self) LanguageModel{base::WithoutGil([&] { return lmx::LoadKenLm(name); })};
+        auto load = [&] { return may_lack_end ? LoadWithoutEnd(name) : lmx::LoadKenLm(name); };
+        new (self) LanguageModel{base::WithoutGil(load)};
       });
   nb::class_<Feature>(m, "Feature");
   m.def("word_penalty", &WordPenalty);
   m.def("phrase_penalty", &PhrasePenalty);
   m.def("unknown_word_penalty", &UnknownWordPenalty);
   m.def("ngram_model", &NgramModel, "model"_a, "factor"_a, "classes"_a = nb::none(),
-        "counts_unknown"_a = false, "possible_words"_a = 0);
+        "counts_unknown"_a = false, "like_irstlm"_a = false);
   m.def("operation_sequence_model", &OperationSequenceModel);
   m.def("phrase_length", &PhraseLength);
   m.def("unlinked_words", &UnlinkedWords, "in_target"_a, "factor"_a, "words"_a.none());

@@ -31,11 +31,11 @@ FeaturePointer PhrasePenalty();
 FeaturePointer UnknownWordPenalty();
 
 // language_model.cc. With `classes`, the model scores the class of each word. With
-// `counts_unknown`, a second score counts the words that it lacks. If `possible_words` is not 0,
-// such words share the probability of <unk> with all possible words, as in IRSTLM.
+// `counts_unknown`, a second score counts the words that it lacks. With `like_irstlm`, it scores
+// them as that toolkit does.
 FeaturePointer NgramModel(LanguageModelPointer model, int factor,
                           const std::optional<WordPairs>& classes, bool counts_unknown,
-                          size_t possible_words);
+                          bool like_irstlm);
 
 // operation_sequence.cc
 FeaturePointer OperationSequenceModel(LanguageModelPointer model, int source_factor,

@@ -37,10 +37,9 @@ template <class Lm>
 class NgramFeature final : public Feature, BlockScorer {
  public:
   NgramFeature(std::shared_ptr<const Lm> model, int factor, const std::optional<WordPairs>& classes,
-               bool counts_unknown, size_t possible_words)
+               bool counts_unknown, bool like_irstlm)
       : lm_(std::move(model)), factor_(factor), counts_unknown_(counts_unknown) {
-    size_t known_words = lm_->GetVocabulary().Bound();
-    if (possible_words > known_words) unknown_share_ = -std::log10(possible_words - known_words);
+    if (like_irstlm) FollowIrstlm();
     if (!classes) return;
     classes_.emplace();
     for (const auto& [word, name] : *classes) {
@@ -55,7 +54,7 @@ class NgramFeature final : public Feature, BlockScorer {
     traits.state_bytes = sizeof(KeyedState);
     traits.state_has_key = true;
     traits.target_factors = 1u << factor_;
-    traits.adds_exact_scores = counts_unknown_ || unknown_share_ != 0;
+    traits.adds_exact_scores = counts_unknown_ || unknown_shift_ != 0;
     return traits;
   }
 
@@ -76,16 +75,14 @@ class NgramFeature final : public Feature, BlockScorer {
       phrase.words()[phrase.size++] = {id, score};
       if (id != lm::kUNK) return;
       if (counts_unknown_) exact.Add(kUnknownWords, 1);
-      if (unknown_share_ != 0) exact.Add(kLogProbability, unknown_share_);
+      if (unknown_shift_ != 0) exact.Add(kLogProbability, unknown_shift_);
     });
     phrase.after.key = StateHash(phrase.after.ngram);
     float rest = 0;
     for (size_t i = phrase.size; i-- > 0;) rest += std::exchange(phrase.words()[i].rest, rest);
   }
 
-  void Start(void* state) const override {
-    new (state) KeyedState{StateHash(lm_->BeginSentenceState()), lm_->BeginSentenceState()};
-  }
+  void Start(void* state) const override { new (state) KeyedState{StateHash(start_), start_}; }
 
   void Extend(const void* before, const PlacedOption& option, void* after,
               Scores& scores) const override {
@@ -94,7 +91,7 @@ class NgramFeature final : public Feature, BlockScorer {
     double score = ScoreInContext(*static_cast<const KeyedState*>(before), phrase, next);
     if (option.completes && phrase.size > 0) {  // After a dropped word, Moses scores no </s>.
       lm::ngram::State unused;
-      score += lm_->Score(next.ngram, lm_->GetVocabulary().EndSentence(), unused);
+      score += lm_->Score(next.ngram, lm_->GetVocabulary().EndSentence(), unused) + end_shift_;
     }
     scores.Add(kLogProbability, score);
   }
@@ -104,7 +101,8 @@ class NgramFeature final : public Feature, BlockScorer {
     if (score == kUnknownWords) return {0, 0};
     const auto& phrase = *static_cast<const ScoredPhrase*>(data);
     size_t order = lm_->Order();
-    return {-INFINITY, phrase.size >= order ? phrase.words()[order - 2].rest : 0};
+    float context_free = phrase.size >= order ? phrase.words()[order - 2].rest : 0;
+    return {-INFINITY, context_free + std::max(end_shift_, 0.f)};
   }
 
   // Blocks are scored before their context is known, as in Heafield et al. (2011).
@@ -114,9 +112,8 @@ class NgramFeature final : public Feature, BlockScorer {
   size_t BlockBytes() const override { return sizeof(BlockState); }
 
   void StartBlock(void* state) const override {
-    Rule rule(*lm_, *static_cast<BlockState*>(state));
-    rule.BeginSentence();
-    rule.Finish();
+    auto& block = *new (state) BlockState{{}, start_};
+    block.left.full = true;  // Nothing can come before it.
   }
 
   void ScoreBlock(const PhrasePair&, const void* data, void* state, Scores& scores) const override {
@@ -132,7 +129,7 @@ class NgramFeature final : public Feature, BlockScorer {
     rule.BeginNonTerminal(*static_cast<const BlockState*>(left));
     rule.NonTerminal(*static_cast<const BlockState*>(right));
     if (ends) rule.Terminal(lm_->GetVocabulary().EndSentence());
-    scores.Add(kLogProbability, rule.Finish());
+    scores.Add(kLogProbability, rule.Finish() + (ends ? end_shift_ : 0));
   }
 
   uint64_t BlockKey(const void* state) const override {
@@ -144,6 +141,18 @@ class NgramFeature final : public Feature, BlockScorer {
  private:
   using BlockState = lm::ngram::ChartState;
   using Rule = lm::ngram::RuleScore<Lm>;
+
+  // Under Moses, IRSTLM gives each word that it lacks one fixed probability, whatever that of <unk>
+  // is, and fills the whole history of the first word with <s>.
+  void FollowIrstlm() {
+    constexpr float kLogOfUnknown = -7;
+    lm::ngram::State unused;
+    unknown_shift_ = kLogOfUnknown - lm_->Score(lm_->NullContextState(), lm::kUNK, unused);
+    if (lm_->GetVocabulary().EndSentence() == lm::kUNK) end_shift_ = unknown_shift_;
+    for (size_t filled = 1; filled + 1 < lm_->Order(); ++filled) {
+      lm_->Score(lm::ngram::State(start_), lm_->GetVocabulary().BeginSentence(), start_);
+    }
+  }
 
   lm::WordIndex Index(std::string_view word) const {
     if (!classes_) return IndexOf(*lm_, word);
@@ -172,7 +181,9 @@ class NgramFeature final : public Feature, BlockScorer {
   std::shared_ptr<const Lm> lm_;
   int factor_;
   bool counts_unknown_;
-  float unknown_share_ = 0;  // The log of the part of <unk>'s probability that one word gets.
+  float unknown_shift_ = 0;  // This is added to the log probability of <unk>.
+  float end_shift_ = 0;      // This is the same for </s>, if the model lacks it.
+  lm::ngram::State start_ = lm_->BeginSentenceState();
   std::optional<base::FlatMap<lm::WordIndex>> classes_;
 };
 
@@ -180,8 +191,8 @@ class NgramFeature final : public Feature, BlockScorer {
 
 FeaturePointer NgramModel(LanguageModelPointer model, int factor,
                           const std::optional<WordPairs>& classes, bool counts_unknown,
-                          size_t possible_words) {
-  return MakeForModel<NgramFeature>(model, factor, classes, counts_unknown, possible_words);
+                          bool like_irstlm) {
+  return MakeForModel<NgramFeature>(model, factor, classes, counts_unknown, like_irstlm);
 }
 
 }  // namespace decoder
