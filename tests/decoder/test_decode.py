@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -244,3 +245,27 @@ def test_any_markup_is_refused_or_stays_within_its_words(pieces):
         return
     for begin, end, *_ in (*sentence.forced, *sentence.zones):
         assert 0 <= begin < end <= len(sentence.words)
+
+
+def test_a_long_line_without_a_distortion_limit_gets_a_wide_one(decode):
+    line = " ".join(map(str, range(400)))
+    done = decode("-dl", -1, "-s", 5, "-weight-overwrite", "Distortion0= -1", text=line)
+    order = list(map(int, done.out.split()))
+    assert sorted(order) == list(range(400)) and "distortion limit of 40" in done.err
+    assert 20 < max(abs(after - before - 1) for before, after in pairwise(order)) <= 40
+
+
+def test_no_damage_to_an_index_changes_a_translation(cli, decode, tmp_path):
+    table = "".join(f"s{n} ||| t{n} ||| 0.5 ||| 0-0\n" for n in range(600))
+    expected = decode(table=table, text=" ".join(f"s{n}" for n in range(0, 600, 7))).out
+    system, index = ["-f", tmp_path / "moses.ini"], tmp_path / "table.index"
+    cli("ini", "index", *system)
+    whole, refusals = index.read_bytes(), 0
+    for place in (*range(3, len(whole), 1201), *range(len(whole) - 140, len(whole), 13)):
+        index.write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
+        done = cli("decode", *system, "-i", tmp_path / "in", "-dl", 0)
+        refusals += "table.index is damaged" in done.err
+        assert done.out == expected or (done.code == 2 and "is damaged" in done.err)
+    index.write_bytes(bytes(100) + whole[100:])
+    cli("ini", "index", *system)
+    assert index.read_bytes() == whole and refusals > 10

@@ -1,13 +1,14 @@
 """The ITG search, against trying every derivation."""
 
 import math
+import re
 from itertools import permutations
 
 import numpy as np
 import pytest
 
 from moses_ext.decoder.backends.opening import open_decoder
-from moses_ext.systems.itg import as_itg
+from moses_ext.systems.itg import as_itg, with_classifier
 from phrase_tables.reordering.accuracy import log_odds
 from phrase_tables.reordering.model import Model, save_model
 from random_classifier import examples_of, random_classifier
@@ -103,3 +104,24 @@ def test_a_long_sentence_moves_no_word_past_the_span_limit(tmp_path):
     order = [int(word) for word in text.split()]
     assert sorted(order) == list(range(600)) and empty == ""
     assert 2 <= max(abs(place - word) for place, word in enumerate(order)) < 5
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_classifiers_score_the_same_tree_from_left_to_right(tmp_path, seed):
+    model = RandomModel(seed)
+    words = " ".join(model.rng.choices(SOURCE, k=5))
+    ini = model.write(tmp_path)
+    for method in ("maxent", "rae"):
+        path = tmp_path / f"{method}.npz"
+        save_model(path, Model(random_classifier(method, SOURCE, TARGET, seed), {}))
+        ini = with_classifier(ini, path, beside=True)
+    limits = {"itg-constraint": [], "stack": ["0"], "output-search-graph": ["unused"]}
+    forward = ini.with_options(NO_PRUNING | limits)
+    with open_decoder(ini, [words]) as decoder:
+        (parsed,) = decoder.decode([words], as_itg(ini, None).with_options(NO_PRUNING), 3000)
+        (found,) = decoder.decode([words], forward, 1)
+    best = found.n_best[0]
+    twins = [entry.features for entry in parsed.n_best if entry.text == best.text]
+    assert pytest.approx(best.features, abs=1e-3) in twins and all(best.features[-6::3])
+    searched = re.findall(r" score=(\S+).* forward=-1 ", found.search_graph)
+    assert max(map(float, searched)) == pytest.approx(best.score, abs=1e-3)
