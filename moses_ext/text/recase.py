@@ -31,6 +31,8 @@ from moses_ext.text.settings import RecaserSettings
 from moses_ext.text.truecase import lower
 
 FORMAT_VERSION = 1
+# A capital would make another unit of these, or at least look like one: mg, µg, mmol.
+UNIT_SYMBOL = re.compile(r"[µμ].*|[kmcdnp]?(?:g|l|m|s|mol)|mcg|min")
 
 # More lines of one text hardly change the counts of its frequent words.
 _MOST_LINES = 200_000
@@ -175,7 +177,8 @@ class Recaser:
         recased = []
         for place, word in enumerate(words):
             capitals, total, usual = self._words.get(word, (0, 0, ""))
-            prior = _TAGGER_CONFIDENCE if nouns[place] else 1 - _TAGGER_CONFIDENCE
+            is_noun = nouns[place] and not UNIT_SYMBOL.fullmatch(word)
+            prior = _TAGGER_CONFIDENCE if is_noun else 1 - _TAGGER_CONFIDENCE
             odds = _log_odds(capitals, total, prior, _PRIOR_COUNT)
             odds += self._following.get(words[place - 1], 0) if place else 0
             odds += self._preceding.get(words[place + 1] if place + 1 < len(words) else "", 0)

@@ -1,6 +1,6 @@
 """These functions read a lab's glossaries (TSV, CSV, TBX) and translation memories (TMX)."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from moses_base.errors import InputError, PathArg, display_name
 from moses_base.progress import log
@@ -67,7 +67,21 @@ def _glossary_units(path: PathArg, source: str, target: str) -> Iterator[Unit]:
         return _tbx_units(path, source)
     if "<tmx" in head:
         return read_tmx(path, request)
-    return read_tsv(path, request) if "\t" in head else read_csv(path, request)
+    first_line = head.lstrip().partition("\n")[0]
+    is_plain_tsv = "\t" in first_line and not first_line.startswith('"')
+    return _table_units(read_tsv if is_plain_tsv else read_csv, path, request)
+
+
+def _table_units(
+    read: Callable[[PathArg, Request], Iterator[Unit]], path: PathArg, request: Request
+) -> Iterator[Unit]:
+    try:
+        yield from read(path, request)
+    except InputError as error:
+        problem, names_option, _ = error.message.partition("say which to read with --columns")
+        if names_option:  # That is an option of the corpus commands.
+            error.message = f"{problem}head two of them with {' and '.join(request.languages)}"
+        raise
 
 
 def read_glossaries(paths: Sequence[PathArg], source: str, target: str) -> Glossary:

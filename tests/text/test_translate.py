@@ -64,6 +64,7 @@ def translator(system):
         ("The house is RED.", "Das Haus ist ROT."),
         ("Take your book, and they are small.", "Nehmen Sie Ihr Buch, und sie sind klein."),
         ("Take it, and K.", "Nehmen Sie it, und K."),
+        ("Take 5 µg, 3 mL and 2 mmol.", "Nehmen Sie 5 µg, 3 mL und 2 mmol."),
         ("The iPhone is in McKinley.", "Das iPhone ist in McKinley."),
         ("The house costs 1,234.50 €.", "Das Haus kostet 1.234,50 €."),
         ("Take 2.5mg/ml and 0.5-1.5%.", "Nehmen Sie 2,5mg/ml und 0,5-1,5 %."),
@@ -225,8 +226,8 @@ TBX = """<martif type="TBX"><text><body><termEntry>
 
 @pytest.mark.parametrize(
     "content",
-    ["small house\tTiny House\nIS\tSoll", "de,en\nTiny House,small house\nHeim,small", TBX],
-    ids=["tsv", "csv", "tbx"],
+    ["small house\tTiny House\nIS\tSoll", '"small house"\t"Tiny House"', "de,en\nTiny House,small house\nHeim,small", TBX],
+    ids=["tsv", "quoted", "csv", "tbx"],
 )
 def test_a_glossary_forces_terms(translated, tmp_path, content):
     glossary = write(tmp_path / "terms", [content])

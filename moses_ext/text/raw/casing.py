@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from moses_ext.text.raw.pieces import WORD
 from moses_ext.text.raw.source import Forced, SourceSentence
-from moses_ext.text.recase import Recaser
+from moses_ext.text.recase import UNIT_SYMBOL, Recaser
 
 _SENTENCE_END = frozenset(".:?!")
-_ABBREVIATION = re.compile(r"\w\w?|[^aeiouyäöü]+|.*\d.*|.?mol|min")  # Such as mg, or b12.
+_ABBREVIATION = re.compile(r"\w\w?|[^aeiouyäöü]+|.*\d.*")  # Such as "et", "www" or "b12".
 # German writes these with a capital when they address the reader, which only the source tells.
 _POLITE_IN_GERMAN = re.compile(r"sie|ihnen|ihr(?:e[mnrs]?)?")
 _SECOND_PERSON = frozenset(["you", "your", "yours", "yourself", "please"])
@@ -33,7 +33,8 @@ def copied_from(word: TargetWord, source: SourceSentence) -> int | None:
 
 
 def _capitalised(word: str) -> str:
-    return word[:1].upper() + word[1:] if word[:2] == word[:2].lower() else word  # Not "pH".
+    keeps_case = word[:2] != word[:2].lower() or UNIT_SYMBOL.fullmatch(word)  # As "pH" does.
+    return word if keeps_case else word[:1].upper() + word[1:]
 
 
 def _in_capitals(text: str) -> bool:
@@ -52,7 +53,9 @@ def copy_case(words: Sequence[TargetWord], source: SourceSentence, recaser: Reca
             word.text = "-".join(special.get(p.lower(), p) for p in word.text.split("-"))
         origin = copied_from(word, source)
         written = "" if origin is None else source.written[origin]
-        if is_headline:
+        if UNIT_SYMBOL.fullmatch(word.text):
+            word.text = written or word.text
+        elif is_headline:
             word.text = word.text.upper()
         elif written.istitle() and not any(map(str.isdigit, written)):
             is_letter = len(written) == 1  # As in "vitamin K".

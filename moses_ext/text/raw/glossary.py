@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from moses_ext.text.normalise import normalise
 from moses_ext.text.raw.pieces import Span
 
+_LONGEST_ACRONYM = 5
+
 
 class Glossary:
-    """A term matches whole tokens in any case, but one in capitals, such as IT, only as written.
+    """A term matches whole tokens in any case, but an acronym, such as IT, only as written.
 
     Of two entries for one term, the first counts.
     """
@@ -18,7 +20,7 @@ class Glossary:
         for source, target in entries:
             term, translation = normalise(source), normalise(target)
             self._as_written.setdefault(term, translation)
-            if not term.isupper():
+            if not (term.isupper() and len(term) <= _LONGEST_ACRONYM):
                 self._any_case.setdefault(term.casefold(), translation)
         self._longest = max(map(len, self._as_written), default=0)
 

@@ -48,8 +48,8 @@ class _Reader:
         if fence and (self.is_markdown or "`" in fence[1]):
             self.closing_fence = fence[1]
             return False
-        if self.is_markdown and self.number == 1 and line == "---":  # Front matter follows.
-            self.closing_fence = line
+        if self.is_markdown and self.number == 1 and line.rstrip() == "---":
+            self.closing_fence = "---"  # It ends the front matter.
         if not any(map(str.isalnum, line)) or _COMMAND_OR_LINK_TARGET.match(line):
             return False
         indent = len(line.expandtabs(_CODE_INDENT)) - len(line.expandtabs(_CODE_INDENT).lstrip())
