@@ -14,6 +14,7 @@ from moses_ext.experiment.draft import SystemDraft
 from moses_ext.experiment.graph import Node
 from moses_ext.experiment.planning.plan import Plan
 from moses_ext.experiment.publishing import publish, remove_others
+from moses_ext.experiment.running.watcher import without_hashes
 from moses_ext.experiment.step import File
 from moses_ext.experiment.steps.evaluation.compare import final_text
 from moses_ext.work_folder import Json, finished
@@ -47,7 +48,7 @@ def gather(plan: Plan) -> Json:
     return {
         "systems": systems,
         "signature": next((system["signature"] for system in systems if system["test"]), None),
-        "warnings": _warnings(records, systems),
+        "warnings": [without_hashes(text, work) for text in _warnings(records, systems)],
         "config": config.model_dump(mode="json", exclude={"systems"})
         | {"systems": {name: _given(system) for name, system in config.systems.items()}},
         "inputs": [file for path, file in files.items() if path not in inputs.programs],
@@ -124,6 +125,13 @@ def _warnings(records: Mapping[Node, Json], systems: list[Json]) -> list[str]:
         for warning in record["warnings"]:
             speakers.setdefault(warning, node.label)
     warnings = [f"{label}: {warning}" for warning, label in speakers.items()]
+    for system in systems:
+        adaptations = [run for run in system["tuning"] if run.get("base_bleu") is not None]
+        if adaptations and all(run["bleu"] <= run["base_bleu"] for run in adaptations):
+            warnings.append(
+                f"{system['name']}: adaptation did nothing, for it never beat the base system on "
+                "the tuning set. Check that it and the in-domain text are of one domain."
+            )
     if untuned := [system["name"] for system in systems if not system["tuned"]]:
         warnings.append(
             f"untuned, for there is no tuning set: {', '.join(untuned)}. A new language model "

@@ -83,8 +83,8 @@ def parts_table(results: Entry) -> Table:
     ]
     for system in (system for system in results["systems"] if system["tuning"]):
         runs = system["tuning"]
-        gain = fmean(run["bleu"] - run["curve"][0] for run in runs)
-        rows.append([system["name"], "tuning", "its first weights", gain])
+        if gains := [max(run["curve"]) - run["curve"][0] for run in runs if run["curve"]]:
+            rows.append([system["name"], "tuning", "its first weights", fmean(gains)])
         if gains := [
             run["reranked_bleu"] - run["bleu"] for run in runs if run.get("reranked_bleu")
         ]:
@@ -92,6 +92,17 @@ def parts_table(results: Entry) -> Table:
                 [system["name"], "reranking, on the tuning set", "its decoder", fmean(gains)]
             )
     return Table(["system", "part", "against", "gain in BLEU"], rows)
+
+
+def choices_table(systems: Sequence[Entry]) -> Table:
+    """Return what each part of `adapt` did, in the run that systems/NAME holds."""
+    rows = []
+    for system in systems:
+        best = max(system["tuning"], key=lambda run: run["bleu"], default=None)
+        for choice in (best or system.get("adaptation", {})).get("choices", ()):
+            used = "yes" if choice["used"] else "no"
+            rows.append([system["name"], choice["part"], used, choice["reason"]])
+    return Table(["system", "part", "used", "why"], rows)
 
 
 def untranslated_share(system: Entry) -> float | None:

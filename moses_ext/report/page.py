@@ -57,6 +57,7 @@ def _sections(results: Entry) -> list[_Section]:
             "is on the tuning set, and the others are on the test set.",
             causes.parts_table(results),
         ),
+        _Section("What adapt chose", "choices", table=causes.choices_table(systems)),
         _Section(
             "Untranslated words",
             "untranslated",

@@ -13,6 +13,7 @@ from moses_ext.decoder.ini.ini import Ini
 from moses_ext.text.language import language_name, primary_language
 
 _FREQUENT_WORDS = 20
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _ONE_WORD_SOURCE = re.compile(rb"\n([^ \n]+) \|\|\| ")
 
 _LANGUAGE_SAMPLE_LINES = 60
@@ -26,7 +27,7 @@ _UNSEEN_COUNT = 0.5
 class Untranslated:
     """These are the running words of a test set that a system did not know, and so copied."""
 
-    words: int  # All running words that have a letter.
+    words: int  # All running words, without numbers, signs and codes such as B12.
     untranslated: int
     most_frequent: list[tuple[str, int]]
 
@@ -44,7 +45,7 @@ def untranslated_words(ini: Ini, source: PathArg, translation: PathArg) -> Untra
     for line, translated in zip(
         read_lines(source, "fields"), read_lines(translation, "fields"), strict=True
     ):
-        words = [word for word in line.split(" ") if any(map(str.isalpha, word)) and word[0] != "&"]
+        words = list(filter(_WORD.fullmatch, line.split(" ")))
         total += len(words)
         copied += Counter(words) & Counter(translated.split(" "))
     unknown = {word.encode() for word in copied}

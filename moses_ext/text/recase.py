@@ -42,6 +42,10 @@ _PRIOR_COUNT = 1.5  # The tagger's opinion weighs as much as this many sightings
 _TAGGER_CONFIDENCE = 0.95
 # A word that ends in a hyphen is the first part of a compound noun.
 _NOUN_ENDING = re.compile(r"(?<=\w{3})(?:(?:ung|heit|keit|schaft|tion|sion|ität)(?:en)?|ismus|-)$")
+_ADJECTIVE_ENDING = re.compile(r"(?<=\w{3})(?:isch|lich|ig|iv|al|är|ös|bar|igt|iert)e[mnrs]?$")
+_BEFORE_A_NOUN = frozenset(["das", "dem", "beim", "zum", "vom", "im"])
+_PARTS_OF_NAMES = frozenset(["von", "van", "de", "der", "des", "zu", "oder"])
+_SHORTEST_COMPOUND = 12
 _CONTEXT_PRIOR_COUNT = 5.0
 _WEIGHT_BEFORE, _WEIGHT_AFTER = 0.6, 0.4
 _WELL_KNOWN_COUNT = 5
@@ -121,10 +125,23 @@ def _german_nouns(words: Sequence[str]) -> list[bool]:
     """Return whether each word of a lowercased sentence is a noun, a name or a foreign word."""
     heads = [word.rpartition("-")[2][-_LONGEST_TAGGED_WORD:] or "-" for word in words]
     tags = _german_tagger().tag_sent(heads, taglevel=0, casesensitive=False)
-    return [
-        tag.startswith(("NN", "NE", "FM")) or bool(_NOUN_ENDING.search(word))
-        for tag, word in zip(tags, words, strict=True)
-    ]
+    nouns = [tag.startswith(("NN", "NE", "FM")) for tag in tags]
+    # The tagger trusts a grammar that translations often break, so plain patterns overrule it.
+    for place, (word, tag) in enumerate(zip(heads, tags, strict=True)):
+        before = words[place - 1] if place else ""
+        is_before_noun = any(nouns[place + 1 : place + 2])
+        ends_phrase = not "".join(words[place + 1 : place + 2]).strip(".()")
+        if _NOUN_ENDING.search(words[place]):
+            nouns[place] = True
+        elif tag.startswith("VV") and word.endswith("en") and before in _BEFORE_A_NOUN:
+            nouns[place] = True  # As in "beim Essen".
+        elif tag == "ADJ(A)" and ends_phrase and len(word) >= _SHORTEST_COMPOUND:
+            nouns[place] = not _ADJECTIVE_ENDING.search(word)  # It describes no noun, so it is one.
+        elif word in _PARTS_OF_NAMES:
+            nouns[place] = False
+        elif nouns[place] and is_before_noun and _ADJECTIVE_ENDING.search(word):
+            nouns[place] = False
+    return nouns
 
 
 def _log_odds(capitals: float, total: float, prior: float, prior_count: float) -> float:

@@ -28,6 +28,7 @@ your|ihr|0-0
 has|hat|0-0
 read|gelesen|0-0
 in|in|0-0
+ok|auf ok|0-0 0-1
 has read the book|hat das buch gelesen|0-0 1-3 2-1 3-2
 .|.|0-0
 ,|,|0-0"""
@@ -43,7 +44,8 @@ INI = """\
 UnknownWordPenalty
 WordPenalty
 PhrasePenalty
-PhraseDictionaryMemory name=TranslationModel0 num-features=1 path=table
+PhraseDictionaryMemory name=TranslationModel0 num-features=1 path=table \
+input-factor=0 output-factor=0
 Distortion
 KENLM name=LM0 factor=0 path=lm.arpa order=2
 [weight]

@@ -4,6 +4,7 @@ import pytest
 
 import toy
 from moses_ext.decoder.ini.ini import read_ini
+from moses_ext.experiment.running.watcher import without_hashes
 from moses_ext.report.advice import advice
 from moses_ext.report.causes import parts_table
 from moses_ext.report.page import write_report
@@ -73,7 +74,7 @@ def test_each_part_is_set_against_the_nearest_system(results):
         ["more", 'table: "second"', "lm", -1.0],
     ]
     findings = " ".join(point.finding for point in advice(results))
-    assert "lm scores best, 3.00 BLEU above base" in findings and "loses 1.00" in findings
+    assert "`lm` scores best, 3.00 BLEU above `base`" in findings and "loses 1.00" in findings
 
 
 def test_the_report_keeps_text_as_it_is_and_no_table_of_an_earlier_run(results, tmp_path):
@@ -87,6 +88,11 @@ def test_the_report_keeps_text_as_it_is_and_no_table_of_an_earlier_run(results, 
         assert (tmp_path / "report" / "against.csv").exists() == (len(systems) == 3)
     assert "?a&amp;copy=2" in page and "it &#39;s" in page and "&lt;b&gt;a warning" in page
     assert (tmp_path / "report" / "mine.csv").exists()
+
+
+def test_messages_call_a_file_by_its_step(tmp_path):
+    message = f"reading {tmp_path}/lm-a.b-0123456789/lm.arpa and /data/x-0123456789/y"
+    assert without_hashes(message, tmp_path) == "reading lm-a.b's lm.arpa and /data/x-0123456789/y"
 
 
 def test_a_run_leaves_systems_that_translate_raw_text(cli, toy_system, tmp_path):

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.decoder.raw import RawTranslator
+from moses_ext.systems.reranker import Reranker
 from moses_ext.text.packing import pack_preparation
 from moses_ext.text.preparation import Preparation, Side, read_preparation
 from moses_ext.text.raw.decoded import Decoded
@@ -65,6 +66,7 @@ def translator(system):
         ("Take your book, and they are small.", "Nehmen Sie Ihr Buch, und sie sind klein."),
         ("Take it, and K.", "Nehmen Sie it, und K."),
         ("Take 5 µg, 3 mL and 2 mmol.", "Nehmen Sie 5 µg, 3 mL und 2 mmol."),
+        ("Take <b>OK</b>.", "Nehmen Sie auf <b>OK</b>."),
         ("The iPhone is in McKinley.", "Das iPhone ist in McKinley."),
         ("The house costs 1,234.50 €.", "Das Haus kostet 1.234,50 €."),
         ("Take 2.5mg/ml and 0.5-1.5%.", "Nehmen Sie 2,5mg/ml und 0,5-1,5 %."),
@@ -154,6 +156,30 @@ def test_every_item_and_tag_comes_out_once_and_whole(translator, is_shuffled):
         ElementTree.fromstring(f"<s>{tags}</s>")  # It refuses tags that do not nest.
 
 
+@pytest.mark.parametrize("search", ["1", "itg"])
+def test_other_searches_take_raw_text(translated, search):
+    text = translated(
+        "%s has <b>read</b> the book %d.\n", f"--decoder-flags=-search-algorithm {search}"
+    )
+    assert text == "%s hat das Buch <b>gelesen</b> %d.\n"
+
+
+def test_moses_gives_the_same_text(translated, moses_root):
+    raw = "%s has <b>read</b> the book in {x}. It costs 1.5, see %d.\n"
+    assert translated(raw, "--moses-root", moses_root) == translated(raw)
+
+
+def test_a_reranker_has_the_last_word(translated, system, tmp_path):
+    folder = shutil.copytree(system, tmp_path / "copy")
+    ini = read_ini(folder / "moses.ini")
+    # This one outweighs the decoder's dislike of jumps.
+    weights = [-9.0 * (name == "Distortion0") for name in ini.layout]
+    Reranker([], 5, {name: ini.weights[name] for name in ini.layout}, weights).write_beside(
+        ini.path
+    )
+    assert translated("house <b>book</b>\n", system=folder) == "<b>Buch</b> Haus\n"
+
+
 def test_placeholders_without_names_keep_their_order(system):
     jumpy = read_ini(system / "moses.ini").with_weights({"Distortion0": [-1]})
     with RawTranslator(jumpy, read_preparation(system), threads=1) as raw:
@@ -226,7 +252,12 @@ TBX = """<martif type="TBX"><text><body><termEntry>
 
 @pytest.mark.parametrize(
     "content",
-    ["small house\tTiny House\nIS\tSoll", '"small house"\t"Tiny House"', "de,en\nTiny House,small house\nHeim,small", TBX],
+    [
+        "small house\tTiny House\nIS\tSoll",
+        '"small house"\t"Tiny House"',
+        "de,en\nTiny House,small house\nHeim,small",
+        TBX,
+    ],
     ids=["tsv", "quoted", "csv", "tbx"],
 )
 def test_a_glossary_forces_terms(translated, tmp_path, content):
@@ -261,6 +292,11 @@ def test_the_recaser_learns_from_context(tmp_path):
     train_recaser([write(tmp_path / "cased", lines)], tmp_path / "model", lang="en", threads=1)
     recased = Recaser("en", tmp_path / "model")(["so", "met", "bill", "the", "bill", "nato", "zz"])
     assert recased == ["so", "met", "Bill", "the", "bill", "NATO", "zz"]
+
+
+def test_german_nouns_need_no_model():
+    cased = "beim Essen nimmt er 5 mg von der klinischen Lösung aus einer Durchstechflasche ."
+    assert Recaser("de")(cased.lower().split()) == cased.split()
 
 
 def test_a_labs_tokeniser_may_change_words(system):

@@ -1,5 +1,6 @@
 """The watcher relays the steps' logs, which works the same for jobs on other machines."""
 
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,6 +14,12 @@ from moses_ext.work_folder import DONE, LOG, read_json
 
 # A step that outlasts its estimate stays at this share until it is done.
 _MOST_SHARE_WHILE_RUNNING = 0.9
+
+
+def without_hashes(message: str, work: Path) -> str:
+    """Call a step's file by the step's label: "lm-train's lm.arpa", not its hashed path."""
+    step_folder = rf"{re.escape(str(work))}/([\w.-]+)-[0-9a-f]{{10}}/"
+    return re.sub(step_folder, r"\1's ", message)
 
 
 class Watcher:
@@ -67,4 +74,4 @@ class Watcher:
             if line.startswith(("Traceback", "error: ")):
                 self._failing.add(node)  # The cause is told once, at the end.
             if node not in self._failing:
-                log.info("    %s: %s", node.label, line)
+                log.info("    %s: %s", node.label, without_hashes(line, self._work))

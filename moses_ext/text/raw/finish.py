@@ -56,6 +56,7 @@ class Finisher:
 
     def __call__(self, source: SourceSentence, decoded: Decoded) -> Finished:
         words, phrases = self._words(source, decoded)
+        _keep_links_to_copies(words, source)
         _keep_versions(words, source)
         if self._recaser and self._is_english_to_german:
             casing.address_politely(words, source)
@@ -138,6 +139,15 @@ def _is_code(word: TargetWord) -> bool:
 
 def _covering(spans: Sequence[Span], tokens: Span) -> Span:
     return Span(spans[tokens.begin].begin, spans[tokens.end - 1].end)
+
+
+def _keep_links_to_copies(words: Sequence[TargetWord], source: SourceSentence) -> None:
+    """Link a copied word to its copy alone: "OK" is no part of the "auf" in "auf OK"."""
+    origins = [copied_from(word, source) for word in words]
+    copied = set(origins)
+    for word, origin in zip(words, origins, strict=True):
+        if word.forced is None:
+            word.sources = [n for n in word.sources if n == origin or n not in copied]
 
 
 def _keep_versions(words: Sequence[TargetWord], source: SourceSentence) -> None:
