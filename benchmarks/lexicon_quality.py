@@ -20,12 +20,11 @@ from phrase_tables.lexica.lexicon import read_lexicon
 from phrase_tables.lexica.merge import merge_lexica
 from phrase_tables.lexica.pivot import pivot_lexicon
 from phrase_tables.lexica.thesaurus import DEBIAN_THESAURUS, read_thesaurus
-from phrase_tables.rae.build import Recipe
 from phrase_tables.rae.lexicon import rae_lexicon
 from phrase_tables.rae.model import load_rae
 from phrase_tables.rae.neighbours import Neighbours, recall
 from phrase_tables.rae.phrases import capped, frequent_phrases, phrase_vectors
-from phrase_tables.rae.settings import SearchSettings
+from phrase_tables.rae.settings import Recipe, SearchSettings
 from phrase_tables.rae.texts import open_texts
 from phrase_tables.training.train import PHRASE_TABLE, train
 

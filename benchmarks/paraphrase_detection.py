@@ -14,8 +14,8 @@ import numpy as np
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.text.prepare import prepare
-from phrase_tables.rae.build import Recipe
 from phrase_tables.rae.detection import fit_detector, load_detector, read_pairs, train_detector
+from phrase_tables.rae.settings import Recipe
 
 TARGET = 0.74
 TEXTS = ("train.en.gz", "pool-parallel.en.gz", "in-domain.en.gz")

@@ -3,16 +3,8 @@
 import argparse
 from collections.abc import Collection
 
-from moses_base.settings import Settings
 from moses_ext.cli.records import add_options, settings_from
 from phrase_tables.rae.settings import CodeBookSettings, Recipe, TrainingSettings
-
-__all__ = ["add_recipe", "add_settings", "recipe_from", "settings_from"]
-
-
-def add_settings(parser: argparse.ArgumentParser, title: str, record: type[Settings]) -> None:
-    """Add a record's options under a heading."""
-    add_options(parser, record, title=title)
 
 
 def add_recipe(parser: argparse.ArgumentParser, omit: Collection[str] = ()) -> None:

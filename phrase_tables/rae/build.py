@@ -17,8 +17,6 @@ from phrase_tables.rae.texts import Texts
 from phrase_tables.rae.training import train_network
 from phrase_tables.rae.word2vec import read_code_book
 
-__all__ = ["Recipe", "build_rae"]
-
 _MOST_TREES = 200_000
 _TOO_MANY_UNKNOWN = 0.3
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-from moses_base import settings as base
 from moses_base.errors import InputError, PathArg
 from moses_base.settings import (
     Settings,
     input_file,
     output_file,
     seed_setting,
+    setting,
     threads_setting,
 )
 from phrase_tables.lexica.settings import (
@@ -19,18 +19,6 @@ from phrase_tables.lexica.settings import (
     min_coverage_setting,
     min_levenshtein_setting,
 )
-
-__all__ = ["Settings", "setting"]
-
-
-def setting(default: base.Value, about: str, *allowed: Any, **details: Any) -> base.Value:
-    """Declare a setting. The reordering classifiers still give their limits by position."""
-    if allowed and isinstance(default, str):
-        details["choices"] = allowed
-    elif allowed:
-        details["low"], details["high"] = allowed
-    return base.setting(default, about, **details)
-
 
 _MOST = 1e6  # No rate, length or decay that trains comes near it.
 

@@ -8,12 +8,11 @@ from scipy.spatial.distance import cdist
 
 from moses_base.errors import InputError
 from phrase_tables.lexica.lexicon import read_lexicon
-from phrase_tables.rae.build import Recipe
 from phrase_tables.rae.detection import load_detector, read_pairs
 from phrase_tables.rae.lexicon import rae_lexicon
 from phrase_tables.rae.neighbours import Neighbours, recall
 from phrase_tables.rae.pair_features import dynamic_pool
-from phrase_tables.rae.settings import CodeBookSettings, SearchSettings, TrainingSettings
+from phrase_tables.rae.settings import CodeBookSettings, Recipe, SearchSettings, TrainingSettings
 from support import read, write
 
 # In the text, the two words of a set stand in the same places.
