@@ -13,7 +13,7 @@ from moses_base.settings import (
     setting,
     threads_setting,
 )
-from moses_ext.adaptation.parts import NEURAL_LM, PART_NAMES
+from moses_ext.adaptation.parts import NEURAL_LM, PART_NAMES, TABLE_MAKERS, TABLE_MIXTURE
 from moses_ext.systems.tune_settings import INI_FLAGS
 
 if TYPE_CHECKING:
@@ -98,4 +98,6 @@ class AdaptSettings(Settings):
     def part_names(self) -> list[str]:
         """Return the parts that are switched on, in the order in which they run."""
         off = {*self.without, *(() if self.neural_lm else (NEURAL_LM,))}
+        if TABLE_MIXTURE in off:
+            off.update(TABLE_MAKERS)
         return [name for name in PART_NAMES if name not in off]

@@ -8,15 +8,15 @@ if TYPE_CHECKING:
 
 NEURAL_LM = "neural-lm"
 
+TABLE_MIXTURE = "table-mixture"
+# The tables that these parts make reach the system only through the mixture.
+TABLE_MAKERS = ("pairs", "pool-pairs", "unknown-words", "back-translation", "input-words")
+
 # The parts run in this order. Each may use what the earlier ones have made.
 PART_NAMES = (
     "selection",
-    "pairs",
-    "pool-pairs",
-    "unknown-words",
-    "back-translation",
-    "input-words",
-    "table-mixture",
+    *TABLE_MAKERS,
+    TABLE_MIXTURE,
     "domain-lm",
     "pool-lm",
     "class-lm",

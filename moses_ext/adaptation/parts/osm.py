@@ -1,4 +1,4 @@
-"""This part adds an operation sequence model, mixed from all aligned texts (Durrani et al. 2013)."""
+"""This part adds an operation sequence model, mixed from those of all aligned texts."""
 
 from pathlib import Path
 

@@ -41,4 +41,4 @@ systems:
   #   select: {}
   # paraphrased:
   #   select: {method: moore-lewis}
-  #   paraphrase: {method: random, lexicon: pivot, rate: 0.2}
+  #   paraphrase: {method: best, lexicon: pivot}
