@@ -89,6 +89,11 @@ def test_optimisers_find_the_telling_feature_and_keep_fixed_weights(optimise):
     assert held[1] == 0.6 and held[0] > 0.05
 
 
+def test_expected_bleu_keeps_the_size_of_weights_beside_a_fixed_zero():
+    given = replace(task(random_pool(1), (True, True, False)), weights=np.array([0.5, 0.1, 0]))
+    assert 0.4 < np.abs(expected_bleu(given)).sum() <= 0.6 + 1e-9
+
+
 def sparse_pool(seed):
     """Only the sparse features WT_good and WT_bad tell the hypotheses apart."""
     rng = random.Random(seed)

@@ -93,8 +93,12 @@ def expected_bleu(task: Task) -> Vector:
     bounds = [(None, None)] * int(free.sum()) + [(_SMALLEST_SCALE, None)]
     options = {"maxiter": _MAX_STEPS, "ftol": _GAIN_TOLERANCE}
     end = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-    best = task.normalised(weights_at(end) / (start_scale * end[-1]))
-    return np.where(free, current + settings.step * (best - current), current)
+    # The step is taken between weights of equal size, since only their direction matters.
+    best, size = weights_at(end), task.pool.dense_size
+    shrinking = np.abs(current[:size]).sum() / (np.abs(best[:size]).sum() or 1.0) or 1.0
+    moved = current + settings.step * (shrinking * best - current)
+    fixed_growth = 1 + settings.step * (shrinking * start_scale * end[-1] - 1)
+    return np.where(free, moved / fixed_growth if fixed.any() else moved, current)
 
 
 def _has_converged(task: Task, found: Vector) -> bool:
