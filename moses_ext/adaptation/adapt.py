@@ -1,6 +1,7 @@
 """An adaptation runs its parts in turn, tunes the result, and writes it into one folder."""
 
 import json
+import logging
 import os
 import shutil
 from dataclasses import asdict, replace
@@ -26,14 +27,22 @@ REPORT = "adaptation.json"
 REPORT_VERSION = 1
 
 
+def _is_no_warning(record: logging.LogRecord) -> bool:
+    return record.levelno != logging.WARNING
+
+
 def run_part(name: str, task: Task, draft: Draft) -> Draft:
     """Run one part, and note in the draft what it chose or why it did nothing."""
     task.folder.mkdir(parents=True, exist_ok=True)
+    # The user's texts have been checked. Warnings from here on would be about our own files.
+    log.addFilter(_is_no_warning)
     try:
         draft, reason = load_part(name).run(task, draft)
         choice = Choice(name, True, reason)
     except NotApplicable as why:
         choice = Choice(name, False, str(why))
+    finally:
+        log.removeFilter(_is_no_warning)
     log.info("%s: %s", name, choice.reason)
     return draft.noting(choice)
 

@@ -127,3 +127,29 @@ def test_moses_gives_the_same_model_scores(cli, adapt, toy_system, moses_root, t
     subprocess.run(command, check=True, capture_output=True)
     ours, theirs = ([e[0][2] for e in n_best(tmp_path / n).values()] for n in ("ours", "theirs"))
     assert ours == pytest.approx(theirs, abs=2e-3) and len(ours) == 40
+
+
+def test_a_factored_base_keeps_its_factors(cli, adapt, toy_system, tmp_path):
+    def tagged(line):
+        source, target, rest = line.split(" ||| ", 2)
+        return " ||| ".join([source, " ".join(f"{w}|T{len(w)}" for w in target.split()), rest])
+
+    table = write(tmp_path / "table", map(tagged, read(toy_system / "model" / "phrase-table.gz")))
+    tags = [" ".join(f"T{len(w)}" for w in line.split()) for line in read(toy_system / "train.de")]
+    cli("lm", "train", write(tmp_path / "tags", tags), "-o", tmp_path / "tags.arpa")
+    base = read_ini(toy_system / "model" / "moses.ini").with_lm(tmp_path / "tags.arpa", 0.1, "1")
+    base = base.with_arguments("TranslationModel0", {"path": str(table), "output-factor": "0,1"})
+    base.write(tmp_path / "factored.ini")
+    pool = write(tmp_path / "pool", read(toy_system / "pool.de")[:2])
+    flags = "--in-domain-source", toy_system / "in-domain.en", "--pool", pool
+    done = adapt(*flags, ini=tmp_path / "factored.ini")
+    assert "stands beside it" in done.out and used(done) >= {"table-mixture", "tuning"}
+    ini = tmp_path / "out" / "moses.ini"
+    assert bleu_of(cli, ini, toy_system, "tune") == pytest.approx(json.loads(done.out)["bleu"])
+
+
+def test_a_parallel_pool_gives_real_pairs(adapt, toy_system):
+    done = adapt(
+        "--pool", toy_system / "pool.de", "--pool-source", toy_system / "pool.en", tune=False
+    )
+    assert "pool-pairs" in used(done) and "72 lines are translated backwards" in done.out
