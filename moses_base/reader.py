@@ -188,10 +188,23 @@ def require_equal_lengths(*counted: tuple[PathArg, int]) -> int:
     return expected
 
 
+def warn_of_blank_end(path: PathArg) -> None:
+    """Tell the user that a file is longer than its partners by blank lines alone."""
+    log.warning(
+        "%s: the blank lines at its end have no partner, and are left out", display_name(path)
+    )
+
+
 def read_parallel(*paths: PathArg, mode: Mode = "raw") -> list[list[str]]:
     """Read files of equal length into memory, one list of lines for each."""
     if [os.fspath(path) for path in paths].count("-") > 1:
         raise InputError("only one input can be standard input; name a file for the others")
     sides = [list(read_lines(path, mode)) for path in paths]
+    shortest = min(map(len, sides), default=0)
+    if shortest and not any(squeeze(line) for side in sides for line in side[shortest:]):
+        for path, side in zip(paths, sides, strict=True):
+            if side[shortest:]:
+                warn_of_blank_end(path)
+        return [side[:shortest] for side in sides]
     require_equal_lengths(*zip(paths, map(len, sides), strict=True))
     return sides

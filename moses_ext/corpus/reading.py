@@ -1,5 +1,6 @@
 """This module reads a source as rows of text, with one cell for each language."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -11,7 +12,7 @@ from moses_base.errors import InputError, PathArg, display_name
 from moses_base.job_files import note_input
 from moses_base.part_settings import read_record
 from moses_base.progress import log
-from moses_base.reader import Skipped, require_equal_lengths
+from moses_base.reader import Skipped, require_equal_lengths, squeeze, warn_of_blank_end
 from moses_base.scratch import scratch_folder
 from moses_base.streams import TextFile, rereadable
 from moses_ext.corpus.formats import READERS
@@ -94,10 +95,12 @@ def _joined(left: _File, right: _File, languages: Sequence[str]) -> Iterator[Row
     sides = _rows([left], languages[:1]), _rows([right], languages[1:])
     for count, (one, other) in enumerate(zip_longest(*sides)):
         if one is None or other is None:
-            lengths = [
-                count + (row is not None) + sum(1 for _ in side)
-                for row, side in zip((one, other), sides, strict=True)
-            ]
+            longer, rest = (right, sides[1]) if one is None else (left, sides[0])
+            is_blank = Counter(not squeeze(line) for (line,) in chain([one or other], rest))
+            if count and not is_blank[False]:
+                warn_of_blank_end(longer.path)
+                return
+            lengths = [count + is_blank.total() * (file is longer) for file in (left, right)]
             require_equal_lengths((left.path, lengths[0]), (right.path, lengths[1]))
         yield one + other
 

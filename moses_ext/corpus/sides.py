@@ -83,16 +83,20 @@ def picked(units: Iterable[Unit], languages: Sequence[str], path: PathArg) -> It
         return None if is_other_region else tag
 
     tags_left_out: set[str] = set()
-    kept = dropped = 0
+    kept = dropped = one_sided = 0
     for unit in chain(sample, units):
         tags = dict.fromkeys(tag_for(language, unit) for language in languages)
         row = tuple(normalise(unit[tag]) for tag in tags if tag is not None)
         if len(row) == len(languages):
             kept += 1
+            one_sided += any(row) and not all(row)
             yield row
         else:
             tags_left_out.update(unit)
             dropped += 1
+    if one_sided:
+        name, count = display_name(path), f"{one_sided:,}"
+        log.warning("%s: %s pairs have an empty side; `corpus clean` removes them", name, count)
     if dropped:
         wanted = " and ".join(languages) or "text"
         names_tags = not kept and any(tags_left_out)

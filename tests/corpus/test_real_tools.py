@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from moses_base import streams
 from moses_ext.text.normalise import normalise
+from support import write
 
 ENGLISH = ["The house is very small.", "Tomorrow the weather will be fine."]
 GERMAN = ["Das Haus ist sehr klein.", "Morgen wird das Wetter schön."]
@@ -153,3 +154,22 @@ def test_po_strings_may_be_cut_anywhere(converted, pieces, between):
     strings = between.join(f'"{piece.translate(escapes)}"' for piece in ["x", *pieces])
     read = converted("a.po", f'msgid "a"{between}msgstr {strings}', "--lang", "de")
     assert read == [normalise("".join(["x", *pieces]))]
+
+
+def test_a_csv_file_from_excel_for_the_mac(converted):
+    table = 'en,de\r"two\nlines",zwei Zeilen\rone,eins\r'
+    assert converted("a.csv", table) == ["two lines\tzwei Zeilen", "one\teins"]
+
+
+def test_a_header_that_names_one_side_is_not_read_as_a_pair(converted):
+    assert "none for the other side" in converted("a.csv", "Nr;German\n1;Haus", "--lang", "en,de")
+
+
+def test_blank_lines_at_the_end_of_one_side_are_left_out_aloud(cli, tmp_path):
+    english, german = (
+        write(tmp_path / "a.en", ENGLISH),
+        write(tmp_path / "a.de", [*GERMAN, " ", ""]),
+    )
+    done = cli("corpus", "convert", english, german, "-o", "-")
+    assert done.out.splitlines() == PAIRS and "a.de: the blank lines at its end" in done.err
+    assert "a.de: the blank lines at its end" in cli("score", "--reference", german, english).err

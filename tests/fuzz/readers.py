@@ -3,14 +3,17 @@
 import gzip
 import re
 import shlex
+import zipfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from unittest import mock
 
 from corpus.samples import SAMPLES
+from fuzz import more_samples
 
 from moses_ext.cli import main as cli
+from moses_ext.text.preparation import Preparation, Side
 from phrase_tables.reordering.model import Model, save_model
 from random_classifier import random_classifier
 
@@ -31,6 +34,8 @@ _TRAIN = "train --source t.en --target t.de --alignment t.align --lm lm.arpa --t
 _RAE = "lexicon rae --text t.de --min-phrase-count 1 --threads 1 -o -"
 _RERANK = "reordering rerank segmented --model maxent.npz --source in.en --weights 1 1 1 -o -"
 _VECTORS = f"{_RAE} --epochs 1 --vectors vectors"
+_RICH = _DECODE.replace("moses.ini", "rich.ini")
+_TRANSLATE = "translate --system raw --threads 1 -o -"
 
 READERS = {
     "ini": Reader("moses.ini", _DECODE, names_files=True),
@@ -82,6 +87,30 @@ READERS = {
     "raw-text": Reader("t.de", "prepare --lang de t.de -o -"),
     "truecaser": Reader("truecase-model", "prepare --lang de --truecase truecase-model t.de -o -"),
     "pdftohtml": Reader("page.xml", "pdftohtml"),
+    "rich-ini": Reader("rich.ini", _RICH, names_files=True),
+    "old-ini": Reader("old.ini", _DECODE.replace("moses.ini", "old.ini"), names_files=True),
+    "weight-file": Reader("sparse", _RICH),
+    "word-list": Reader("words", _RICH),
+    "word-classes": Reader("classes", _RICH),
+    "generation-table": Reader("generation", _RICH),
+    "lattice": Reader("lattice", "decode -f lattice.ini -i lattice -inputtype 2 -threads 1"),
+    "confusion-network": Reader("network", "decode -f lattice.ini -i network -inputtype 1 -th 1"),
+    "arpa-binarize": Reader("lm.arpa", "lm binarize lm.arpa --structure trie -o trie", "trie"),
+    "class-text": Reader("t.de", "classes t.de --classes 3 --threads 1 -o -"),
+    "ppdb": Reader("ppdb", "lexicon export ppdb -o -"),
+    "openthesaurus": Reader("openthesaurus", "lexicon export openthesaurus -o -"),
+    "glossary": Reader("terms.tsv", f"{_TRANSLATE} in.en --glossary terms.tsv"),
+    "tbx": Reader("terms.tbx", f"{_TRANSLATE} in.en --glossary terms.tbx"),
+    "preparation": Reader("raw/preparation.json", f"{_TRANSLATE} in.en", None, False, True),
+    "recaser": Reader("recaser", f"{_TRANSLATE} in.en --recaser recaser", is_text=False),
+    **{
+        f"document-{name[4:]}": Reader(name, f"{_TRANSLATE} {name}")
+        for name in more_samples.TEXTS
+        if name.startswith("doc.")
+    },
+    "oai": Reader("oai.xml", "oai", is_text=False),
+    "manifest": Reader("manifest.jsonl", "manifest", is_text=False),
+    "archive": Reader("a.zip", "corpus convert a.zip --lang en,de -o -", is_text=False),
     **{
         f"corpus-{name[2:]}": Reader(name, f"corpus convert {name} --lang en,de -o -")
         for name in SAMPLES
@@ -151,6 +180,7 @@ systems:
 </page></pdf2xml>
 """,
     **SAMPLES,
+    **more_samples.TEXTS,
 }
 
 _parser = cache(cli.build_parser)
@@ -168,9 +198,30 @@ def _print_page():
     print(*document_lines("page.xml", lang=None, paragraphs=False, pictures=None), sep="\n")
 
 
+def _print_records():
+    from moses_ext.corpus.harvest.oai import _parse
+
+    print(_parse([Path("oai.xml").read_bytes()], "the answer"))
+
+
+def _print_manifest():
+    from moses_ext.corpus.harvest.manifest import Manifest
+
+    print(Manifest(Path()).get("r", "a"))
+
+
+# These readers have no command that works on a file alone.
+_DIRECT = {
+    "n-best": _print_n_best,
+    "pdftohtml": _print_page,
+    "oai": _print_records,
+    "manifest": _print_manifest,
+}
+
+
 def run(command):
     """Run a reader's command in this process and the current folder; return its exit code."""
-    if direct := {"n-best": _print_n_best, "pdftohtml": _print_page}.get(command):
+    if direct := _DIRECT.get(command):
         return cli.guarded(direct)
     with mock.patch.object(cli, "build_parser", _parser):
         return cli.main(shlex.split(command))
@@ -185,6 +236,7 @@ def write_samples():
         "lm train pool.de --order 2 -o other.arpa",
         _TRAIN.replace("-o out", "-o model"),
         f"{_VECTORS} --save-model rae.npz",
+        "recaser hypothesis.de --lang de --threads 1 -o recaser",
         "detector pairs.tsv --model rae.npz -o detector.npz",
     ):
         assert run(command) == 0, command
@@ -199,6 +251,12 @@ def write_samples():
             Path(name).write_bytes(gzip.decompress(Path("model", packed).read_bytes()))
     Path("other-table").write_bytes(Path("table").read_bytes())
     Path("moses.ini").write_text(" ".join(ini), encoding="utf-8")
+    Path("raw").mkdir()
+    Path("raw/moses.ini").write_text(" ".join(ini).replace("path=", "path=../"), encoding="utf-8")
+    Preparation(Side("en", "lowercase"), Side("de", "lowercase")).write(Path("raw"))
+    with zipfile.ZipFile("a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in ("t.en", "t.de"):
+            archive.writestr(zipfile.ZipInfo(name), Path(name).read_bytes(), zipfile.ZIP_DEFLATED)
     Path("indexed").mkdir()
     for name in ("table", "reordering"):
         Path("indexed", name).write_bytes(Path(name).read_bytes())

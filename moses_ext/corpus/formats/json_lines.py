@@ -51,7 +51,7 @@ def _unit(line: str, request: Request) -> Unit:
     unit = {}
     for tag, field in (request.fields or _fields(record, request)).items():
         if isinstance(text := _look_up(record, field), str):
-            unit[tag] = text
+            unit[tag] = text.replace("\0", " ")
         elif text is not None:
             raise InputError(f"the field '{field}' is not a string; name the one with the text")
     return unit

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from moses_base.errors import InputError, PathArg, blame, suggest
+from moses_base.errors import InputError, PathArg, blame, display_name, suggest
+from moses_base.progress import log
 from moses_base.reader import Skipped, read_lines, squeeze
 from moses_ext.corpus.formats.headers import are_numbered_labels, named_sides, only_positions
 from moses_ext.corpus.formats.reader import CorpusReader
@@ -25,19 +26,29 @@ _REMEDY = "say which to read with --columns or the config's `columns`, such as e
 
 
 def _first_lines(path: PathArg) -> list[str]:
-    return list(islice(filter(squeeze, read_lines(path, skipped=Skipped(True))), _SAMPLE_ROWS))
+    lines = (part for line in read_lines(path, skipped=Skipped(True)) for part in line.split("\r"))
+    return list(islice(filter(squeeze, lines), _SAMPLE_ROWS))
 
 
-def _quotes_every_cell(lines: list[str], request: Request) -> bool:
+def _quotes_every_cell(path: PathArg, request: Request) -> bool:
     """Return whether all quotes are the table's. A few lines of dialogue may all be quoted too."""
-    if not lines or not all(_QUOTED.fullmatch(c) for line in lines for c in line.split("\t") if c):
+    lines = _first_lines(path)
+    cells = [cell for line in lines for cell in line.split("\t") if cell]
+    if not cells or not all(map(_QUOTED.fullmatch, cells)):
         return False
     names = [cell.strip('"') for cell in lines[0].split("\t")]
-    return len(lines) == _SAMPLE_ROWS or bool(_header(names, request))
+    has_doubled_quotes = any(map(_SPREADSHEET_CELL.fullmatch, cells))
+    if len(lines) == _SAMPLE_ROWS or has_doubled_quotes or _header(names, request):
+        return True
+    name = display_name(path)
+    log.warning(
+        "%s: the quotes around every cell are read as text; if not, give the format csv", name
+    )
+    return False
 
 
 def _tsv_rows(path: PathArg, request: Request) -> Rows:
-    every_cell = _quotes_every_cell(_first_lines(path), request)
+    every_cell = _quotes_every_cell(path, request)
     is_quoted = (_QUOTED if every_cell else _SPREADSHEET_CELL).fullmatch
     for number, line in enumerate(read_lines(path, skipped=request.skipped), 1):
         cells = line.split("\t")
@@ -53,16 +64,23 @@ def _csv_rows(path: PathArg, request: Request) -> Rows:
     bare = re.sub(r'"[^"]*("|$)', "", "\n".join(sample)).split("\n")
     most = max(_DELIMITERS, key=lambda delimiter: sum(delimiter in line for line in bare))
     delimiter = stated[1] if stated else most
-    lines = (line.replace("\r", " ") + "\n" for line in read_lines(path, skipped=request.skipped))
-    number = 1
+    numbers: list[int] = []  # Of the lines of the record that is being read.
+
+    def lines() -> Iterator[str]:
+        for number, line in enumerate(read_lines(path, skipped=request.skipped), 1):
+            # Excel for the Mac ends records with CR, and breaks lines inside a cell with LF.
+            for part in line.split("\r"):
+                numbers.append(number)
+                yield f"{part}\n"
+
     try:
-        rows = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-        for cells in rows:
+        for cells in csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=True):
             if not (stated and delimiter.join(cells) == first):
-                yield number, cells
-            number = rows.line_num + 1
+                yield numbers[0], cells
+            numbers.clear()
     except (csv.Error, ValueError) as error:
-        raise InputError(f"is not valid CSV ({error}); check its quotes", path, number) from None
+        message = f"is not valid CSV ({error}); check its quotes"
+        raise InputError(message, path, next(iter(numbers), None)) from None
 
 
 def _header(names: list[str], request: Request) -> dict[str, list[int]]:
@@ -112,6 +130,12 @@ def _layout(first: list[str], request: Request) -> tuple[dict[str, int], bool]:
         )
     if any(names[2:]) or len(request.languages) == 1:
         raise InputError(f"has {len(names)} columns; {_REMEDY}")
+    named = named_sides(tuple(names), tuple(request.languages))
+    wanted = [at for tag, ats in named.items() if best_match(tag, request.languages) for at in ats]
+    if len(wanted) == 1:
+        raise InputError(
+            f"has a column '{names[wanted[0]]}' but none for the other side; {_REMEDY}"
+        )
     return {SOURCE: 0, TARGET: 1}, has_header
 
 
@@ -147,7 +171,8 @@ def _units(rows: Rows, path: PathArg, request: Request) -> Iterator[Unit]:
                 number,
             )
         elif cells != first[1] or not has_header:  # Joined files repeat their header.
-            yield {tag: cells[column] for tag, column in columns.items()}
+            unit = {tag: cells[column] for tag, column in columns.items()}
+            yield unit if squeeze("".join(unit.values())) else {}
 
 
 def read_tsv(path: PathArg, request: Request) -> Iterator[Unit]:
