@@ -137,7 +137,9 @@ def _german_nouns(words: Sequence[str]) -> list[bool]:
             nouns[place] = True  # As in "beim Essen".
         elif tag == "ADJ(A)" and ends_phrase and len(word) >= _SHORTEST_COMPOUND:
             nouns[place] = not _ADJECTIVE_ENDING.search(word)  # It describes no noun, so it is one.
-        elif word in _PARTS_OF_NAMES or (nouns[place] and is_before_noun and _ADJECTIVE_ENDING.search(word)):
+        elif word in _PARTS_OF_NAMES or (
+            nouns[place] and is_before_noun and _ADJECTIVE_ENDING.search(word)
+        ):
             nouns[place] = False
     return nouns
 

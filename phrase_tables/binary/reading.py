@@ -3,7 +3,6 @@
 import glob
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 from moses_base.errors import InputError, PathArg, blame
 from moses_base.job_files import note_input
@@ -60,12 +59,15 @@ class BinaryTable:
 
     def look_up(self, keys: Iterable[str], threads: int = 1) -> Iterator[Block]:
         """Yield the entries of some source phrases, or of pairs such as `a b ||| x y`."""
-        spellings = {key.encode() for key in keys}
+        spellings = list(dict.fromkeys(map(str.encode, keys)))
         if self._encoding is not None:
-            spellings |= {_respelt(key, self._encoding) for key in spellings}
-        # In this order the lines come sorted, and a phrase stands near its beginnings.
-        ordered = iter(sorted(spellings, key=lambda key: key + b" |||"))
-        tasks = iter(lambda: b"\n".join(islice(ordered, _KEYS_PER_TASK)), b"")
+            others = (_respelt(key, self._encoding) for key in spellings)
+            spellings = list(dict.fromkeys([*spellings, *others]))
+        if not self.needs_pairs:
+            # In this order the lines come sorted, and a phrase stands near its beginnings.
+            spellings.sort(key=lambda key: key + b" |||")
+        starts = range(0, len(spellings), _KEYS_PER_TASK)
+        tasks = (b"\n".join(spellings[start : start + _KEYS_PER_TASK]) for start in starts)
         return self._blocks(ordered_map(self._table.find, tasks, threads))
 
     def _blocks(self, pieces: Iterator[bytes]) -> Iterator[Block]:

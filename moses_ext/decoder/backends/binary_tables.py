@@ -4,7 +4,9 @@ A conversion of the whole table is not possible, because compact and probing tab
 their source phrases.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -37,6 +39,9 @@ _OPTIONS_OF_INPUT = (
 )
 _DEFAULT_TABLE_LIMIT = 20
 _LARGEST_NUMBER = 10**9
+_MEMORY_BYTES = 1 << 27
+_BYTES_PER_PHRASE = 150  # Python needs about this much for an entry of a dictionary.
+_PAIR = re.compile(r"^(.*?) \|\|\| (.*?) ?\|\|\|", re.MULTILINE)
 
 
 class _Source(NamedTuple):
@@ -109,55 +114,95 @@ def _pairs(ini: Ini, reordering: Feature, sources: Collection[str]) -> Iterator[
             message = f"the compact table {reordering.name} has factors that {table.name} lacks"
             raise InputError(f"{message}; use its text form, or the moses backend", ini.path)
         for block in text_blocks(file) if file else ():
-            for line in block.data.decode().split("\n"):
-                source, _, rest = line.partition(" ||| ")
-                if (source := _projected(source, own[0], wanted[0])) in sources:
-                    target = _projected(rest.partition("|||")[0].strip(), own[1], wanted[1])
-                    yield f"{source} ||| {target}"
+            pairs = _PAIR.findall(block.data.decode())
+            if own != wanted:
+                pairs = [tuple(map(_projected, pair, own, wanted)) for pair in pairs]
+            yield from (f"{source} ||| {target}" for source, target in pairs if source in sources)
+
+
+class _Memory:
+    """A memory keeps the lines of the phrases that were looked up, for the inputs that follow.
+
+    A few frequent words have most of the entries that any one sentence needs.
+    """
+
+    def __init__(self) -> None:
+        self._lines: dict[str, bytes] = {}
+        self._bytes = 0
+
+    def lines(
+        self, phrases: set[str], look_up: Callable[[set[str]], Iterable[Block]]
+    ) -> Iterator[bytes]:
+        """Return the lines of some phrases. Only the new ones are looked up."""
+        if self._bytes > _MEMORY_BYTES:
+            self._lines, self._bytes = {}, 0
+        new = {phrase for phrase in phrases if phrase not in self._lines}
+        found: dict[bytes, list[bytes]] = {}
+        for block in look_up(new):
+            for line in block.data.splitlines(keepends=True):
+                found.setdefault(line.partition(b" |||")[0], []).append(line)
+        for phrase in new:
+            self._lines[phrase] = b"".join(found.get(phrase.encode(), ()))
+            self._bytes += len(self._lines[phrase]) + _BYTES_PER_PHRASE
+        return (self._lines[phrase] for phrase in sorted(phrases))
 
 
 class TableLookup:
-    """A lookup keeps the binary tables open, and writes their entries as text into `folder`."""
+    """A lookup keeps the binary tables open, and writes their entries as text into `folder`.
 
-    def __init__(self, folder: Path, threads: int) -> None:
-        self._folder, self._threads = folder, threads
+    If it `remembers`, it is quicker when it is asked for one sentence after another.
+    """
+
+    def __init__(self, folder: Path, threads: int, *, remembers: bool) -> None:
+        self._folder, self._threads, self._remembers = folder, threads, remembers
         self._opened: dict[_Source, BinaryTable] = {}
+        self._memories: defaultdict[str, _Memory] = defaultdict(_Memory)
         self._numbers = count()
-        self._lines: Sequence[str] = ()
+        self._lines: list[str] = []
         self._written: dict[str, Path] = {}  # The text tables for those lines, by their request.
 
     def apply(self, ini: Ini, lines: Sequence[str]) -> Ini:
         """Return the system on text tables that have all entries which the lines can use."""
-        if lines != self._lines:
+        if list(lines) != self._lines:
             for file in self._written.values():
                 file.unlink()
             self._lines, self._written = list(lines), {}
-        sources = {feature.name: _source_of(feature, ini) for feature in ini.features}
+        converted = ini
         # A compact reordering table is asked for the pairs that the phrase tables have given.
         for feature in sorted(ini.features, key=lambda feature: feature.kind == _REORDERING):
-            if source := sources[feature.name]:
-                ini = ini.with_replaced(_as_text(feature, self._text_table(feature, source, ini)))
-        return ini
+            if (source := _source_of(feature, ini)) is None:
+                continue
+            request = _request(feature, source, ini)
+            if request not in self._written:
+                self._written[request] = self._write(request, feature, source, converted)
+            converted = converted.with_replaced(_as_text(feature, self._written[request]))
+        return converted
 
-    def _text_table(self, feature: Feature, source: _Source, ini: Ini) -> Path:
+    def _write(self, request: str, feature: Feature, source: _Source, ini: Ini) -> Path:
         if source not in self._opened:
             self._opened[source] = BinaryTable(*source)
         table = self._opened[source]
-        of_pairs = [f for f in ini.features if f.is_phrase_table] if table.needs_pairs else []
-        options = [ini.options.get(name) for name in _OPTIONS_OF_INPUT]
-        request = repr((source, feature.arguments, [f.arguments for f in of_pairs], options))
-        if request not in self._written:
-            path = self._folder / f"{next(self._numbers)}.{Path(source.located.name).name}.txt"
-            with open_output(path) as file:
-                file.write(b"\n")  # A table without any line would get a warning.
-                file.writelines(block.data for block in self._look_up(feature, table, ini))
-            self._written[request] = path
-        return self._written[request]
+        has_targets = "f" not in feature.arguments.get("type", "").split("-")
 
-    def _look_up(self, feature: Feature, table: BinaryTable, ini: Ini) -> Iterator[Block]:
+        def look_up(phrases: set[str]) -> Iterator[Block]:
+            keys = _pairs(ini, feature, phrases) if table.needs_pairs and has_targets else phrases
+            return table.look_up(keys, self._threads)
+
         stated = " ".join(ini.options.get("max-phrase-length", ()))
         longest = min(table.longest_phrase, _whole_number(stated, LONGEST_PHRASE))
         phrases = source_phrases(self._lines, ini, feature, longest)
-        has_targets = "f" not in feature.arguments.get("type", "").split("-")
-        keys = _pairs(ini, feature, phrases) if table.needs_pairs and has_targets else phrases
-        return table.look_up(keys, self._threads)
+        path = self._folder / f"{next(self._numbers)}.{Path(source.located.name).name}.txt"
+        with open_output(path) as file:
+            file.write(b"\n")  # A table without any line would get a warning.
+            if self._remembers:
+                file.writelines(self._memories[request].lines(phrases, look_up))
+            else:
+                file.writelines(block.data for block in look_up(phrases))
+        return path
+
+
+def _request(feature: Feature, source: _Source, ini: Ini) -> str:
+    """Return a text that is equal for features which get the same entries for the same input."""
+    tables = [other.arguments for other in ini.features if other.is_phrase_table]
+    options = [ini.options.get(name) for name in _OPTIONS_OF_INPUT]
+    return repr((source, feature.arguments, source.located.format.needs_pairs and tables, options))

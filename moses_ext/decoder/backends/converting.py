@@ -25,7 +25,7 @@ class ConvertingDecoder(EmbeddedDecoder):
     @cached_property
     def _converters(self) -> tuple[Recoder, TableLookup]:
         folder = self.resources.enter_context(scratch_folder())
-        return Recoder(folder), TableLookup(folder, self.threads)
+        return Recoder(folder), TableLookup(folder, self.threads, remembers=self.lines is None)
 
     def _converted(self, ini: Ini, lines: Sequence[str]) -> Ini:
         if ini.encoding is not None or binary_features(ini):
