@@ -27,7 +27,14 @@ def adapt(args: argparse.Namespace, output: Path, flags: list[str]) -> tuple[flo
     """Run `adapt`, and return its minutes and its peak memory in gigabytes."""
     data = args.data
     command = [PROGRAM, "adapt", "-f", args.ini, "--in-domain", data / "in-domain.de.gz"]
-    command += ["--pool", args.pool, "--exclude", data / "test.de.gz", "--input", data / "test.en.gz"]
+    command += [
+        "--pool",
+        args.pool,
+        "--exclude",
+        data / "test.de.gz",
+        "--input",
+        data / "test.en.gz",
+    ]
     command += ["--source", data / "tune.en.gz", "--reference", data / "tune.de.gz"]
     command += ["--in-domain-source", data / "in-domain.en.gz"] * args.pairs
     command += ["--neural-lm"] * args.neural_lm
@@ -48,7 +55,9 @@ def bleu_on_test(args: argparse.Namespace, system: Path) -> list[float]:
         subprocess.run([PROGRAM, "decode", "-f", ini, "-i", source], stdout=file, check=True)
     if (system / "moses.ini.reranker.json").exists():
         outputs.append(system / "reranked")
-        subprocess.run([PROGRAM, "decode-reranked", "-f", ini, source, "-o", outputs[1]], check=True)
+        subprocess.run(
+            [PROGRAM, "decode-reranked", "-f", ini, source, "-o", outputs[1]], check=True
+        )
     command = [PROGRAM, "score", *outputs, "--reference", args.data / "test.de.gz"]
     scores = json.loads(subprocess.check_output([*command, "--tokenize", "none", "--json"]))
     return [each["bleu"] for each in scores["systems"]]

@@ -105,7 +105,14 @@ def _translate(service: Service, request: Mapping[str, Any]) -> dict[str, Any]:
         answers = [_Answer("".join(f"{word} " for word in each.words), each) for each in decoded]
     else:
         (translations,) = system.translate([[text]], size, distinct)
-        answers = [_Answer(each.text, _by_words(each)) for each in translations]
+        is_aligned = _is_on(request, "align") or _is_on(request, "word-align")
+        answers = [
+            _Answer(
+                each.text,
+                _by_words(each) if is_aligned else Decoded((), (), (), each.score, each.features),
+            )
+            for each in translations
+        ]
 
     result = _packed(answers[0], "text", request)
     if size:

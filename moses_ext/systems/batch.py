@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from moses_base.errors import MosesExtError, PathArg, blame
 from moses_base.file_checks import check_files
@@ -14,13 +15,17 @@ from moses_base.progress import log
 from moses_base.reader import count_lines, read_lines, require_equal_lengths
 from moses_base.scratch import scratch_folder
 from moses_base.streams import TextFile
+from moses_base.writer import write_lines
 from moses_ext.decoder.backends.backend import Backend, Decoder
 from moses_ext.decoder.backends.opening import open_decoder
-from moses_ext.decoder.decoding import n_best_option, write_translations
+from moses_ext.decoder.decoding import blame_input, n_best_option, write_translations
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
 from moses_ext.decoder.ini.ini import Ini, read_ini
 from moses_ext.systems.batch_marks import Mark
 from moses_ext.systems.jobs import FileJob, read_jobs
+
+if TYPE_CHECKING:
+    from moses_ext.decoder.raw import RawTranslator
 
 
 @dataclass(frozen=True)
@@ -41,14 +46,15 @@ class JobOutcome:
 class _Pending:
     task: FileJob
     ini: Ini
-    lines: list[str]
+    lines: list[str]  # As the decoder gets them, unless the job has `translate`.
     mark: Mark
+    decoder_input: list[str]
 
 
 def _source_lines(task: FileJob, threads: int | None) -> list[str]:
     raw, source = task.job.raw, TextFile(task.input, task.job.encoding)
     if raw is None:
-        return list(read_lines(source, "words"))
+        return list(read_lines(source, "raw" if task.job.translate else "words"))
     from moses_ext.text.prepare import prepare
 
     with scratch_folder() as folder:
@@ -64,6 +70,13 @@ def _source_lines(task: FileJob, threads: int | None) -> list[str]:
         return list(read_lines(tokens))
 
 
+def _raw_translator(task: FileJob, ini: Ini, decoder: Decoder | None = None) -> "RawTranslator":
+    from moses_ext.decoder.raw import RawTranslator
+    from moses_ext.text.preparation import require_preparation
+
+    return RawTranslator(ini, require_preparation(Path(task.job.system).parent), decoder=decoder)
+
+
 def _set_up(task: FileJob, backend: Backend, threads: int | None) -> _Pending:
     ini = apply_flags(read_ini(task.job.system), parse_flags(task.job.flags))
     ini = ini.with_weights(task.job.weights)
@@ -77,12 +90,20 @@ def _set_up(task: FileJob, backend: Backend, threads: int | None) -> _Pending:
             note_input(model)
     lines = _source_lines(task, threads)
     require_equal_lengths((task.input, len(lines)), *((r, count_lines(r)) for r in task.references))
-    described = (ini.fingerprint(), lines, task.job.raw, backend.name)
+    preparation: object = task.job.raw
+    decoder_input = lines
+    if task.job.translate:
+        pipeline = _raw_translator(task, ini).pipeline
+        with blame_input(task.input):
+            decoder_input = pipeline.decoder_input([[line] for line in lines])
+        dates = [model.stat().st_mtime_ns for model in pipeline.preparation.files()]
+        preparation = pipeline.preparation, dates
+    described = (ini.fingerprint(), lines, preparation, backend.name)
     digest = hashlib.sha256(repr(described).encode()).hexdigest()
     lists = n_best_option(ini)
     outputs = [task.output, *([Path(lists.path)] if lists and lists.path != "-" else [])]
     program = None if backend.root is None else backend.program(backend.name)
-    return _Pending(task, ini, lines, Mark(digest, program, outputs))
+    return _Pending(task, ini, lines, Mark(digest, program, outputs), decoder_input)
 
 
 def _claim_outputs(pending: _Pending, claimed: set[Path]) -> None:
@@ -99,6 +120,12 @@ def _claim_outputs(pending: _Pending, claimed: set[Path]) -> None:
 def _translate(pending: _Pending, decoder: Decoder) -> None:
     task, raw = pending.task, pending.task.job.raw
     pending.mark.remove()
+    if task.job.translate:
+        translator = _raw_translator(task, pending.ini, decoder)
+        with blame_input(task.input):
+            write_lines(task.output, translator.translate_lines(pending.lines))
+        pending.mark.write()
+        return
     with scratch_folder() as folder:
         tokens = task.output if raw is None else folder / "tokens"
         write_translations(decoder, pending.ini, [pending.lines], task.input, tokens)
@@ -119,7 +146,7 @@ def _finish(pending: _Pending, status: str, seconds: float | None = None) -> Job
         (scored,) = score(
             [TextFile(reference, task.job.encoding) for reference in task.references],
             [task.output],
-            tokenize="none" if raw is None else "13a",
+            tokenize="13a" if raw or task.job.translate else "none",
             lowercase=raw is not None and raw.lowercase,
         ).systems
         bleu, chrf = scored.bleu, scored.chrf
@@ -137,7 +164,7 @@ def _run(
     waiting: Sequence[_Pending], backend: Backend, threads: int | None
 ) -> dict[Path, JobOutcome]:
     outcomes = {}
-    lines = [line for pending in waiting for line in pending.lines]
+    lines = [line for pending in waiting for line in pending.decoder_input]
     with open_decoder(waiting[0].ini, lines, backend=backend, threads=threads) as decoder:
         for number, pending in enumerate(waiting):
             log.info("Translating %s", os.path.relpath(pending.task.input))

@@ -6,9 +6,9 @@ import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from moses_base.errors import PathArg
 from moses_ext.decoder.backends.backend import Backend
@@ -57,7 +57,14 @@ class Job(Record):
     n_best: int = Field(0, ge=0, le=MAX_N_BEST)
     distinct: bool = False
     raw: Raw | None = None
+    translate: bool = False  # Raw text goes in and finished text comes out, as with `translate`.
     encoding: str | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.translate and (self.raw or self.n_best):
+            raise ValueError("translate goes with neither raw nor n_best")
+        return self
 
 
 class _Decoder(Record):

@@ -47,6 +47,10 @@ class Preparation:
     target: Side
     recaser: Path | None = None
 
+    def files(self) -> list[Path]:
+        """Return the models that translating raw text reads."""
+        return list(filter(None, (self.source.truecase_model, self.recaser)))
+
     def write(self, folder: Path) -> None:
         """Write the record into a system's folder. Files inside it are named relative to it."""
 

@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import islice
 from typing import Any
@@ -48,6 +48,7 @@ _PARTS_OF_NAMES = frozenset(["von", "van", "de", "der", "des", "zu", "oder"])
 _SHORTEST_COMPOUND = 12
 _CONTEXT_PRIOR_COUNT = 5.0
 _WEIGHT_BEFORE, _WEIGHT_AFTER = 0.6, 0.4
+_CACHED_WORDS = 20_000
 _WELL_KNOWN_COUNT = 5
 _LONGEST_TAGGED_WORD = 30  # The tagger's time grows with the square of a word's length.
 
@@ -117,8 +118,15 @@ train_recaser = public_function("train_recaser", RecaserSettings, run_recaser_tr
 def _german_tagger() -> Any:
     from HanTa.HanoverTagger import HanoverTagger  # type: ignore[import-untyped]
 
+    class CachingTagger(HanoverTagger):  # type: ignore[misc]
+        """Analysing a word takes most of the tagger's time, and most words come again."""
+
+        @lru_cache(maxsize=_CACHED_WORDS)  # noqa: B019  (There is one tagger, and it stays.)
+        def _tag_word(self, *args: Any, **kwargs: Any) -> Any:
+            return super()._tag_word(*args, **kwargs)
+
     # Given a bare name, the tagger would unpickle a file of that name in the current folder.
-    return HanoverTagger(str(files("HanTa") / "morphmodel_ger.pgz"))
+    return CachingTagger(str(files("HanTa") / "morphmodel_ger.pgz"))
 
 
 def _german_nouns(words: Sequence[str]) -> list[bool]:

@@ -23,7 +23,7 @@ from moses_ext.text.raw.pieces import Link, Span, plain_text
 from moses_ext.text.raw.pipeline import Pipeline
 from moses_ext.text.raw.protect import protect
 from moses_ext.text.recase import Recaser, train_recaser
-from support import SAVED_FORMS, write
+from support import SAVED_FORMS, read, write
 
 ITEMS = [
     "https://example.org/A_b/(c)?x=1&y=%20z#top",
@@ -67,6 +67,7 @@ def translator(system):
         ("Take it, and K.", "Nehmen Sie it, und K."),
         ("Take 5 µg, 3 mL and 2 mmol.", "Nehmen Sie 5 µg, 3 mL und 2 mmol."),
         ("Take <b>OK</b>.", "Nehmen Sie auf <b>OK</b>."),
+        ("Houses The book is red.", "Häuser Das Buch ist rot."),
         ("The iPhone is in McKinley.", "Das iPhone ist in McKinley."),
         ("The house costs 1,234.50 €.", "Das Haus kostet 1.234,50 €."),
         ("Take 2.5mg/ml and 0.5-1.5%.", "Nehmen Sie 2,5mg/ml und 0,5-1,5 %."),
@@ -241,6 +242,23 @@ def test_a_pipe_is_answered_line_by_line(system):
         process.stdin.flush()
         assert process.stdout.readline() == b"Das Haus ist rot.\n"
     assert process.returncode == 0
+
+
+def test_a_batch_job_translates_raw_text(cli, system, tmp_path):
+    write(tmp_path / "a.en", ["Tom has read the book in /Tmp/x. The house is 1.5.", ""])
+    expected = ["Tom hat das Buch gelesen in /Tmp/x. Das Haus ist 1,5.", ""]
+    job = {
+        "system": str(system / "moses.ini"),
+        "input": "a.en",
+        "output": "a.de",
+        "translate": True,
+    }
+    job["reference"] = str(write(tmp_path / "reference", expected))
+    jobs = write(tmp_path / "jobs.yaml", [json.dumps({"jobs": [job]})])
+    for status in ("done", "skipped"):
+        (outcome,) = json.loads(cli("decode", "--batch", jobs, "--json").out)["jobs"]
+        assert (outcome["status"], round(outcome["bleu"]), outcome["lines"]) == (status, 100, 2)
+    assert read(tmp_path / "a.de") == expected
 
 
 TBX = """<martif type="TBX"><text><body><termEntry>

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from moses_ext.text.raw.pieces import WORD
+from moses_ext.text.raw.pieces import WORD, Link
 from moses_ext.text.raw.source import Forced, SourceSentence
 from moses_ext.text.recase import UNIT_SYMBOL, Recaser
 
@@ -16,6 +16,11 @@ _POLITE_IN_GERMAN = re.compile(r"sie|ihnen|ihr(?:e[mnrs]?)?")
 _SECOND_PERSON = frozenset(["you", "your", "yours", "yourself", "please"])
 _OFTEN_NO_PERSON = frozenset(["it", "its", "those", "these"])
 _THIRD_PERSON = frozenset(["they", "them", "their", "she", "her"]) | _OFTEN_NO_PERSON
+
+_SENTENCE_OPENERS = frozenset(
+    "After All Although An As At Because Before Do During Each For How If In It No Please Some "  # noqa: SIM905
+    "The There These They This Very We What When While You Your".split()
+)
 
 
 @dataclass
@@ -80,6 +85,17 @@ def capitalise_names(words: Sequence[TargetWord], source: SourceSentence) -> Non
             )
             if any(first.istitle() and second.istitle() for first, second in pairs):
                 word.text = _capitalised(word.text)
+
+
+def start_after_headings(
+    words: Sequence[TargetWord], phrases: Sequence[Link], source: SourceSentence
+) -> None:
+    """Start anew where an English sentence follows its heading without a period, as from a PDF."""
+    for origin, target in phrases:
+        before, first, after = (["", *source.written, ""])[origin.begin : origin.begin + 3]
+        is_run_on = first in _SENTENCE_OPENERS and before.isalnum() and after.islower()
+        if is_run_on and target.begin < target.end:
+            words[target.begin].text = _capitalised(words[target.begin].text)
 
 
 def address_politely(words: Sequence[TargetWord], source: SourceSentence) -> None:

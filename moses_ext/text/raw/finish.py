@@ -63,6 +63,7 @@ class Finisher:
         casing.copy_case(words, source, self._recaser)
         if self._recaser:
             casing.capitalise_names(words, source)
+        casing.start_after_headings(words, phrases, source)
         casing.start_sentences(words, source)
 
         text, spans, codes = "", [], {}

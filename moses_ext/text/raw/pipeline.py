@@ -111,6 +111,12 @@ class Pipeline:
         case = self._source_case
         return prepare_lines(sentences, self._source_lang, case, side.tokenizer, side.splitter)
 
+    def decoder_input(self, paragraphs: Sequence[Sequence[Piece]]) -> list[str]:
+        """Return the lines that `translate` would decode, to open a decoder with."""
+        layouts = _laid_out(paragraphs)
+        sentences = self._sentences(layouts, [list(self._units(layout)) for layout in layouts])
+        return [sentence.markup(self._target_tokens) for sentence in sentences]
+
     def translate(
         self, paragraphs: Sequence[Sequence[Piece]], decode: Decode, n_best: int = 1
     ) -> list[list[Translation]]:
@@ -118,10 +124,7 @@ class Pipeline:
 
         An input error has the paragraph's number, counted from 1, as its line.
         """
-        layouts = []
-        for number, paragraph in enumerate(paragraphs, 1):
-            with _in_paragraph(number):
-                layouts.append(Layout.of(protect(paragraph)))
+        layouts = _laid_out(paragraphs)
         units = [list(self._units(layout)) for layout in layouts]
         sentences = self._sentences(layouts, units)
         finished = iter(self._finished(sentences, decode))
@@ -203,6 +206,14 @@ def _in_paragraph(number: int) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(error.message, line=number) from None
+
+
+def _laid_out(paragraphs: Sequence[Sequence[Piece]]) -> list[Layout]:
+    layouts = []
+    for number, paragraph in enumerate(paragraphs, 1):
+        with _in_paragraph(number):
+            layouts.append(Layout.of(protect(paragraph)))
+    return layouts
 
 
 def _codes_in(layout: Layout, span: Span) -> dict[int, Code]:
