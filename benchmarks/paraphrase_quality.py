@@ -10,7 +10,7 @@ import re
 import time
 from collections.abc import Callable
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from moses_base.progress import log
@@ -20,13 +20,16 @@ from moses_ext.cli.tables import print_table
 from moses_ext.lm.binarize import binarize_lm
 from moses_ext.lm.estimate import train_lm
 from moses_ext.paraphrase.paraphrase import paraphrase
+from moses_ext.paraphrase.rewriter import Rewriter
 from moses_ext.systems.train import train_system
 from moses_ext.text.prepare import prepare
 from phrase_tables.lexica.builders import BUILDERS, LexiconInputs
+from phrase_tables.lexica.lexicon import read_lexicon
 from phrase_tables.lexica.pivot import pivot_lexicon
 from phrase_tables.lexica.thesaurus import DEBIAN_THESAURUS
 
 DEVELOPMENT_LINES = 1000
+COMPARABLE_LINES = 400_000
 WORDINGS = ("source", "retranslated", "reworded")
 NEGATION = re.compile(r"nichts?|nie(mals|mand(e[mn])?)?|nirgends|weder|ohne|kein(e[mnrs]?|erlei)?")
 
@@ -95,7 +98,9 @@ class Models:
     @property
     def comparable(self) -> Path:
         builder = BUILDERS["comparable"]
-        inputs = LexiconInputs(texts=[self.text], settings=builder.settings())
+        lines = islice(read_lines(self.text), COMPARABLE_LINES)
+        text = self.made("comparable.de", lambda out: write_lines(out, lines))
+        inputs = LexiconInputs(texts=[text], settings=builder.settings())
         return self.made("comparable.tsv", lambda out: builder.build(inputs, out))
 
 
@@ -163,6 +168,19 @@ def figures(pairs: Path, source: list[str], rewordings: list[list[str]]) -> list
     ]
 
 
+def print_speed(models: Models, threads: int) -> None:
+    """Print the time that `best` takes to load, and its speed after that, on all the lines."""
+    lines, lm = models.wording("source"), models.lm
+    lexicon, times = models.pivot, [(time.perf_counter(), time.process_time())]
+    with Rewriter(read_lexicon(lexicon), lm, lines=lines, threads=threads) as rewriter:
+        times.append((time.perf_counter(), time.process_time()))
+        list(rewriter.paraphrases(lines, None, 20))
+        times.append((time.perf_counter(), time.process_time()))
+    for clock, (start, loaded, end) in zip(("wall", "CPU"), zip(*times, strict=True), strict=True):
+        speed = len(lines) / (end - loaded)
+        print(f"{clock} time: {loaded - start:.1f} s to load, then {speed:.0f} sentences a second")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that has ted/ and gold/")
@@ -189,6 +207,8 @@ def main() -> None:
             values = [*figures(pairs, source, rewordings), seconds]
             table.append([name, *(round(value, 1) for value in values)])
     print_table(["row", "changed", "words", "bigrams", "facts changed", "CPU seconds"], table)
+    if args.rows is None or "speed" in args.rows:
+        print_speed(models, args.threads)
 
 
 if __name__ == "__main__":

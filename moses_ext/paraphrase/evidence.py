@@ -129,6 +129,7 @@ def vetted_pairs(
     }
     pairs = [pair for pair, evidence in found.items() if chance(evidence) >= least]
     grammar.tagger.prepare(word for pair in pairs for word in pair if " " not in word)
+    pairs = [pair for pair in pairs if _is_known(*pair) or _can_agree(grammar, *pair)]
 
     orders = [
         (one.split(" ")[-1], other.split(" ")[0])
@@ -147,7 +148,7 @@ def vetted_pairs(
         is_unseen = " " not in pair[1] and grammar.tagger[pair[1]].evidence == 0
         if is_unseen and synonyms.is_learnt:
             continue
-        if _is_known(*pair) or (not is_coordinated and _can_agree(grammar, *pair)):
+        if _is_known(*pair) or not is_coordinated:
             vetted[pair] = found[pair] | _likeness(grammar, *pair) | {"adjacent": float(adjacent)}
     return vetted
 

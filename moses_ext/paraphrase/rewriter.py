@@ -19,9 +19,12 @@ from threadpoolctl import threadpool_limits
 
 from moses_base.errors import PathArg
 from moses_base.scratch import scratch_folder
+from moses_base.streams import rereadable
 from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.ini.ini import read_ini, standard_ini
+from moses_ext.lm.binarize import binarize_lm
+from moses_ext.lm.loading import is_binary
 from moses_ext.paraphrase.chance import chance
 from moses_ext.paraphrase.evidence import Synonyms, vetted_pairs
 from moses_ext.paraphrase.german.grammar import Grammar
@@ -70,33 +73,39 @@ class Rewriter:
         backend: Backend | None = None,
         threads: int = 1,
     ) -> None:
-        self._settings = settings = settings or BestSettings()
-        self._lm_path, self._lowercase = lm, is_lowercased(lexicon)
-        self._reviewers = load_reviewers(settings)
-        with ThreadPoolExecutor(1) as loader:
-            loading = loader.submit(copy_context().run, LanguageModel, lm)
-            thesaurus = None
-            if settings.thesaurus is not None:
-                thesaurus = read_thesaurus(settings.thesaurus, neutral_only=True)
-            synonyms = Synonyms(lexicon, thesaurus, settings.known_synonyms)
-            model = loading.result()
-        sources = list(synonyms.entries)
-        with threadpool_limits(1):
-            grammar = Grammar(model)
-            if lines is not None:
-                lines = [_decodable(line) for line in lines]
-                sources = _phrases_in(lines, sources)
-                grammar.tagger.prepare(word for line in lines for word in line.split())
-            least = settings.min_chance - _GREATEST_GAIN
-            self._vetted = vetted_pairs(synonyms, sources, grammar, model, least)
-        self._longest = max((source.count(" ") + 1 for source, _ in self._vetted), default=0)
-        self._finder = SwapFinder(synonyms, grammar, model)
+        self._settings = settings or BestSettings()
+        self._lowercase = is_lowercased(lexicon)
+        self._reviewers = load_reviewers(self._settings)
         self._lock = Lock()
-        with ExitStack() as stack:
-            self._ini = read_ini(self.write_system(stack.enter_context(scratch_folder())))
+        lines = None if lines is None else [_decodable(line) for line in lines]
+        with ExitStack() as stack, ThreadPoolExecutor(1) as loader:
+            folder = stack.enter_context(scratch_folder())
+            source = stack.enter_context(rereadable(lm))
+            converting = loader.submit(copy_context().run, _as_binary, source, folder)
+            synonyms = self._synonyms(lexicon)
+            binary = converting.result()
+            self._vet(synonyms, LanguageModel(binary), lines)
+            self._ini = read_ini(self.write_system(folder, binary))
             decoder = open_decoder(self._ini, lines, backend=backend, threads=threads)
             self._decoder = stack.enter_context(decoder)
             self._resources = stack.pop_all()
+
+    def _synonyms(self, lexicon: Lexicon) -> Synonyms:
+        path = self._settings.thesaurus
+        thesaurus = None if path is None else read_thesaurus(path, neutral_only=True)
+        return Synonyms(lexicon, thesaurus, self._settings.known_synonyms)
+
+    def _vet(self, synonyms: Synonyms, lm: LanguageModel, lines: Sequence[str] | None) -> None:
+        sources = list(synonyms.entries)
+        with threadpool_limits(1):
+            grammar = Grammar(lm)
+            if lines is not None:
+                sources = _phrases_in(lines, sources)
+                grammar.tagger.prepare(word for line in lines for word in line.split())
+            least = self._settings.min_chance - _GREATEST_GAIN
+            self._vetted = vetted_pairs(synonyms, sources, grammar, lm, least)
+        self._longest = max((source.count(" ") + 1 for source, _ in self._vetted), default=0)
+        self._finder = SwapFinder(synonyms, grammar, lm)
 
     def __enter__(self) -> Self:
         return self
@@ -108,12 +117,12 @@ class Rewriter:
         """Free the decoder, and remove its files."""
         self._resources.close()
 
-    def write_system(self, folder: PathArg) -> Path:
+    def write_system(self, folder: PathArg, lm: PathArg) -> Path:
         """Write the phrase table and the moses.ini that propose swaps; return the ini's path."""
         table, path = Path(folder, PHRASE_TABLE), Path(folder, "moses.ini")
         scores = {pair: (_SWAP_COST * chance(found), 1.0) for pair, found in self._vetted.items()}
         write_entries(lexicon_of(scores or {(".", "."): (1.0, 1.0)}), table)
-        ini = standard_ini(table, [self._lm_path], table_scores=SCORE_COUNT, distortion_limit=0)
+        ini = standard_ini(table, [lm], table_scores=SCORE_COUNT, distortion_limit=0)
         ini = ini.with_arguments("TranslationModel0", {"table-limit": "0"})
         ini.with_options({"beam-threshold": ["0"]}).with_weights(_SYSTEM_WEIGHTS).write(path)
         return path
@@ -186,6 +195,14 @@ def _rated(swaps: Sequence[Swap], least: float) -> list[tuple[float, Swap]]:
     """Return the swaps that are likely enough, each with its chance and the surest first."""
     rated = [(value, swap) for swap in swaps if (value := chance(swap.evidence)) >= least]
     return sorted(rated, key=lambda each: (-each[0], each[1].start, each[1].words))
+
+
+def _as_binary(lm: PathArg, folder: Path) -> PathArg:
+    """Return a binary model, which the decoder and the checks can both load at no cost."""
+    if is_binary(lm):
+        return lm
+    binarize_lm(lm, folder / "lm")
+    return folder / "lm"
 
 
 def _decodable(line: str) -> str:

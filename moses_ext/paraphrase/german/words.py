@@ -1,6 +1,7 @@
 """These are the closed word classes of German, in lower case."""
 
 import re
+from functools import lru_cache
 
 
 def _set(words: str) -> frozenset[str]:
@@ -146,6 +147,7 @@ def states_a_fact(word: str) -> bool:
     return negates or not word.isalpha() or is_number(word) or is_measure(word)
 
 
+@lru_cache(maxsize=1 << 17)
 def is_fixed(word: str) -> bool:
     """Return whether only the list of known synonyms can have the word replaced."""
     return is_function_word(word) or states_a_fact(word)

@@ -33,8 +33,9 @@ def _paraphrase(task: ParaphraseTask) -> Iterator[list[Paraphrase]]:
 
 
 def _write_system(task: ParaphraseTask, folder: PathArg) -> Path:
+    assert task.lm is not None
     with _open(task) as rewriter:
-        return rewriter.write_system(folder)
+        return rewriter.write_system(folder, task.lm)
 
 
 METHOD = Paraphraser(
