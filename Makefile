@@ -10,11 +10,16 @@ PACKAGES := moses_base moses_ext phrase_tables tuning
 NATIVE := pyproject.toml CMakeLists.txt cmake/kenlm.cmake \
 	$(shell find $(PACKAGES) -name '*.cc' -o -name '*.hh' -o -name CMakeLists.txt)
 
-.PHONY: demo test install lint bench docs lock dist image image-run
+.PHONY: demo demo-translate test install lint bench docs lock dist image image-run
 
 demo: install  ## The whole chain on text from Debian's packages
 	$(BIN)/python examples/demo/fetch_data.py examples/demo/data $(if $(DEBS),--debs "$(DEBS)")
 	$(BIN)/moses-ext run examples/demo/demo.yaml $(ARGS)
+	@echo "Now translate a text and a PO file with the adapted system: make demo-translate"
+
+demo-translate: install  ## After `make demo`
+	$(BIN)/moses-ext translate --system work/demo/systems/adapt examples/documents/readme.md
+	$(BIN)/moses-ext translate --system work/demo/systems/adapt examples/documents/messages.po
 
 test: install
 	$(BIN)/pytest $(ARGS)

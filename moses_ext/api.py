@@ -38,6 +38,7 @@ from phrase_tables.reordering.settings import ReorderingSettings
 from phrase_tables.reordering.train import train_reordering
 from phrase_tables.tools.check import check_table
 from phrase_tables.tools.combine import combine_tables
+from phrase_tables.tools.compact import compact_table
 from phrase_tables.tools.filter import filter_table
 from phrase_tables.tools.prune import prune_table
 
@@ -56,6 +57,7 @@ __all__ = [
     "check_system",
     "check_table",
     "combine_tables",
+    "compact_table",
     "decode",
     "decode_batch",
     "decode_reranked",

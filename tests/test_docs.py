@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import polib
 import pytest
 
 import toy
@@ -36,6 +37,8 @@ def test_the_walk_through(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert float(re.search(r"translation.de +([\d.]+)", done.stdout)[1]) > 20
+    assert "https://example.org/help" in (tmp_path / "readme.de.md").read_text()
+    assert "%s" in polib.pofile(str(tmp_path / "de.po"))[0].msgstr
 
 
 def test_the_python_examples(tmp_path, monkeypatch, capsys):
@@ -90,14 +93,6 @@ def test_each_help_has_an_example(cli, module):
         f"moses-ext {module.NAME}"
         in cli(*module.NAME.split(), "--help").out.partition("example:")[2]
     )
-
-
-def test_help_imports_nothing_heavy():
-    code = "import sys; from moses_ext.cli.main import *; build_parser(); print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    )
-    assert not {"numpy", "scipy", "pydantic", "yaml", "sacrebleu"} & set(loaded.stdout.split())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -18,5 +18,14 @@ def test_imports_form_no_circle():
 def test_help_imports_nothing_heavy():
     script = "import sys, moses_ext.cli.main as m; m.build_parser(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    heavy = {"numpy", "pydantic", "yaml", "scipy", "lxml", "jinja2", "importlib.metadata"}
+    heavy = {
+        "numpy",
+        "pydantic",
+        "yaml",
+        "scipy",
+        "lxml",
+        "jinja2",
+        "sacrebleu",
+        "importlib.metadata",
+    }
     assert [name for name in loaded if name in heavy or name.endswith("._native")] == []

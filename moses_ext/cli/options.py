@@ -3,8 +3,8 @@
 import argparse
 import json
 import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, TypeVar
 
 from moses_base.errors import PathArg
 from moses_base.sizes import parse_size
@@ -80,7 +80,7 @@ def text_file(args: argparse.Namespace, path: str) -> PathArg:
     return TextFile(path, args.encoding)
 
 
-def print_json(result: dict[str, Any]) -> None:
+def print_json(result: Mapping[str, object]) -> None:
     """Print a command's result for `--json`."""
     print(json.dumps(result, ensure_ascii=False, indent=2))
 

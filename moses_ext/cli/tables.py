@@ -1,9 +1,9 @@
 """These functions print tables on standard output."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from moses_ext.report.tables import Table, cell_text, systems_table
+from moses_ext.work_folder import Json
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -17,7 +17,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         print("  ".join(f"{cell:{side}{width}}" for cell, side, width in cells).rstrip())
 
 
-def print_scores(scores: Mapping[str, Any]) -> None:
+def print_scores(scores: Json) -> None:
     """Print the `systems` of `score` or of results.json, and their signature."""
     table = systems_table(scores["systems"])
     print_table(table.header, table.rows)

@@ -21,7 +21,7 @@ from moses_ext.experiment.config.keys import Cluster
 from moses_ext.experiment.costs import estimate, threads_of
 from moses_ext.experiment.graph import Node
 from moses_ext.experiment.running import slurm
-from moses_ext.experiment.running.watcher import Watcher
+from moses_ext.experiment.running.watcher import Watcher, without_hashes
 from moses_ext.work_folder import DONE, FAILED, JOB, LOG, read_json, write_json
 
 _ENGINE = ".engine"
@@ -112,8 +112,9 @@ def _failure(work: Path, unfinished: Sequence[Node]) -> MosesExtError:
     """Return the error that says why these steps were not finished."""
     for node in unfinished:
         if failed := read_json(work / node.folder / FAILED):
+            cause = without_hashes(failed["message"], work)
             error = MosesExtError(
-                f"{node.label} failed: {failed['message']}\nIts log: {work / node.folder / LOG}"
+                f"{node.label} failed: {cause}\nIts log: {work / node.folder / LOG}"
             )
             error.exit_code = failed["exit_code"]
             return error
