@@ -73,7 +73,7 @@ def show_weights(ini: Ini) -> str:
         if not feature.tuneable:
             lines.append(f"{feature.name} UNTUNEABLE\n")
         else:
-            lines.append(f"{feature.name}={weights or ' sparse'}\n")
+            lines.append(f"{feature.name}={weights}\n")
     return "".join(lines)
 
 

@@ -155,19 +155,19 @@ def _read_trailer(table: TableFile, file: IO[bytes]) -> _Trailer | None:
     return trailer if is_whole and is_current else None
 
 
-def _mapped(table: TableFile, file: IO[bytes]) -> _native.TableImage | None:
+def _mapped(table: TableFile, file: IO[bytes], name: bytes = b"") -> _native.TableImage | None:
     trailer = _read_trailer(table, file)
     if trailer is None:
         return None
     sizes = trailer.runs_bytes, trailer.index_size, trailer.checksums
     shape = _native.ImageShape(*sizes, table.scores, trailer.longest_source)
-    return _native.TableImage(file.fileno(), shape, os.fsencode(table.index_path))
+    return _native.TableImage(file.fileno(), shape, name)
 
 
 def _from_index(table: TableFile) -> _native.TableImage | None:
     try:
         with table.index_path.open("rb") as file:
-            return _mapped(table, file)
+            return _mapped(table, file, os.fsencode(table.index_path))
     except OSError:
         return None
 

@@ -10,10 +10,6 @@ namespace decoder {
 
 class Arena {
  public:
-  Arena() = default;
-  // The arena uses up `buffer` before it allocates.
-  Arena(void* buffer, size_t bytes) : memory_(buffer, bytes) {}
-
   void* Bytes(size_t count) { return memory_.allocate(count, kAlignment); }
 
   // The items are not initialised.
@@ -33,8 +29,6 @@ class Arena {
     std::copy(text.begin(), text.end(), copy);
     return {copy, text.size()};
   }
-
-  void Clear() { memory_.release(); }
 
  private:
   static constexpr size_t kAlignment = 8;

@@ -89,7 +89,7 @@ struct Link {
   uint8_t source, target;
 };
 
-// A pair and its texts stay in place until the sentence is translated.
+// The texts that Extend sees stay in place until the sentence is translated.
 struct PhrasePair {
   Phrase source, target;  // The target is empty where a word is dropped.
   View<Link> links;

@@ -70,7 +70,7 @@ class NgramFeature final : public Feature, BlockScorer {
     pair.target.ForEachWord(factor_, [&](std::string_view word) {
       lm::WordIndex id = Index(word);
       lm::ngram::State before = phrase.after.ngram;
-      float score = lm_->Score(before, id, phrase.after.ngram);
+      float score = query_.Score(before, id, phrase.after.ngram);
       estimate.Add(kLogProbability, score);
       phrase.words()[phrase.size++] = {id, score};
       if (id != lm::kUNK) return;
@@ -94,6 +94,12 @@ class NgramFeature final : public Feature, BlockScorer {
       score += lm_->Score(next.ngram, lm_->GetVocabulary().EndSentence(), unused) + end_shift_;
     }
     scores.Add(kLogProbability, score);
+  }
+
+  void Prefetch(const void* before, const void* data) const override {
+    const auto& phrase = *static_cast<const ScoredPhrase*>(data);
+    const lm::ngram::State& context = static_cast<const KeyedState*>(before)->ngram;
+    if (phrase.size > 0) query_.Prefetch(context, phrase.words()[0].id);
   }
 
   // No context changes the probability of the words that follow the first n - 1.
@@ -167,7 +173,7 @@ class NgramFeature final : public Feature, BlockScorer {
     lm::ngram::State inside;
     for (size_t i = 0; i < phrase.size; ++i) {
       if (i > 0) inside = after.ngram;
-      score += lm_->Score(i > 0 ? inside : before.ngram, phrase.words()[i].id, after.ngram);
+      score += query_.Score(i > 0 ? inside : before.ngram, phrase.words()[i].id, after.ngram);
       bool context_has_ended = after.ngram.length <= i + 1;
       if (context_has_ended) {
         after = phrase.after;
@@ -179,6 +185,7 @@ class NgramFeature final : public Feature, BlockScorer {
   }
 
   std::shared_ptr<const Lm> lm_;
+  Query<Lm> query_{*lm_};
   int factor_;
   bool counts_unknown_;
   float unknown_shift_ = 0;  // This is added to the log probability of <unk>.

@@ -7,6 +7,7 @@
 #include "lm/model.hh"
 #include "moses_base/native/hash.hh"
 #include "moses_ext/decoder/native/features/built_in.hh"
+#include "moses_ext/decoder/native/features/probing.hh"
 
 namespace decoder {
 

@@ -229,6 +229,12 @@ class OperationFeature final : public Feature {
     state.key = base::HashCombine(StateHash(state.ngram), state.cursor);
   }
 
+  // Most phrases follow without a jump, so that their first step is the next operation.
+  void Prefetch(const void* before, const void* data) const override {
+    lm::WordIndex first = static_cast<const Steps*>(data)->begin()->operation;
+    query_.Prefetch(static_cast<const State*>(before)->ngram, first);
+  }
+
   Interval Bound(const PhrasePair& pair, const void* data, int score) const override {
     const auto& steps = *static_cast<const Steps*>(data);
     float words = pair.source.size();
@@ -246,7 +252,7 @@ class OperationFeature final : public Feature {
     float values[kScores] = {};
     auto emit = [&](lm::WordIndex operation) {
       lm::ngram::State before = state.ngram;
-      values[kLogProbability] += lm_->Score(before, operation, state.ngram);
+      values[kLogProbability] += query_.Score(before, operation, state.ngram);
     };
     for (const Step& step : steps) {
       if (step.generates == Generates::kTargetAlone) {
@@ -288,6 +294,7 @@ class OperationFeature final : public Feature {
   }
 
   std::shared_ptr<const Lm> lm_;
+  Query<Lm> query_{*lm_};
   int source_factor_, target_factor_, scores_;
   lm::WordIndex insert_gap_, jump_forward_;
   std::vector<lm::WordIndex> jump_back_;  // By the number of gaps, counted from the right.

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "moses_base/native/errors.hh"
-
 namespace decoder {
 namespace {
 
@@ -18,8 +16,7 @@ constexpr size_t kDraftsAfterStep = 40;
 // Generation tries at most this many ways to give the words of one phrase their factors.
 constexpr size_t kGeneratedForms = 1000;
 
-// As `ranking_factors`, this asks for all features instead of those that rank a table's entries.
-constexpr unsigned kFinished = 0;
+constexpr unsigned kAllFeatures = 0;
 
 // Returns the most that Extend can add to the model score.
 float UpperBound(const WeightedFeature& weighted, const PhrasePair& pair, const void* data) {
@@ -68,53 +65,64 @@ class OptionSource::Lookup final : public OtherTables {
   Phrase source_;
 };
 
-OptionSource::Draft OptionSource::FromEntry(const TableFeature& table, Phrase source,
-                                            const TableEntry& entry, Arena& arena) const {
+OptionSource::OptionSource(const Model& model)
+    : model_(model), all_scorers_(ScorersFor(kAllFeatures)) {}
+
+inline OptionSource::Draft OptionSource::FromEntry(const TableFeature& table, Phrase source,
+                                                   const TableEntry& entry, Arena& arena) const {
   Phrase target(IsSurfaceAlone(table.output)
                     ? entry.target
                     : *AddFactors("", entry.target, table.output, model_.delimiter, arena));
-  for (Link link : entry.links) {
-    // Encoding has checked this, but an index of version 1 has no checksums.
-    if (link.source >= source.size() || link.target >= target.size()) {
-      throw base::InputError("the index of " + table.slot->name +
-                             " is damaged; delete it, or run `moses-ext ini index` again");
-    }
-  }
   return {{source, target, entry.links}, {table.slot.get(), entry.scores, entry.sparse}};
 }
 
-// Unless `ranking_factors` is kFinished, only the option's estimate is of use.
-Option OptionSource::Score(const Draft& draft, unsigned ranking_factors, Arena& arena) const {
-  Option option;
-  option.pair = draft.pair;
-  option.stored = draft.stored;
-  auto applies = [&](const Traits& traits) {
-    return ranking_factors == kFinished ||
-           (traits.ranks_table_entries && (traits.target_factors & ~ranking_factors) == 0);
+// Returns the features that rank entries with these target factors, or all for kAllFeatures.
+OptionSource::Scorers OptionSource::ScorersFor(unsigned factors) const {
+  auto choose = [&](const std::vector<WeightedFeature>& features) {
+    std::vector<const WeightedFeature*> chosen;
+    for (const WeightedFeature& each : features) {
+      bool ranks = each.traits.ranks_table_entries && !(each.traits.target_factors & ~factors);
+      if (ranks || factors == kAllFeatures) chosen.push_back(&each);
+    }
+    return chosen;
   };
+  return {choose(model_.stateless), choose(model_.stateful)};
+}
+
+// room(number, bytes) gives the memory in which a stateful feature keeps its data.
+template <class Room>
+OptionSource::Rating OptionSource::Rate(const Draft& draft, const Scorers& scorers, Room&& room) {
   Scores exact, estimate;
-  for (const WeightedFeature& each : model_.stateless) {
-    if (!applies(each.traits)) continue;
-    each.feature->ScoreOption(option.pair, nullptr, each.Weigh(exact), each.Weigh(estimate));
+  for (const WeightedFeature* each : scorers.stateless) {
+    each->feature->ScoreOption(draft.pair, nullptr, each->Weigh(exact), each->Weigh(estimate));
   }
   draft.stored.ForEach([&](const StoredScores& part) {
+    float total = exact.total;
     part.ForEachDense(
-        [&](size_t score, float value) { exact.total += part.slot->weights[score] * value; });
+        [&](size_t score, float value) { total += part.slot->weights[score] * value; });
+    exact.total = total;
     exact.sparse = part.slot;
     part.AddSparseTo(exact);
   });
   const float stateless_score = exact.total;
   estimate.total += stateless_score;
-  option.data = arena.Array<void*>(model_.stateful.size());
-  for (size_t i = 0; i < model_.stateful.size(); ++i) {
-    const WeightedFeature& each = model_.stateful[i];
-    if (!applies(each.traits)) continue;
-    option.data[i] = arena.Bytes(each.feature->OptionBytes(option.pair));
-    each.feature->ScoreOption(option.pair, option.data[i], each.Weigh(exact), each.Weigh(estimate));
+  size_t number = 0;
+  for (const WeightedFeature* each : scorers.stateful) {
+    void* data = room(number++, each->feature->OptionBytes(draft.pair));
+    each->feature->ScoreOption(draft.pair, data, each->Weigh(exact), each->Weigh(estimate));
   }
-  option.score = exact.total;
-  option.estimate = estimate.total + (exact.total - stateless_score);
-  return option;
+  return {exact.total, estimate.total + (exact.total - stateless_score)};
+}
+
+void OptionSource::Score(const Draft& draft, Option& option, Arena& arena) const {
+  option.pair = draft.pair;
+  option.stored = draft.stored;
+  option.data = arena.Array<void*>(model_.stateful.size());
+  Rating rating = Rate(draft, all_scorers_, [&](size_t number, size_t bytes) {
+    return option.data[number] = arena.Bytes(bytes);
+  });
+  option.score = rating.score;
+  option.estimate = rating.estimate;
 }
 
 // Cuts `items` to the `limit` best, if it is not 0. draft(item, arena) gives the Draft of an item.
@@ -122,12 +130,16 @@ template <class Item, class MakeDraft>
 void OptionSource::KeepBest(std::vector<Item>& items, size_t limit, unsigned factors,
                             MakeDraft&& draft) const {
   if (limit == 0 || items.size() <= limit) return;
-  alignas(8) char buffer[4096];
-  Arena scratch(buffer, sizeof buffer);
+  const Scorers scorers = ScorersFor(factors);
+  Arena scratch;
+  std::vector<uint64_t> unused_data;
+  auto room = [&](size_t, size_t bytes) {
+    if (bytes > unused_data.size() * sizeof(uint64_t)) unused_data.resize(bytes);
+    return unused_data.data();
+  };
   std::vector<std::pair<float, size_t>> costs(items.size());
   for (size_t i = 0; i < items.size(); ++i) {
-    costs[i] = {-Score(draft(items[i], scratch), factors, scratch).estimate, i};
-    scratch.Clear();
+    costs[i] = {-Rate(draft(items[i], scratch), scorers, room).estimate, i};
   }
   std::partial_sort(costs.begin(), costs.begin() + limit, costs.end());
   std::vector<Item> best;
@@ -277,8 +289,8 @@ OptionList OptionSource::FromPath(size_t path, Phrase source) const {
   }
   if (drafts.empty()) return nullptr;
 
-  set->options.reserve(drafts.size());
-  for (const Draft& draft : drafts) set->options.push_back(Score(draft, kFinished, arena));
+  set->options.resize(drafts.size());
+  for (size_t i = 0; i < drafts.size(); ++i) Score(drafts[i], set->options[i], arena);
   Complete(set->options, arena);
   if (lookup.entries_read >= kCacheFromEntries) {
     std::lock_guard lock(mutex_);
@@ -297,7 +309,8 @@ bool OptionSource::HasLonger(Phrase source) const {
 }
 
 Option OptionSource::Single(const Draft& draft, Arena& arena) const {
-  std::vector<Option> one = {Score(draft, kFinished, arena)};
+  std::vector<Option> one(1);
+  Score(draft, one[0], arena);
   Complete(one, arena);
   return one[0];
 }

@@ -20,7 +20,7 @@ using OptionList = std::shared_ptr<const OptionSet>;
 // An OptionSource makes options under one set of weights. Any number of threads may use it.
 class OptionSource {
  public:
-  explicit OptionSource(const Model& model) : model_(model) {}
+  explicit OptionSource(const Model& model);
 
   // Returns the best translations of `source` on one decoding path, or null if there are none.
   OptionList FromPath(size_t path, Phrase source) const;
@@ -38,11 +38,20 @@ class OptionSource {
     PhrasePair pair;
     StoredScores stored;
   };
+  struct Scorers {
+    std::vector<const WeightedFeature*> stateless, stateful;
+  };
+  struct Rating {
+    float score, estimate;
+  };
   class Lookup;
 
   Draft FromEntry(const TableFeature& table, Phrase source, const TableEntry& entry,
                   Arena& arena) const;
-  Option Score(const Draft& draft, unsigned ranking_factors, Arena& arena) const;
+  Scorers ScorersFor(unsigned factors) const;
+  template <class Room>
+  static Rating Rate(const Draft& draft, const Scorers& scorers, Room&& room);
+  void Score(const Draft& draft, Option& option, Arena& arena) const;
   template <class Item, class MakeDraft>
   void KeepBest(std::vector<Item>& items, size_t limit, unsigned factors, MakeDraft&& draft) const;
   std::vector<Draft> Translate(const TableFeature& table, const Entries& entries,
@@ -53,6 +62,7 @@ class OptionSource {
   Option Single(const Draft& draft, Arena& arena) const;
 
   const Model& model_;
+  Scorers all_scorers_;
   mutable std::mutex mutex_;
   mutable std::unordered_map<uint64_t, OptionList> cache_;
 };

@@ -61,6 +61,14 @@ void Search::FillByCubePruning() {
     cell.edge = number, cell.step = at, cell.option = index;
     cell.score = score, cell.states = {target_state, placed_state};
   };
+  auto prefetch = [&](uint32_t number, uint32_t at, uint32_t index) {
+    if (index < kTrackedOptions && reached[at] >> index & 1) return;
+    const Edge& edge = edges[number];
+    States states = steps_[at].from->states;
+    target_features_.Prefetch(states.target, *edge.span, index);
+    if (kPlain || placed_features_.empty()) return;
+    placed_features_.Prefetch(states.placed, *edge.span, index, edge.from->coverage);
+  };
   const size_t budget = kPopCost * settings_.pop_limit;
   for (size_t budget_used = kPopCost; budget_used <= budget; budget_used += kPopCost) {
     // A corner is only scored once it could be the next cell.
@@ -68,26 +76,32 @@ void Search::FillByCubePruning() {
            (frontier_.empty() || !ScoresLess(unopened.top(), frontier_.top()))) {
       uint32_t number = PlaceOf(unopened.top());
       unopened.Pop();
+      if (!unopened.empty())
+        prefetch(PlaceOf(unopened.top()), first_step[PlaceOf(unopened.top())], 0);
       reach(number, first_step[number], 0);
     }
     if (frontier_.empty()) break;
     auto [edge, step, option, score, states] = cells_[PlaceOf(frontier_.top())];
-    frontier_.Pop();
     const std::vector<const Option*>& options = edges[edge].span->options;
-    if (option + 1 < options.size()) __builtin_prefetch(options[option + 1]->data);
+    // Many grids never get past their corner, so the other rows are only put in order now.
+    if (option == 0 && step == first_step[edge]) {
+      std::sort(steps_.begin() + step + 1, steps_.begin() + first_step[edge + 1],
+                [](const Step& a, const Step& b) { return a.score > b.score; });
+    }
+    const bool has_next_option = option + 1 < options.size();
+    const bool has_next_step = option < kTrackedOptions && step + 1 < first_step[edge + 1];
+    // The neighbours' n-grams arrive from memory while the heap and the stack are updated.
+    if (has_next_option) prefetch(edge, step, option + 1);
+    if (has_next_step) prefetch(edge, step + 1, option);
+    frontier_.Pop();
     if (score + edges[edge].future >= stack_.threshold()) {
       size_t size_before = stack_.size();
       Add<kPlain>(steps_[step], edge, *options[option], score, states);
       const bool recombined = stack_.size() == size_before;
       if (recombined) budget_used -= kRecombinationRefund;
     }
-    // Many grids never get past their corner, so the other rows are only put in order now.
-    if (option == 0 && step == first_step[edge]) {
-      std::sort(steps_.begin() + step + 1, steps_.begin() + first_step[edge + 1],
-                [](const Step& a, const Step& b) { return a.score > b.score; });
-    }
-    if (option + 1 < options.size()) reach(edge, step, option + 1);
-    if (option < kTrackedOptions && step + 1 < first_step[edge + 1]) reach(edge, step + 1, option);
+    if (has_next_option) reach(edge, step, option + 1);
+    if (has_next_step) reach(edge, step + 1, option);
   }
 }
 

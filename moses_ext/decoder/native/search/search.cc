@@ -25,8 +25,8 @@ Search::Search(const Model& model, const Settings& settings, const Input& input,
                             ? sentence.size()
                             : std::min(settings.distortion_limit, sentence.size())),
       lexicalised_(!model.reorderings.empty()),
-      target_features_(model, Context::kTarget, sentence),
-      placed_features_(model, Context::kPositions, sentence),
+      target_features_(model, Context::kTarget, sentence, settings.pop_limit == 0),
+      placed_features_(model, Context::kPositions, sentence, false),
       stack_(settings.stack_size, settings.beam, settings.keeps_alternatives(), hypotheses_),
       edges_(sentence.size() + 1) {
   for (const ReorderingFeature& feature : model.reorderings) hierarchical_ |= feature.hierarchical;
@@ -51,7 +51,12 @@ std::vector<const Hypothesis*> Search::Run() {
     survivors = stack_.Finish();
     if (completes) return survivors;
     GroupSurvivors(survivors);
-    edges_[covered_] = std::vector<Edge>();  // Assigning {} would keep the memory.
+    // A later stack takes over the memory of this one's edges.
+    std::vector<Edge> used = std::move(edges_[covered_]);
+    used.clear();
+    auto is_unused = [](const std::vector<Edge>& edges) { return edges.capacity() == 0; };
+    auto heir = std::find_if(edges_.begin() + covered_ + 1, edges_.end(), is_unused);
+    if (heir != edges_.end()) *heir = std::move(used);
   }
 }
 
@@ -117,6 +122,7 @@ void Search::FillByBeam() {
     order[i] = {distortion - best.score - span.options[0]->estimate - edges[i].future, i};
   }
   std::sort(order.begin(), order.end());
+  std::vector<uint32_t> hopeful;
   for (auto [cost, number] : order) {
     const Edge& edge = edges[number];
     const Span& span = *edge.span;
@@ -125,10 +131,19 @@ void Search::FillByBeam() {
       if (!Prepare<kPlain>(*from, edge, step)) continue;
       if (step.score + span.bound + edge.future < stack_.threshold()) continue;
       uint32_t row = target_features_.Row(from->states.target, span);
-      for (size_t index = 0; index < span.options.size(); ++index) {
+      auto can_stay = [&](const Option& option) {
+        return WithReordering(step, option) + option.bound + edge.future >= stack_.threshold();
+      };
+      // The queries of a whole row are announced first, so that they wait for memory together.
+      hopeful.clear();
+      for (uint32_t index = 0; index < span.options.size(); ++index) {
+        if (!can_stay(*span.options[index])) continue;
+        target_features_.PrefetchInRow(row, index, from->states.target, *span.options[index]);
+        hopeful.push_back(index);
+      }
+      for (uint32_t index : hopeful) {
         const Option& option = *span.options[index];
         float score = WithReordering(step, option);
-        if (score + option.bound + edge.future < stack_.threshold()) continue;
         auto [target_score, target_state] =
             target_features_.Follow(row, index, from->states.target, option);
         score += option.score + target_score;

@@ -12,8 +12,10 @@ constexpr size_t kStatesAtOnce = 64;
 
 }  // namespace
 
-Transitions::Transitions(const Model& model, Context context, const Sentence& sentence)
+Transitions::Transitions(const Model& model, Context context, const Sentence& sentence,
+                         bool by_rows)
     : features_(model, context), states_(2 * features_.state_words()) {
+  if (!by_rows && (context == Context::kTarget || !empty())) recent_.resize(kRecent);
   placed_.sentence = sentence.words();
   features_.Start(states_.data());
 }
@@ -31,7 +33,7 @@ Transitions::Transition Transitions::Score(uint32_t state, const Option& option)
   size_t words = features_.state_words();
   Scores scores;
   uint64_t hash = features_.Extend(
-      states_.data() + state * words, option, placed_, states_.data() + state_count_ * words,
+      StateOf(state), option, placed_, states_.data() + state_count_ * words,
       [&](const WeightedFeature& feature) -> Scores& { return feature.Weigh(scores); });
   if (placed_.completes) return {scores.total, kStart};
   auto [number, added] = numbers_.Insert(hash, state_count_);

@@ -20,7 +20,8 @@ class Transitions {
     uint32_t state;
   };
 
-  Transitions(const Model& model, Context context, const Sentence& sentence);
+  // `by_rows` says whether the search calls Row and Follow, or else FollowOne and FollowAt.
+  Transitions(const Model& model, Context context, const Sentence& sentence, bool by_rows);
 
   bool empty() const { return features_.empty(); }
 
@@ -33,6 +34,11 @@ class Transitions {
     if (added) used_ += span.options.size();
     if (used_ > transitions_.size()) transitions_.resize(used_ + kGrowth, {0, kUnscored});
     return row;
+  }
+
+  // Announces a call of Follow.
+  void PrefetchInRow(uint32_t row, size_t index, uint32_t state, const Option& option) const {
+    if (transitions_[row + index].state == kUnscored) features_.Prefetch(StateOf(state), option);
   }
 
   // `row` is Row(state, span), and `option` is that span's option number `index`.
@@ -58,9 +64,19 @@ class Transitions {
     });
   }
 
+  // Announces a call of FollowOne, or of FollowAt with this coverage.
+  void Prefetch(uint32_t state, const Span& span, uint32_t index, uint64_t coverage = 0) const {
+    __builtin_prefetch(recent_.data() + (KeyOf(state, span, index) ^ coverage) % kRecent);
+    features_.Prefetch(StateOf(state), *span.options[index]);
+  }
+
  private:
   static constexpr uint32_t kUnscored = ~uint32_t{0};
   static constexpr size_t kRecent = 1 << 14, kGrowth = 4096;
+
+  const StateWord* StateOf(uint32_t number) const {
+    return states_.data() + number * features_.state_words();
+  }
 
   uint64_t KeyOf(uint32_t state, const Span& span, uint32_t index) const {
     return base::HashCombine(uint64_t{state} << 32 | span.id, 2 * index + placed_.completes);
@@ -68,7 +84,6 @@ class Transitions {
 
   template <class Compute>
   Transition Recall(uint64_t key, Compute&& compute) {
-    if (recent_.empty()) recent_.resize(kRecent);
     auto& [known, transition] = recent_[key % kRecent];
     if (known != key) {
       known = key;

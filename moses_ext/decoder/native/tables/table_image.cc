@@ -9,6 +9,24 @@
 
 namespace decoder {
 
+// These are Fletcher's two sums, in lanes that the compiler can add side by side.
+uint64_t PageChecksum(size_t page, std::string_view bytes) {
+  constexpr size_t kLanes = 4;
+  using Lanes = uint64_t __attribute__((vector_size(kLanes * sizeof(uint64_t))));
+  Lanes sums = {}, weighted_sums = {};
+  for (; bytes.size() >= sizeof(Lanes); bytes.remove_prefix(sizeof(Lanes))) {
+    Lanes words;
+    std::memcpy(&words, bytes.data(), sizeof words);
+    sums += words ^ words >> 32;  // Without the shift, two flipped top bits would cancel.
+    weighted_sums += sums;
+  }
+  uint64_t checksum = base::HashCombine(base::HashBytes(bytes), page);
+  for (size_t lane = 0; lane < kLanes; ++lane) {
+    checksum = base::HashCombine(base::HashCombine(checksum, sums[lane]), weighted_sums[lane]);
+  }
+  return checksum;
+}
+
 TableImage::TableImage(int descriptor, ImageShape shape, std::string name)
     : shape_(shape), name_(std::move(name)), checked_pages_(shape.checksums) {
   if (shape.index_size == 0) return;
@@ -116,6 +134,17 @@ void TableImage::ReadRun(size_t offset, Entries& entries) const {
   Check(offset, shape_.runs_bytes - rest.size() - offset);
 }
 
+// Features trust the links, so an index without checksums must at least have possible ones.
+void TableImage::CheckLinks(std::string_view source, const Entries& entries) const {
+  int source_words = Phrase(source).size();
+  for (const TableEntry& entry : entries) {
+    int target_words = entry.links.size ? Phrase(entry.target).size() : 0;
+    for (Link link : entry.links) {
+      if (link.source >= source_words || link.target >= target_words) ReportDamage();
+    }
+  }
+}
+
 Entries TableImage::Find(std::string_view source) const {
   uint64_t hash = base::HashBytes(source);
   Entries entries;
@@ -124,6 +153,7 @@ Entries TableImage::Find(std::string_view source) const {
     if (found != hash) break;
     ReadRun(offset, entries);
   }
+  if (shape_.checksums == 0 && !name_.empty()) CheckLinks(source, entries);
   return entries;
 }
 

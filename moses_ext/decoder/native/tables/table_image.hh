@@ -21,7 +21,7 @@
 
 namespace decoder {
 
-constexpr size_t kPageBytes = 4096;
+constexpr size_t kPageBytes = 1024;
 constexpr uint16_t kHasSparse = 1 << 15;
 
 using IndexEntry = std::pair<uint64_t, uint64_t>;
@@ -30,9 +30,7 @@ inline uint64_t PrefixHash(std::string_view prefix) {
   return base::HashCombine(base::HashBytes(prefix), ' ');
 }
 
-inline uint64_t PageChecksum(size_t page, std::string_view bytes) {
-  return base::HashCombine(base::HashBytes(bytes), page);
-}
+uint64_t PageChecksum(size_t page, std::string_view bytes);
 
 struct ImageShape {
   size_t runs_bytes, index_size, checksums, scores, max_source_length;
@@ -41,7 +39,7 @@ struct ImageShape {
 // Each page is checked when it is first read, so opening a large image takes no time.
 class TableImage final : public PhraseTable {
  public:
-  // `name` is what messages call the file.
+  // `name` is what messages call the file. It is empty for an image that was made just now.
   TableImage(int descriptor, ImageShape shape, std::string name);
   TableImage(const TableImage&) = delete;
   ~TableImage() override;
@@ -64,6 +62,7 @@ class TableImage final : public PhraseTable {
   void Check(size_t offset, size_t bytes) const;
   const IndexEntry& IndexAt(size_t place) const;
   size_t LowerBound(uint64_t hash) const;
+  void CheckLinks(std::string_view source, const Entries& entries) const;
   void ReadRun(size_t offset, Entries& entries) const;
 
   ImageShape shape_;
