@@ -7,7 +7,7 @@ from typing import NamedTuple
 from moses_base.errors import InputError, PathArg, blame, display_name
 from moses_base.file_checks import check_files
 from moses_base.progress import log
-from moses_base.reader import read_blocks, require_equal_lengths
+from moses_base.reader import read_blocks, require_equal_lengths, warn_of_blank_end
 from moses_base.threads import ordered_map
 from phrase_tables import spaces
 from phrase_tables._native import Alignments, GizaReader, Sentences
@@ -52,6 +52,9 @@ def read_corpus(source: PathArg, target: PathArg, threads: int) -> Corpus:
     (one, one_spacings), (other, other_spacings) = ordered_map(
         _read_side, [source, target], threads
     )
+    for path, side in ((source, one), (target, other)):
+        if side.drop_empty_after(min(len(one), len(other))):
+            warn_of_blank_end(path)
     require_equal_lengths((source, len(one)), (target, len(other)))
     if not ((one.lengths() > 0) & (other.lengths() > 0)).any():
         raise InputError(
@@ -95,6 +98,7 @@ def orient_links(
             if reverse:
                 links.transpose()
     if corpus is not None:
+        _fit_blank_ends(links, path, corpus)
         require_equal_lengths((corpus.path, len(corpus.source)), (path, len(links)))
         _follow_wide_spaces(links, path, corpus)
         with blame(path):
@@ -105,6 +109,16 @@ def orient_links(
 def read_links(path: PathArg, corpus: Corpus) -> Alignments:
     """Read the source-target links of a corpus from a Pharaoh or GIZA++ file."""
     return orient_links(parse_links(path), path, corpus)
+
+
+def _fit_blank_ends(links: Alignments, path: PathArg, corpus: Corpus) -> None:
+    """Let the links and the text differ by blank lines at their ends."""
+    pairs = len(corpus.source)
+    if links.drop_empty_after(pairs):
+        warn_of_blank_end(path)
+    unlinked = [side.lengths()[len(links) :] for side in (corpus.source, corpus.target)]
+    if len(links) < pairs and not any(lengths.any() for lengths in unlinked):
+        links.add_pharaoh(b"\n" * (pairs - len(links)))
 
 
 def _follow_wide_spaces(links: Alignments, path: PathArg, corpus: Corpus) -> None:

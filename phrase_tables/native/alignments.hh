@@ -38,6 +38,12 @@ class Alignments {
   void Add(std::vector<Link>& links);
   // Adds one pair for each line of a block read in "fields" mode.
   void AddPharaoh(std::string_view block);
+  // Keeps only `count` pairs if no later one has a link, and returns whether any were dropped.
+  bool DropEmptyAfter(size_t count) {
+    bool has_empty_end = count < size() && ends_[count] == links_.size();
+    if (has_empty_end) ends_.resize(count + 1);
+    return has_empty_end;
+  }
   // Gives some pairs other links.
   void Replace(std::map<size_t, std::vector<Link>> changed);
   // Exchanges source and target.

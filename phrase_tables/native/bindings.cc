@@ -66,6 +66,7 @@ void BindAlignment(nb::module_& m) {
   nb::class_<Sentences>(m, "Sentences")
       .def(nb::init<>())
       .def("add", OnBlock(&Sentences::Add))
+      .def("drop_empty_after", &Sentences::DropEmptyAfter)
       .def("__len__", &Sentences::size)
       .def("vocabulary_size", [](const Sentences& self) { return self.vocabulary().size(); })
       .def("line",
@@ -103,6 +104,7 @@ void BindAlignment(nb::module_& m) {
              }
              self.Replace(std::move(changed));
            })
+      .def("drop_empty_after", &Alignments::DropEmptyAfter)
       .def("link_count", &Alignments::link_count)
       .def("__len__", &Alignments::size);
   nb::class_<GizaReader>(m, "GizaReader")

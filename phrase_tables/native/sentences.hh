@@ -52,6 +52,13 @@ class Sentences {
     for (WordId& word : words_) word = rank[word];
   }
 
+  // Keeps only `count` sentences if all later ones are empty, and returns whether any were dropped.
+  bool DropEmptyAfter(size_t count) {
+    bool has_empty_end = count < size() && ends_[count] == words_.size();
+    if (has_empty_end) ends_.resize(count + 1);
+    return has_empty_end;
+  }
+
   Words operator[](size_t sentence) const {
     return {words_.data() + ends_[sentence], ends_[sentence + 1] - ends_[sentence]};
   }

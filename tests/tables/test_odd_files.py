@@ -55,6 +55,14 @@ def test_links_stay_on_their_words_around_a_no_break_space(tmp_path, caplog, lin
     assert ("no-break" in caplog.text) == warns
 
 
+@pytest.mark.parametrize("longer", ["s", "t", "a", "st"])
+def test_blank_lines_at_the_end_change_nothing(tmp_path, longer):
+    lines = {"s": "a", "t": "x", "a": "0-0"}
+    files = [write(tmp_path / n, [line, *[""] * longer.count(n)]) for n, line in lines.items()]
+    train(*files, tmp_path)
+    assert read(tmp_path / "lex.f2e") == ["x a 1.0000000"]
+
+
 def test_a_system_in_latin_1(tmp_path):
     (tmp_path / "table").write_bytes("née ||| gebürtig ||| 1\n".encode("latin-1"))
     feature = "PhraseDictionaryMemory name=TM num-features=1 path=table"

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -99,16 +98,3 @@ class Decoder(ABC):
         """Return the n-best list of each opened line, with values in the order of `ini.layout`."""
         ini = self.ini.with_weights(weights or {})
         return (result.n_best for result in self.decode(self.lines or (), ini, size, distinct))
-
-
-def open_decoder(
-    ini: Ini,
-    lines: Sequence[str] | None = None,
-    *,
-    backend: Backend | None = None,
-    threads: int | None = None,
-) -> Decoder:
-    """Call `open_decoder` of the module `opening`, where that function lives."""
-    opening = import_module("moses_ext.decoder.backends.opening")
-    decoder: Decoder = opening.open_decoder(ini, lines, backend=backend, threads=threads)
-    return decoder

@@ -4,7 +4,6 @@ A conversion of the whole table is not possible, because compact and probing tab
 their source phrases.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -41,7 +40,6 @@ _DEFAULT_TABLE_LIMIT = 20
 _LARGEST_NUMBER = 10**9
 _MEMORY_BYTES = 1 << 27
 _BYTES_PER_PHRASE = 150  # Python needs about this much for an entry of a dictionary.
-_PAIR = re.compile(r"^(.*?) \|\|\| (.*?) ?\|\|\|", re.MULTILINE)
 
 
 class _Source(NamedTuple):
@@ -114,10 +112,13 @@ def _pairs(ini: Ini, reordering: Feature, sources: Collection[str]) -> Iterator[
             message = f"the compact table {reordering.name} has factors that {table.name} lacks"
             raise InputError(f"{message}; use its text form, or the moses backend", ini.path)
         for block in text_blocks(file) if file else ():
-            pairs = _PAIR.findall(block.data.decode())
-            if own != wanted:
-                pairs = [tuple(map(_projected, pair, own, wanted)) for pair in pairs]
-            yield from (f"{source} ||| {target}" for source, target in pairs if source in sources)
+            for line in block.data.decode().split("\n"):
+                source, _, rest = line.partition(" ||| ")
+                if own[0] != wanted[0]:
+                    source = _projected(source, own[0], wanted[0])
+                if source in sources:
+                    target = _projected(rest.partition("|||")[0].strip(), own[1], wanted[1])
+                    yield f"{source} ||| {target}"
 
 
 class _Memory:

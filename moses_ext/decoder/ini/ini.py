@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -160,8 +161,11 @@ class Ini:
 
     def is_sparse_name(self, name: str) -> bool:
         """Return whether a name is a feature's name with an underscore and more, as in WT_a~b."""
-        names = [feature.name for feature in self.features]
-        return name not in names and name.startswith(tuple(f"{owner}_" for owner in names))
+        return name.startswith(self._sparse_prefixes) and f"{name}_" not in self._sparse_prefixes
+
+    @cached_property
+    def _sparse_prefixes(self) -> tuple[str, ...]:
+        return tuple(f"{feature.name}_" for feature in self.features)
 
     def with_sparse_weights(self, weights: Mapping[str, float]) -> "Ini":
         """Return the system with these sparse weights and no others, not even a weight file."""
