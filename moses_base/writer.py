@@ -16,6 +16,7 @@ from isal import igzip
 
 from moses_base.errors import InputError, MosesExtError, PathArg, describe_os_error
 from moses_base.job_files import note_output, replacing
+from moses_base.progress import log
 
 STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1")
 
@@ -95,6 +96,8 @@ def _packed(file: IO[bytes], suffix: str) -> Iterator[IO[bytes]]:
         with bz2.BZ2File(file, "wb") if suffix == ".bz2" else lzma.LZMAFile(file, "wb") as other:
             yield other
     else:
+        if suffix in (".zst", ".zip", ".7z", ".lz4"):
+            log.warning("a %s file is written uncompressed; name it .gz, .bz2 or .xz", suffix)
         yield file
 
 

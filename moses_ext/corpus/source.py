@@ -10,6 +10,8 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     create_model,
     field_validator,
     model_validator,
@@ -33,8 +35,13 @@ SPLITTING_PAIRS = "splitting sentences would tear pairs apart; use it on one lan
 _ORIGINS = ("path", "prefix", "paths", "url", "opus", "sacrebleu")
 
 
-def _as_text(value: Any) -> Any:
-    return str(value) if isinstance(value, Path) else value
+def _any_file_name(value: Any, as_string: ValidatorFunctionWrapHandler) -> Any:
+    """Let a name pass whose bytes are not UTF-8, which pydantic does not take for a string."""
+    if isinstance(value, Path | str):
+        value = str(value)
+        if as_string(value.encode(errors="replace").decode()):
+            return value
+    return as_string(value)
 
 
 def _as_tuple(value: Any) -> Any:
@@ -63,7 +70,7 @@ def _known_encoding(name: str) -> str:
     return name
 
 
-Name = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$"), BeforeValidator(_as_text)]
+Name = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$"), WrapValidator(_any_file_name)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_as_tuple)]
 
 

@@ -192,3 +192,8 @@ def test_opus_keeps_regions_apart(cli, site, monkeypatch, wanted, read_as):
 def test_a_file_named_for_another_language_is_pointed_out(cli, tmp_path):
     done = cli("corpus", "convert", write(tmp_path / "a.en", ["Yes"]), "--lang", "de", "-o", "-")
     assert "its name says en, but it is read as de" in done.err
+
+
+def test_a_file_whose_name_is_not_utf_8(cli, tmp_path):
+    old = write(tmp_path / "B\udce4ume.de", ["Ja"])
+    assert cli("corpus", "convert", old, "-o", "-").out == "Ja\n"
