@@ -23,12 +23,15 @@ _GROUPS = {
 }
 
 
-def command_modules() -> list[ModuleType]:
-    """Return the module of every command, sorted by name."""
-    return [
-        importlib.import_module(f"{commands.__name__}.{found.name}")
-        for found in pkgutil.iter_modules(commands.__path__)
-    ]
+def command_modules(words: Sequence[str] = ()) -> list[ModuleType]:
+    """Return the module of the command that the words start with, or else those of all commands."""
+    names = [found.name for found in pkgutil.iter_modules(commands.__path__)]
+    asked = ("_".join(words[:count]).replace("-", "_") for count in (1, 2))
+    for name in filter(names.__contains__, asked):
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        if module.NAME.split() in (list(words[:1]), list(words[:2])):
+            return [module]
+    return [importlib.import_module(f"{commands.__name__}.{name}") for name in names]
 
 
 def _layout(text: str, example: str) -> dict[str, Any]:
@@ -40,13 +43,13 @@ def _layout(text: str, example: str) -> dict[str, Any]:
     }
 
 
-def build_parser() -> argparse.ArgumentParser:
-    """Return the parser of the whole command line."""
+def build_parser(words: Sequence[str] = ()) -> argparse.ArgumentParser:
+    """Return the parser of the whole command line, or just of the command that the words name."""
     summary = (moses_ext.__doc__ or "").splitlines()[0]
     parser = argparse.ArgumentParser("moses-ext", **_layout(summary, "moses-ext run config.yaml"))
     parser.add_argument("--version", action="version", version=f"moses-ext {moses_ext.__version__}")
     levels = {"": parser.add_subparsers(required=True, metavar="COMMAND")}
-    for module in command_modules():
+    for module in command_modules(words):
         group, _, name = module.NAME.rpartition(" ")
         if group not in levels:
             about = _GROUPS[group]
@@ -71,14 +74,10 @@ def _with_other_flags(parser: argparse.ArgumentParser, words: Sequence[str]) -> 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `moses-ext`."""
-    parser = build_parser()
     words = list(sys.argv[1:] if argv is None else argv)
-    lenient = [m.NAME for m in command_modules() if getattr(m, "TAKES_OTHER_FLAGS", False)]
-    args = (
-        _with_other_flags(parser, words)
-        if set(words[:1]) & set(lenient)
-        else parser.parse_args(words)
-    )
+    parser = build_parser(words)
+    takes_other_flags = all(getattr(m, "TAKES_OTHER_FLAGS", False) for m in command_modules(words))
+    args = _with_other_flags(parser, words) if takes_other_flags else parser.parse_args(words)
     return guarded(lambda: args.command.run(args), own_process=argv is None)
 
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from moses_base.errors import PathArg
-from moses_base.sizes import parse_size
 
 if TYPE_CHECKING:
     from moses_ext.decoder.backends.backend import Backend
@@ -34,12 +33,6 @@ def bounded(
     return parse
 
 
-def add_output(parser: argparse.ArgumentParser, metavar: str = "OUT", what: str = "") -> None:
-    """Add `-o`, for a command whose result is a file."""
-    what = what or "The file to write; `-` is standard output."
-    parser.add_argument("-o", "--output", required=True, metavar=metavar, help=what)
-
-
 def add_threads(parser: argparse.ArgumentParser) -> None:
     """Add `--threads`, for long commands."""
     parser.add_argument(
@@ -47,17 +40,6 @@ def add_threads(parser: argparse.ArgumentParser) -> None:
         type=bounded(int, 1),
         metavar="N",
         help="The number of threads; all cores if none is given.",
-    )
-
-
-def add_seed(parser: argparse.ArgumentParser) -> None:
-    """Add `--seed`, for commands where chance enters."""
-    parser.add_argument(
-        "--seed",
-        type=bounded(int, 0),
-        default=1,
-        metavar="N",
-        help="The seed of every random choice. Default: 1.",
     )
 
 
@@ -83,20 +65,6 @@ def text_file(args: argparse.Namespace, path: str) -> PathArg:
 def print_json(result: Mapping[str, object]) -> None:
     """Print a command's result for `--json`."""
     print(json.dumps(result, ensure_ascii=False, indent=2))
-
-
-def add_memory(parser: argparse.ArgumentParser) -> None:
-    """Add `--memory`, in bytes, for commands that can spill to disk."""
-
-    def parse(text: str) -> int:
-        try:
-            return parse_size(text)
-        except ValueError as error:
-            raise argparse.ArgumentTypeError(str(error)) from None
-
-    parser.add_argument(
-        "--memory", type=parse, metavar="SIZE", help="such as 4G; the rest spills to TMPDIR"
-    )
 
 
 def add_backend(parser: argparse.ArgumentParser) -> None:

@@ -41,7 +41,11 @@ def test_no_limit_is_narrowed(today):
 
 
 def test_nothing_released_needs_a_new_argument(today):
-    released = {fact.partition(" ")[2] for fact in RECORDED}
+    def owner(fact):
+        """The recorded fact that names the command, function or key that needs something."""
+        subject, rest = re.fullmatch(r"needed (.*)( \S+|\(\w+\)|\.\w+)", fact).groups()
+        kind = {" ": "command", "(": "name", ".": "key"}[rest[0]]
+        return f"{kind} {subject}"
+
     added = [fact for fact in today if fact.startswith("needed") and fact not in RECORDED]
-    owners = {fact: re.fullmatch(r"needed (.*)( \S+|\(\w+\)|\.\w+)", fact)[1] for fact in added}
-    assert [fact for fact, owner in owners.items() if owner in {*released, "config"}] == []
+    assert [fact for fact in added if owner(fact) in {*RECORDED, "key config", "key batch"}] == []
