@@ -39,6 +39,8 @@ class Service:
     ) -> None:
         self.systems, self.rewriter, self.settings = systems, rewriter, settings
         threads = thread_count(settings.threads)
+        if threads > 1:
+            threads += 1  # As in `translate`, one prepares or finishes text while the others decode.
         self._pool = ThreadPoolExecutor(threads)
         self._places = threading.Semaphore(threads + settings.queue)
 
