@@ -40,7 +40,9 @@ class Service:
         self.systems, self.rewriter, self.settings = systems, rewriter, settings
         threads = thread_count(settings.threads)
         if threads > 1:
-            threads += 1  # As in `translate`, one prepares or finishes text while the others decode.
+            threads += (
+                1  # As in `translate`, one prepares or finishes text while the others decode.
+            )
         self._pool = ThreadPoolExecutor(threads)
         self._places = threading.Semaphore(threads + settings.queue)
 
