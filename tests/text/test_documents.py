@@ -250,6 +250,7 @@ def test_gettext_accepts_the_catalogue(translated, tmp_path):
         ("a.xlf", "<xliff>\n<file></xliff>", "line 2"),
         ("a.xlf", '<!DOCTYPE x [<!ENTITY e SYSTEM "in.txt">]><xliff>&e;</xliff>', "well-formed"),
         ("a.srt", SRT.replace("00:00:04,000", "soon"), "line 7"),
+        ("a.srt", SRT.replace("04,000", "4" * 5000), "line 7: has more than 100 digits"),
     ],
 )
 def test_a_bad_document_is_refused(translated, name, content, said):

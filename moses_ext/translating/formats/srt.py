@@ -14,12 +14,22 @@ from moses_ext.translating.formats.wrapping import Wrapped, translate_wrapped
 # Placement such as {\an8} and a speaker's dash stay at the start of their line.
 _MARGIN = re.compile(r"(?:\{\\[^{}]*\})*(?:[-–—] ?)?")
 _NEW_SPEAKER = re.compile(r"(?:<[^<>]*>)*[-–—]")
+# The library's patterns take minutes on a run of some thousands.
+_LONGEST_RUN = 100
+_OVERLONG_RUN = re.compile(rf"\d{{{_LONGEST_RUN + 1}}}|\s{{{_LONGEST_RUN + 1}}}")
 _ARROW = re.compile(r"\s*\d+:\d+.*->")
 
 
 def _subtitles(job: DocumentJob) -> list[srt.Subtitle]:
     lines = [line.strip() for line in read_lines(job.path)]
-    text, number = "\n".join(lines), 0
+    text, number = "\n".join(lines).rstrip(), 0
+    if found := _OVERLONG_RUN.search(text):
+        raise InputError(
+            f"has more than {_LONGEST_RUN} digits, spaces or empty lines in a row; repair the file",
+            job.path,
+            text.count("\n", 0, found.start()) + 1,
+        )
+    text += "\n"
     try:
         # The library would take damaged times for text of the subtitle before them.
         for number in (n for n, line in enumerate(lines, 1) if _ARROW.match(line)):
