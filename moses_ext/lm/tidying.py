@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-import numpy as np
-
 from moses_base.errors import InputError, PathArg, blame
 from moses_base.reader import read_blocks
 from moses_base.streams import CHUNK_BYTES
@@ -51,6 +49,8 @@ def _needs_repair(block: bytes) -> bool:
     """Return whether a line ends in white space or starts with a number above 0."""
     if b"\r" in block or not block.endswith(b"\n"):
         return True
+    import numpy as np  # A decoder with a binary model starts without it.
+
     data = np.frombuffer(block, np.uint8)
     ends = np.flatnonzero(data == ord("\n"))
     if np.isin(data[ends - 1], list(b" \t")).any():
