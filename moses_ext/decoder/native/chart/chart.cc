@@ -1,11 +1,13 @@
 #include "moses_ext/decoder/native/chart/chart.hh"
 
-#include <queue>
+#include <algorithm>
 
 #include "moses_base/native/threads.hh"
 
 namespace decoder {
 namespace {
+
+constexpr size_t kPopsBetweenPolls = 256;
 
 template <class Items>
 Items MergeSorted(const Items& one, const Items& other) {
@@ -98,11 +100,8 @@ Chart::Items Chart::Phrases(Range range) {
 }
 
 Chart::Items Chart::Merges(Rule rule, Range range) {
-  struct Place {
-    uint32_t grid, row, column;
-  };
-  std::vector<Place> places;
-  std::priority_queue<std::pair<float, uint32_t>> frontier;
+  places_.clear();
+  frontier_.clear();
   candidates_.clear();
   reached_.Clear();
   auto reach = [&](uint32_t number, uint32_t row, uint32_t column) {
@@ -111,18 +110,21 @@ Chart::Items Chart::Merges(Rule rule, Range range) {
     uint64_t key = base::HashCombine(number, uint64_t{row} << 32 | column);
     if (row && column && !reached_.Insert(key, 0).second) return;
     candidates_.push_back(Merge(rule, range, *(*grid.left)[row], *(*grid.right)[column]));
-    frontier.emplace(candidates_.back().total, places.size());
-    places.push_back({number, row, column});
+    frontier_.emplace_back(candidates_.back().total, places_.size());
+    std::push_heap(frontier_.begin(), frontier_.end());
+    places_.push_back({number, row, column});
   };
   for (uint32_t number = 0; number < grids_.size(); ++number) reach(number, 0, 0);
   size_t limit = rule == kPrefix ? settings_.pop_limit : settings_.block_pop_limit;
-  for (size_t pops = 1; !frontier.empty() && frontier.top().first >= stack_.threshold(); ++pops) {
-    if (pops % 256 == 1) base::PollInterrupt();
-    uint32_t best = frontier.top().second;
-    frontier.pop();
+  for (size_t pops = 1; !frontier_.empty() && frontier_.front().first >= stack_.threshold();
+       ++pops) {
+    if (pops % kPopsBetweenPolls == 1) base::PollInterrupt();
+    uint32_t best = frontier_.front().second;
+    std::pop_heap(frontier_.begin(), frontier_.end());
+    frontier_.pop_back();
     Admit(candidates_[best], rule == kPrefix);
     if (settings_.block_pop_limit && pops == limit) break;
-    auto [number, row, column] = places[best];
+    auto [number, row, column] = places_[best];
     reach(number, row + 1, column);
     reach(number, row, column + 1);
   }

@@ -37,6 +37,10 @@ class Chart {
     const Items *left, *right;
   };
 
+  struct Place {
+    uint32_t grid, row, column;
+  };
+
   enum Rule { kStraight, kInverted, kPrefix };
 
   Cell& At(int begin, int end) { return cells_[begin * width_ + end - begin - 1]; }
@@ -64,6 +68,8 @@ class Chart {
   std::vector<Items> prefixes_;  // By their end.
   std::vector<Grid> grids_;
   std::vector<Item> candidates_;
+  std::vector<Place> places_;                         // Of the candidates.
+  std::vector<std::pair<float, uint32_t>> frontier_;  // A heap of candidates, by their totals.
   base::FlatMap<> reached_;
   std::vector<uint64_t> words_;
 };

@@ -72,7 +72,7 @@ class Transitions {
 
  private:
   static constexpr uint32_t kUnscored = ~uint32_t{0};
-  static constexpr size_t kRecent = 1 << 14, kGrowth = 4096;
+  static constexpr size_t kRecent = 1 << 12, kGrowth = 4096;
 
   const StateWord* StateOf(uint32_t number) const {
     return states_.data() + number * features_.state_words();
