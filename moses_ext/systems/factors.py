@@ -46,15 +46,16 @@ def free_factor(ini: Ini) -> str:
 
 
 def write_generation_table(path: PathArg, values: Mapping[str, str]) -> None:
-    """Write a table that gives each word one value, with the probability 1."""
-    write_lines(path, (f"{word} {values[word]} 1" for word in sorted(values)))
+    """Write a table that gives each word one value, and no score."""
+    write_lines(path, (f"{word} {values[word]}" for word in sorted(values)))
 
 
 def with_generation(ini: Ini, table: PathArg, factors: Sequence[str], paths: Iterable[int]) -> Ini:
     """Return the system with a last step on some paths, which generates factors from the word."""
-    arguments = {"num-features": "1", "tuneable": "false", "path": absolute(table)}
+    # A constant score with a fixed weight would keep tuning from scaling all the other weights.
+    arguments = {"num-features": "0", "path": absolute(table)}
     arguments |= {"input-factor": _WORD, "output-factor": ",".join(factors)}
-    added = ini.with_feature("Generation", "GenerationModel", arguments, [0])
+    added = ini.with_feature("Generation", "GenerationModel", arguments, [])
     return added.with_steps([*ini.steps(), *(Step(path, added.features[-1]) for path in paths)])
 
 

@@ -50,7 +50,7 @@ def test_a_new_table_shares_the_generation_step(full, tmp_path):
     ini = with_plain_table(read_ini(full), table, [0.2], tmp_path)
     assert ini.options["mapping"] == ("0 T 0", "0 G 0", "1 T 1", "1 G 0")
     old, new = (read(each.feature("GenerationModel0").files()[0]) for each in (read_ini(full), ini))
-    assert new == [*old, "neu UNK 1"]
+    assert new == [*old, "neu UNK"]
 
 
 def test_a_new_table_gets_the_factors_of_a_factored_one(tmp_path):
@@ -61,7 +61,7 @@ def test_a_new_table_gets_the_factors_of_a_factored_one(tmp_path):
     assert ini.options["mapping"] == ("0 T 0", "1 T 1", "1 G 0")
     generation = ini.feature("GenerationModel0")
     assert generation.factors("output-factor") == ["2"]
-    assert read(generation.files()[0]) == ["x V 1", "z UNK 1"]
+    assert read(generation.files()[0]) == ["x V", "z UNK"]
 
 
 def test_moses_gives_the_same_scores(full, recorded, moses_root, tmp_path, cli):
