@@ -18,7 +18,8 @@ _CLASSES = 200
 _PASSES = 6
 _MOST_WORDS = 4_000_000
 _ORDER = 6
-_RELATIVE_WEIGHT = 0.4
+_RELATIVE_WEIGHT = 0.5
+_COST_OF_A_WORD = 2.5  # The word penalty gives this much back, or translations would shrink.
 _RELIABLE_COUNT = 3
 _ENDING_LENGTHS = (4, 3, 2, 1)
 
@@ -75,6 +76,10 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     model, _ = mixed_lm(task, "classes", class_texts, held_out, _ORDER)
     weight = _RELATIVE_WEIGHT * lm_weight(draft.system)
     system = with_class_lm(draft.system, classes, binarised(model), folder / "classes.gz", weight)
+    for feature in system.features:
+        if feature.kind == "WordPenalty" and feature.name in system.weights:
+            (penalty,) = system.weights[feature.name]
+            system = system.with_weights({feature.name: [penalty - _COST_OF_A_WORD * weight]})
     return draft._replace(system=system), (
         f"A language model over {_CLASSES} word classes is trained on {counts.total():,} words."
     )
