@@ -55,10 +55,17 @@ class Entries:
         """Return the lines of the ascending `rows` with other scores, and perhaps inverted."""
         return _native.rewrite_entries(self.text, rows, np.ascontiguousarray(scores), invert)
 
-    def phrases(self, rows: Rows) -> Iterator[list[str]]:
-        """Yield the source and the target phrase of each of the ascending rows."""
+    def _fields(self, rows: Rows) -> Iterator[list[str]]:
         lines = self.rewritten(rows, self.scores[rows, :0]).decode().split("\n")[:-1]
-        return (line.split(" ||| ", 2)[:2] for line in lines)
+        return (f"{line} |||".split(" |||") for line in lines)
+
+    def phrases(self, rows: Rows) -> Iterator[tuple[str, str]]:
+        """Yield the source and the target phrase of each of the ascending rows."""
+        return ((fields[0], fields[1].strip()) for fields in self._fields(rows))
+
+    def linked_phrases(self, rows: Rows) -> Iterator[tuple[str, str, str]]:
+        """Yield both phrases and their links, which are empty if the table has none."""
+        return ((row[0], row[1].strip(), row[3].strip()) for row in self._fields(rows))
 
 
 def read_entries(

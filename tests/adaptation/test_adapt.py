@@ -1,9 +1,11 @@
 import json
+import re
 import subprocess
 
 import pytest
 import sacrebleu
 
+import toy
 from moses_ext.adaptation.parts import PART_NAMES
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.experiment.arguments import for_worker, from_stored
@@ -146,6 +148,12 @@ def test_a_factored_base_keeps_its_factors(cli, adapt, toy_system, tmp_path):
     assert "stands beside it" in done.out and used(done) >= {"table-mixture", "tuning"}
     ini = tmp_path / "out" / "moses.ini"
     assert bleu_of(cli, ini, toy_system, "tune") == pytest.approx(json.loads(done.out)["bleu"])
+
+
+def test_a_small_pool_of_the_domain_is_mostly_selected(adapt, tmp_path):
+    pool = write(tmp_path / "pool", [pair[1] for pair in toy.tokenised(toy.pairs(400, 1, 99))])
+    done = adapt("--pool", pool, "--without", *PART_NAMES[1:], tune=False)
+    assert int(re.search(r"The best (\d+) of", done.out)[1]) >= 160
 
 
 def test_a_parallel_pool_gives_real_pairs(adapt, toy_system):

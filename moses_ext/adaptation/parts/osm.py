@@ -2,14 +2,23 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from moses_base.errors import PathArg
+from moses_base.writer import write_lines
 from moses_ext.adaptation.draft import Draft, NotApplicable, Part, Task
+from moses_ext.adaptation.entries import read_entries, starts_of_runs
 from moses_ext.adaptation.language_models import binarised, lm_weight, mixed_lm, trained_lm
+from moses_ext.adaptation.mixing import Table
+from moses_ext.adaptation.tables import base_table
+from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.systems.extra_models.osm import ORDER, WEIGHTS, with_osm
 from phrase_tables.alignment.align import align
 from phrase_tables.parallel import read_corpus, read_links
 from phrase_tables.training.operations import write_operations
 
+_PHRASE_LENGTH = 6
+_BYTES_READ_WHOLE = 1_000_000_000  # Of a larger table, a sample is taken.
 _RELATIVE_WEIGHT = 2.0  # Moses's first weights suit language models whose own sum to a half.
 
 
@@ -25,8 +34,26 @@ def _operations(
     return output
 
 
+def _operations_of_table(task: Task, table: Table) -> Path | None:
+    """Return the operations of a table's long phrase pairs, as a stand-in for its text."""
+    one_in = 1 + table.path.stat().st_size // _BYTES_READ_WHOLE
+    pairs: list[tuple[str, str, str]] = []
+    for block in read_entries(*table, task.threads):
+        rows = np.flatnonzero(
+            starts_of_runs(block.source) & (block.source_length == _PHRASE_LENGTH)
+        )
+        rows = rows[block.source[rows] % one_in == 0]
+        pairs += (pair for pair in block.linked_phrases(rows) if pair[2])
+    if not pairs:
+        return None
+    files = [task.folder / f"phrases.{side}" for side in ("source", "target", "links")]
+    for file, lines in zip(files, zip(*pairs, strict=True), strict=True):
+        write_lines(file, lines)
+    return _operations(task, "phrases", *files)
+
+
 def run(task: Task, draft: Draft) -> tuple[Draft, str]:
-    """Train on the base's training text, on the domain's pairs and on the back-translation."""
+    """Train on the base's text or phrases, on the domain's pairs and on the back-translation."""
     settings, texts = task.settings, draft.materials
     if draft.system.options.get("search-algorithm", ("0",)) not in (("0",), ("1",)):
         raise NotApplicable("The base system does not search from left to right.")
@@ -38,6 +65,10 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     if settings.train_source is not None and settings.train_target is not None:
         sides = settings.train_source, settings.train_target
         found["base"] = _operations(task, "base", *sides, settings.train_alignment)
+    elif (base := base_table(read_ini(settings.ini))) and (
+        path := _operations_of_table(task, base)
+    ):
+        found["the base's phrases"] = path
     if not found:
         raise NotApplicable("There is no aligned text.")
     if (tuning := texts.aligned_tuning) is None:

@@ -7,9 +7,13 @@ from pathlib import Path
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.adaptation.draft import Draft, NotApplicable, Part, Task
+from moses_ext.adaptation.language_models import trained_lm
+from moses_ext.lm.query import perplexity
 from moses_ext.selection.select import select
 
 _LARGEST_PERCENT = 30
+_SMALL_POOL_BYTES = 10_000_000  # Every later part can afford all of such a pool.
+_GROWTH = 2
 _OTHER_SIZES = (0.4, 6.0)  # The language model also gets selections of these relative sizes.
 
 
@@ -19,6 +23,19 @@ def _head(text: Path, lines: int) -> Path:
     return head
 
 
+def _grown_size(task: Task, draft: Draft, ranked: Path, lines: int, most: int) -> int:
+    """Let a size grow for as long as that lowers the perplexity of the held-out text."""
+
+    def measure(size: int) -> float:
+        model = trained_lm(task, "size", [draft.materials.in_domain, _head(ranked, size)])
+        return perplexity(model, draft.materials.held_out, threads=task.threads).perplexity
+
+    lowest = measure(lines)
+    while lines < most and (found := measure(larger := min(most, _GROWTH * lines))) < lowest:
+        lines, lowest = larger, found
+    return lines
+
+
 def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     """Rank the pool, and cut the ranking where held-out text has the lowest perplexity."""
     texts = draft.materials
@@ -26,25 +43,28 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
         raise NotApplicable("There is no pool.")
     ranked = task.folder / "selected"
     ranked_source = task.folder / "selected-source" if texts.pool_source else None
+    is_small = texts.pool.stat().st_size <= _SMALL_POOL_BYTES
     result = select(
         texts.in_domain,
         texts.pool,
         ranked,
         dev=texts.held_out,
-        percent=_LARGEST_PERCENT,
+        percent=100 if is_small else _LARGEST_PERCENT,
         pool_source=texts.pool_source,
         output_source=ranked_source,
         seed=task.settings.seed,
         threads=task.threads,
     )
     best = min(min(result.sweep, key=lambda point: point.united).lines, result.lines)
+    if is_small:  # The selection itself tries no more than a tenth of the pool.
+        best = _grown_size(task, draft, ranked, best, result.lines)
     others = (min(result.lines, max(1, round(best * factor))) for factor in _OTHER_SIZES)
     selections = tuple(_head(ranked, lines) for lines in dict.fromkeys([best, *others]))
     selected_source = _head(ranked_source, best) if ranked_source else None
     texts = replace(texts, selections=selections, selected_source=selected_source)
     return draft._replace(materials=texts), (
-        f"The best {best:,} of the pool's {result.pool_lines:,} lines are selected, since that "
-        "size gives the held-out text its lowest perplexity."
+        f"The best {best:,} of the pool's {result.pool_lines:,} lines are selected. Of the "
+        "sizes tried, that gives the held-out text its lowest perplexity."
     )
 
 
