@@ -166,7 +166,7 @@ def test_each_tuner_on_each_decoder_writes_an_ini_that_moses_runs(
     assert subprocess.run(command, check=True, capture_output=True).stdout.count(b"\n") == 40
 
 
-@pytest.mark.parametrize("optimizer", ["mira", "mert"])
+@pytest.mark.parametrize("optimizer", ["mira", "expected-bleu", "mert"])
 def test_sparse_weights_reach_the_tuned_ini(cli, tune, toy_system, tmp_path, optimizer):
     system = read_ini(toy_system / "model" / "moses.ini")
     system = system.with_feature("PhraseLengthFeature", "PL", {}, [])
@@ -174,5 +174,5 @@ def test_sparse_weights_reach_the_tuned_ini(cli, tune, toy_system, tmp_path, opt
     result = json.loads(tune("-f", tmp_path / "start.ini", "--optimizer", optimizer).out)
     written = read_ini(tmp_path / "tuned.ini").all_sparse_weights()
     assert written == pytest.approx(result["sparse"]) and written["PL0_s99"] > 0
-    assert (len(written) > 2) == (optimizer == "mira")
+    assert (len(written) > 2) == (optimizer != "mert")
     assert decoded_bleu(cli, tmp_path / "tuned.ini", toy_system) == pytest.approx(result["bleu"])

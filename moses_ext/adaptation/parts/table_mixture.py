@@ -77,7 +77,10 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
         raise NotApplicable("No earlier part has made a table.")
     held_out = _held_out_table(task, draft)
     mixture = Mixture(
-        base, [table.phrases for table in tables], held_out and held_out.phrases, task.threads
+        base,
+        [table.phrases for table in tables],
+        held_out.phrases if held_out else None,
+        task.threads,
     )
     mixing = mixture.fit(usual_mixing(draft))
     mixed = task.folder / "phrase-table.gz"
