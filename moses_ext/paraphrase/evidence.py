@@ -27,6 +27,7 @@ _MOST_WRITTEN_BY_HAND = 5000
 _BUILDERS_COLUMNS = frozenset(["joint", "pivot", "cosine"])
 _LEAST_AGREEMENT = 0.2
 _COORDINATED_FROM = 1.5  # In log10: B is thirty times as likely after `A und` as elsewhere.
+_NAME_FROM = 0.35  # A word that is so often used as a name is one, or is a foreign word.
 _RAREST = -7.0  # The unigram score that stands for an unknown word.
 _FULL_EVIDENCE = 20  # With this many distinct neighbours, a profile is trusted in full.
 
@@ -146,10 +147,12 @@ def vetted_pairs(
     vetted = {}
     for pair, is_coordinated, adjacent in zip(pairs, are_coordinated, adjacency, strict=True):
         is_unseen = " " not in pair[1] and grammar.tagger[pair[1]].evidence == 0
-        if is_unseen and synonyms.is_learnt:
+        evidence = found[pair] | _likeness(grammar, *pair) | {"adjacent": float(adjacent)}
+        is_name = evidence.get("name", 0) > _NAME_FROM and not evidence["known"]
+        if synonyms.is_learnt and (is_unseen or is_name):
             continue
-        if _is_known(*pair) or not is_coordinated:
-            vetted[pair] = found[pair] | _likeness(grammar, *pair) | {"adjacent": float(adjacent)}
+        if evidence["known"] or not is_coordinated:
+            vetted[pair] = evidence
     return vetted
 
 

@@ -1,5 +1,6 @@
 """A detector is a logistic regression on the pooled distances of two trees' nodes."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
@@ -28,6 +29,7 @@ MAX_SENTENCE_WORDS = 1000
 
 _PAIRS_PER_BATCH = 256
 _FOLDS = 5
+_LABEL = re.compile(r"[01]([.,]0+)?([eE]\+?0+)?")
 # Cross-validation picks the weight decay, and how many times stronger it is on the pooled grid.
 _DECAYS = (1e-4, 1e-3, 1e-2)
 _GRID_FACTORS = (100, 1000)
@@ -102,15 +104,21 @@ def fit_detector(rae: Rae | None, pairs: Sequence[Pair], labels: Sequence[bool])
     return Detector(rae, np.append(unscaled, weights[-1] - unscaled @ mean))
 
 
+def _cells(row: str) -> list[str]:
+    """Split a row at its tabs. Quotes are text, unless a spreadsheet has quoted every cell."""
+    cells = row.split("\t")
+    if len(cells) > 2 and all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells):
+        return [cell[1:-1].replace('""', '"') for cell in cells]
+    return cells
+
+
 def read_pairs(path: PathArg) -> tuple[list[Pair], list[bool] | None]:
     """Read rows that end with two tokenised sentences between tabs, and any labels.
 
     With more than two columns the first is the label, 1 or 0, as in the MRPC, and a header may
     stand above them.
     """
-    rows = [
-        (n, line.strip().split("\t")) for n, line in enumerate(read_lines(path), 1) if line.strip()
-    ]
+    rows = [(n, _cells(line.strip())) for n, line in enumerate(read_lines(path), 1) if line.strip()]
     if rows and len(rows[0][1]) > 2 and rows[0][1][0].strip().isalpha():
         del rows[0]
     if not rows:
@@ -122,10 +130,10 @@ def read_pairs(path: PathArg) -> tuple[list[Pair], list[bool] | None]:
         if len(cells) != max(width, 2) or not all(sentences):
             message = f"expected {max(width, 2)} columns between tabs, the last two with sentences"
             raise InputError(message, path, number)
-        if width > 2 and cells[0].strip() not in ("0", "1"):
+        if width > 2 and not _LABEL.fullmatch(cells[0].strip()):
             raise InputError(f"the label '{cells[0][:20]}' must be 1 or 0", path, number)
         pairs.append((sentences[0], sentences[1]))
-        labels.append(cells[0].strip() == "1")
+        labels.append(cells[0].strip().startswith("1"))
     return pairs, labels if width > 2 else None
 
 

@@ -189,3 +189,9 @@ def test_evaluate_and_show(tmp_path, cli):
     result = cli("lexicon", "show", "autos", "--lexicon", lexicon)
     assert result.code == 2
     assert "did you mean 'auto'" in result.err
+
+
+def test_pairs_as_a_spreadsheet_saves_them(tmp_path):
+    rows = ['"1"\t"a ""b"""\t"c"', '0.0\t"d"\te']
+    expected = [(["a", '"b"'], ["c"]), (['"d"'], ["e"])], [True, False]
+    assert read_pairs(write(tmp_path / "pairs", rows)) == expected

@@ -69,6 +69,7 @@ class Grammar:
         self.possible = cache(self._possible)
         self.gender = cache(self._gender)
         self.particle_share = cache(self._particle_share)
+        self._declines_as_adjective = cache(self._has_adjective_forms)
         self._is_weak_noun = cache(self._has_weak_forms)
         self._is_separable = cache(self._starts_with_particle)
 
@@ -115,6 +116,9 @@ class Grammar:
         if form.kind == "noun":
             if uses and form.name in GENDERS and self.gender(new) is None:
                 agreement *= self.possible(old, new)[FORM_NUMBER[form.name]]
+            is_plural = "plural" in form.name
+            if is_plural and not uses and self._declines_as_adjective(new):
+                return Fit(0, start)
             return self._fit_noun(sentence, start, new, form.name, agreement)
         if form.kind in ("finite", "infinitive"):
             return Fit(agreement * self._verb_fits(sentence, start, new, form.kind), start)
@@ -148,6 +152,13 @@ class Grammar:
             return DATIVE not in cases or not old.endswith(("n", "s"))
         is_dative_only = self._share(new, "plural") < self._share(new, "dative plural") / 2
         return cases == {DATIVE} or not is_dative_only
+
+    def _has_adjective_forms(self, noun: str) -> bool:
+        """Return whether the noun's ending depends on its article, as in `tote` and `die toten`."""
+        if not noun.endswith(("e", "en")):
+            return False
+        stem = ADJECTIVE_ENDING.sub("", noun)
+        return bool(np.isfinite(self._lm.word_scores([f"{stem}er", f"{stem}e", f"{stem}en"])).all())
 
     def _has_weak_forms(self, noun: str) -> bool:
         """Return whether the noun takes -(e)n outside the nominative, as `präsident` does."""

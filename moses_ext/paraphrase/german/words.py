@@ -105,7 +105,7 @@ IDIOMS = _set("""
     schon_immer immer_schon schon_gar schon_wieder bis_jetzt ab_jetzt so_sehr zu_sehr wie_sehr
     sehr_wohl sehr_viel auch_wenn wenn_auch auch_immer auch_nur auch_noch auch_nicht auch_schon
     als_auch sondern_auch aber_auch oder_aber nur_weil ja_aber gerade_jetzt alle_anderen wenn_nötig
-    nicht_sofort aufrecht_zu_erhalten nur_dann für_immer wie_immer""")
+    in_etwa nicht_sofort aufrecht_zu_erhalten nur_dann für_immer wie_immer""")
 
 _NEGATION = re.compile(
     "nicht.*|nie|niemals|niemand(e[mns])?|nirgend.*|weder|ohne|kein.*|kaum|nein|selten|nimmer"
