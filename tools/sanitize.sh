@@ -23,7 +23,8 @@ for native in $(find moses_base moses_ext phrase_tables tuning -type d -name nat
   cp "$(python -c "$script")" "$copy/$package/"
 done
 for module in $modules; do
-  cmake --install "$build" --prefix "$copy" --component "$module"
+  # CMake would keep a file that was copied in the second in which it linked the new one.
+  CMAKE_INSTALL_ALWAYS=1 cmake --install "$build" --prefix "$copy" --component "$module"
 done
 
 # Python itself is not built with ASan, so its run time and the C++ library are loaded first. With

@@ -1,4 +1,4 @@
-"""Cutting a system's text tables down to what some input needs, so that Moses loads them fast."""
+"""A `TableFilter` cuts text tables down to what some input needs, so Moses loads them fast."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _RESERVED = re.compile(r"\||</?s>|<unk>|\[(?=\S)")
 
 
 def _is_plain(ini: Ini) -> bool:
-    """Whether source phrases are plain runs of input words, as filtering assumes."""
+    """Return whether source phrases are plain runs of input words, as filtering assumes."""
     return (
         ini.options.get("input-factors", ("0",)) == ("0",)
         and ini.options.get("inputtype", ("0",)) == ("0",)
@@ -22,18 +22,18 @@ def _is_plain(ini: Ini) -> bool:
 
 
 class TableFilter:
-    """Filters each table once, into `folder`."""
+    """A filter writes each table once, into `folder`."""
 
     def __init__(self, lines: Sequence[str], folder: Path, threads: int) -> None:
         self._words = folder / "words"
         self._threads = threads
         self._filtered: dict[Path, Path] = {}
-        # With and without markup. Whether a reserved token is wrong is for Moses to say.
+        # Each line counts with and without its markup. Moses decides about reserved tokens.
         both = (*lines, *(_TAG.sub(" ", line) for line in lines if "<" in line))
         write_lines(self._words, (_RESERVED.sub("\ufffd", line) for line in both))
 
     def apply(self, ini: Ini) -> Ini:
-        """The same system on filtered tables. Binarised and factored ones stay as they are."""
+        """Return the system on filtered tables. Binary and factored ones stay as they are."""
         for feature in ini.features if _is_plain(ini) else ():
             table = feature.text_file()
             if table is None:

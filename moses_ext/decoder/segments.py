@@ -1,4 +1,4 @@
-"""Reading which source words each phrase of a translation covers, as Moses reports it."""
+"""These functions read which source words each phrase covers, as Moses reports it."""
 
 import re
 from itertools import pairwise
@@ -11,7 +11,7 @@ _PAIR = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?=(\d{1,9})(?:-(\d{1,9}))?")
 
 
 class Segmented(NamedTuple):
-    """A translation without marks. A segment has its source's begin and end, and its length."""
+    """The text has no marks. A segment has its source's begin and end, and its number of words."""
 
     text: str
     segments: list[tuple[int, int, int]]
@@ -39,7 +39,7 @@ def _from_pairs(text: str, fields: str) -> Segmented:
 
 
 def read_segments(text: str, fields: str, source_words: int) -> Segmented:
-    """From the marks of -report-segmentation, or the n-best entry's `fields` after its score."""
+    """Read the marks of -report-segmentation, or else the `fields` after an entry's score."""
     found = _from_marks(text)
     if not found.segments:
         found = _from_pairs(text, fields)
@@ -48,7 +48,8 @@ def read_segments(text: str, fields: str, source_words: int) -> Segmented:
     covered = 0
     for begin, end, words in sorted(found.segments):
         covered = end if begin == covered < end and words >= 0 else -1
-    if covered != source_words or sum(s[2] for s in found.segments) != len(found.text.split()):
+    target_words = sum(words for _, _, words in found.segments)
+    if covered != source_words or target_words != len(found.text.split()):
         raise InputError(
             f"its segments do not fit a source line of {source_words} words; "
             "name the text that was decoded, without markup"

@@ -6,15 +6,15 @@ The ini stays as it is, and still runs in Moses.
 
 import argparse
 
-from moses_ext.cli import options
+from moses_ext.cli.records import add_options, settings_from
+from moses_ext.decoder.settings import SystemSettings
 
 NAME = "ini index"
 EXAMPLE = "moses-ext ini index -f moses.ini"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-f", "--config", required=True, metavar="moses.ini", help="the system")
-    options.add_threads(parser)
+    add_options(parser, SystemSettings)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -24,6 +24,7 @@ def run(args: argparse.Namespace) -> None:
     from moses_ext.decoder.ini.ini import read_ini
     from moses_ext.decoder.models import index_system
 
-    ini = read_ini(args.config)
-    of_tables = index_system(ini.without(binary_features(ini)), thread_count(args.threads))
+    settings = settings_from(args, SystemSettings)
+    ini = read_ini(settings.ini)
+    of_tables = index_system(ini.without(binary_features(ini)), thread_count(settings.threads))
     print(*of_tables, *index_lms(ini), sep="\n")

@@ -64,11 +64,16 @@ def _read_arguments(feature: Feature, kind: FeatureKind, ini: Ini) -> Settings:
             items = [locate(item, Path(ini.path or "").parent, False) for item in items]
         values[fields[key]] = items if is_sequence else items[0]
     try:
-        return read_record(kind.settings, values, "it")
+        settings = read_record(kind.settings, values, "it")
     except InputError as error:
         for key, field in fields.items():
             error.message = error.message.replace(field, key)
         raise InputError(f"{feature.name}: {error.message}") from None
+    for key in {"input-factor", "output-factor"}.intersection(fields):
+        factors = each_value(getattr(settings, fields[key]))
+        if len(set(factors)) < len(factors):
+            raise InputError(f"{key} of {feature.name} lists a factor twice; remove one")
+    return settings
 
 
 def _score_count(feature: Feature, kind: FeatureKind, settings: Settings) -> int:

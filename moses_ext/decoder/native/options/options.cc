@@ -43,10 +43,12 @@ class OptionSource::Lookup final : public OtherTables {
     const TableFeature& table = owner_.model_.tables[number];
     Entries entries = table.table->Find(key, *this, arena);
     entries_read += entries.size();
+    // A mixture also looks up target phrases, and the links of those entries refer to the key.
+    Phrase source = Phrase(key).size() == source_.size() ? source_ : Phrase(key);
     if (table.limit && (!limit || table.limit < limit)) limit = table.limit;
     owner_.KeepBest(entries, limit, MaskOf(table.output),
                     [&](const TableEntry& entry, Arena& scratch) {
-                      return owner_.FromEntry(table, source_, entry, scratch);
+                      return owner_.FromEntry(table, source, entry, scratch);
                     });
     return entries;
   }

@@ -33,9 +33,15 @@ void CheckWords(std::string_view phrase, size_t factors, std::string_view delimi
                                  "does not support; use the moses backend",
                              line);
     }
-    size_t found = 1;
-    for (size_t at = 0; has_delimiter && (at = word.find(delimiter, at)) != kNotFound; ++found) {
-      at += delimiter.size();
+    size_t found = 1, start = 0;
+    bool has_empty_factor = false;
+    for (size_t at; has_delimiter && (at = word.find(delimiter, start)) != kNotFound; ++found) {
+      has_empty_factor |= at == start;
+      start = at + delimiter.size();
+    }
+    if (has_empty_factor || start == word.size()) {
+      throw base::InputError(
+          base::Quote(word) + " has an empty factor; escape the delimiter in words", line);
     }
     if (found != factors) {
       throw base::InputError(base::Quote(word) + " has " + std::to_string(found) +
