@@ -11,7 +11,6 @@ from itertools import pairwise, permutations
 from pathlib import Path
 
 import pytest
-from small_systems import CASES, RECORDED, TEXT, write_case, write_models
 
 from moses_base.errors import InputError
 from moses_base.settings import Settings, setting
@@ -21,6 +20,7 @@ from moses_ext.decoder.features.kind import FeatureKind, include_dir
 from moses_ext.decoder.features.kinds import FEATURE_KINDS
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.decoder.lattices import join_networks
+from small_systems import CASES, RECORDED, TEXT, write_case, write_models
 from support import read, write
 from toy import n_best
 

@@ -5,13 +5,13 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from small_systems import write_case, write_models
 
 from moses_base.errors import InputError
 from moses_ext.decoder.features.word_lists import read_classes, read_words
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.decoder.inputs import looks_raw, source_phrases
 from moses_ext.decoder.lattices import Arc, parse_lattice, parse_network
+from small_systems import write_case, write_models
 from support import SAVED_FORMS, write
 
 
