@@ -9,6 +9,7 @@ import fcntl
 import hashlib
 import json
 import os
+import re
 import socket
 import time
 from collections.abc import Iterable, Iterator
@@ -125,6 +126,12 @@ def check_unchanged(work: Path, files: Iterable[Path]) -> None:
         if is_changed_input or any(step in real.parents and not finished(step) for step in steps):
             message = "has changed since the system was scored; restore it, or run the config again"
             raise InputError(message, file)
+
+
+def without_hashes(message: str, work: Path) -> str:
+    """Call a step's file by the step's label: "lm-train's lm.arpa", not its hashed path."""
+    step_folder = rf"{re.escape(str(work))}/([\w.-]+)-[0-9a-f]{{10}}/"
+    return re.sub(step_folder, r"\1's ", message)
 
 
 def _try_lock(file: IO[str], kind: int) -> bool:

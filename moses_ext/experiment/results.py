@@ -14,10 +14,9 @@ from moses_ext.experiment.draft import SystemDraft
 from moses_ext.experiment.graph import Node
 from moses_ext.experiment.planning.plan import Plan
 from moses_ext.experiment.publishing import publish, remove_others
-from moses_ext.experiment.running.watcher import without_hashes
 from moses_ext.experiment.step import File
 from moses_ext.experiment.steps.evaluation.compare import final_text
-from moses_ext.work_folder import Json, finished
+from moses_ext.work_folder import Json, finished, without_hashes
 
 _LIBRARIES = ("numpy", "scipy", "sacrebleu", "sacremoses", "gensim", "faiss-cpu", "snakemake")
 _COSTS = ("seconds", "cpu_seconds", "peak_memory_mb")

@@ -21,8 +21,8 @@ from moses_ext.experiment.config.keys import Cluster
 from moses_ext.experiment.costs import estimate, threads_of
 from moses_ext.experiment.graph import Node
 from moses_ext.experiment.running import slurm
-from moses_ext.experiment.running.watcher import Watcher, without_hashes
-from moses_ext.work_folder import DONE, FAILED, JOB, LOG, read_json, write_json
+from moses_ext.experiment.running.watcher import Watcher
+from moses_ext.work_folder import DONE, FAILED, JOB, LOG, read_json, without_hashes, write_json
 
 _ENGINE = ".engine"
 _POLL_SECONDS = 0.2

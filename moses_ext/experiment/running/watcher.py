@@ -1,6 +1,5 @@
 """The watcher relays the steps' logs, which works the same for jobs on other machines."""
 
-import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,16 +9,10 @@ from moses_base.progress import Progress, bars_shown, log
 from moses_base.threads import thread_count
 from moses_ext.experiment.costs import estimate
 from moses_ext.experiment.graph import Node
-from moses_ext.work_folder import DONE, LOG, read_json
+from moses_ext.work_folder import DONE, LOG, read_json, without_hashes
 
 # A step that outlasts its estimate stays at this share until it is done.
 _MOST_SHARE_WHILE_RUNNING = 0.9
-
-
-def without_hashes(message: str, work: Path) -> str:
-    """Call a step's file by the step's label: "lm-train's lm.arpa", not its hashed path."""
-    step_folder = rf"{re.escape(str(work))}/([\w.-]+)-[0-9a-f]{{10}}/"
-    return re.sub(step_folder, r"\1's ", message)
 
 
 class Watcher:
