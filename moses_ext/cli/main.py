@@ -74,7 +74,7 @@ def _with_other_flags(parser: argparse.ArgumentParser, words: Sequence[str]) -> 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `moses-ext`."""
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = tuple(sys.argv[1:] if argv is None else argv)
     parser = build_parser(words)
     takes_other_flags = all(getattr(m, "TAKES_OTHER_FLAGS", False) for m in command_modules(words))
     args = _with_other_flags(parser, words) if takes_other_flags else parser.parse_args(words)

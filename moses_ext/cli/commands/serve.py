@@ -24,9 +24,7 @@ def run(args: argparse.Namespace) -> None:
     from importlib.util import find_spec
 
     if find_spec("aiohttp") is None:
-        raise MosesExtError(
-            "the server needs aiohttp; run `pip install '.[serve]'` in the checkout"
-        )
+        raise MosesExtError("the server needs aiohttp; in the checkout, pip install '.[serve]'")
     from moses_ext.serving.server import run_server
 
     if not run_server(settings_from(args, ServeSettings)):
