@@ -36,7 +36,7 @@ systems:
   baseline: {}
   adapted:
     adapt: {}                    # uses every corpus above, and picks its own settings
-    # adapt: {neural_lm: true}   # also reranks; needs pip install 'moses-ext[neural]'
+    # adapt: {neural_lm: true}   # also reranks; needs pip install '.[neural]'
   # selected:                    # only one more language model, of a selection from the pool
   #   select: {}
   # paraphrased:

@@ -9,5 +9,5 @@ def require_torch() -> None:
     """Raise if PyTorch is not installed."""
     if find_spec("torch") is None:
         raise MosesExtError(
-            "a neural language model needs PyTorch; run pip install 'moses-ext[neural]'"
+            "a neural language model needs PyTorch; run pip install '.[neural]' in the checkout"
         )
