@@ -22,7 +22,7 @@ demo-translate: install  ## After `make demo`
 	$(BIN)/moses-ext translate --system work/demo/systems/adapt examples/documents/messages.po
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 install: $(VENV)/installed
 

@@ -9,7 +9,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +28,10 @@ _DIGEST_LENGTH = 10
 class Node:
     """A node is a step with its place in the graph."""
 
-    step: Step
+    step: Step = field(repr=False)  # Printing it would print every step before it, many times.
     label: str  # What messages call it.
     folder: str  # Its name in the work folder.
-    needs: tuple["Node", ...]
+    needs: tuple["Node", ...] = field(repr=False)
     inputs: tuple[Input, ...]  # The user's files that it reads, also through a moses.ini.
     megabytes: float  # The text that it reads.
     extra_seconds: float  # The processor time that its rate does not cover, such as decoding.

@@ -33,10 +33,17 @@ def with_classifier(ini: Ini, classifier: PathArg, *, beside: bool = False) -> I
     return kept.with_feature(CLASSIFIER, CLASSIFIER, {"path": absolute(classifier)}, START_WEIGHTS)
 
 
-def as_itg(ini: Ini, classifier: PathArg | None, *, lexicalised: bool = True) -> Ini:
-    """Return the system with ITG search, and with this classifier in place of any other."""
+def as_itg(
+    ini: Ini, classifier: PathArg | None, *, lexicalised: bool = True, left_to_right: bool = False
+) -> Ini:
+    """Return the system with ITG search, and with this classifier in place of any other.
+
+    `left_to_right` keeps phrase-based search, and confines it to the orders that ITG can make.
+    """
     ini = ini if lexicalised else _without_kind(ini, "LexicalReordering")
-    ini = ini.with_options({"search-algorithm": [ITG]})
+    ini = ini.with_options(
+        {"itg-constraint": ["true"]} if left_to_right else {"search-algorithm": [ITG]}
+    )
     return ini if classifier is None else with_classifier(ini, classifier)
 
 
@@ -44,14 +51,11 @@ def run_adding(settings: AddReorderingSettings) -> None:
     """Write `ini` as an untuned ITG system with a model of `train_reordering`."""
     load_model(settings.model)
     system = read_ini(settings.ini)
-    if not settings.lexicalised:
-        system = _without_kind(system, "LexicalReordering")
-    if not settings.left_to_right:
-        system = as_itg(system, None)
-    elif search_algorithm(system) == ITG:
+    if settings.left_to_right and search_algorithm(system) == ITG:
         raise InputError("has ITG search; start from the phrase-based system", settings.ini)
-    else:
-        system = system.with_options({"itg-constraint": ["true"]})
+    system = as_itg(
+        system, None, lexicalised=settings.lexicalised, left_to_right=settings.left_to_right
+    )
     system = with_classifier(system, settings.model, beside=settings.beside)
     read_settings(system)
     check_features(system)

@@ -142,14 +142,12 @@ def test_init_gives_a_config_that_a_dry_run_estimates(cli, make_lab, tmp_path, m
 
 
 @pytest.mark.parametrize(
-    ("name", "systems"), [("ted", 6), ("existing-system", 2), ("selection", 5), ("thesis", 64)]
+    ("name", "systems"), [("ted", 8), ("existing-system", 2), ("selection", 5), ("thesis", 64)]
 )
 def test_the_examples_plan(shared, tmp_path, name, systems):
     settings = [f"data_dir={shared / 'data' / 'ted'}"]
-    assert (
-        len(make_plan(load_config(EXAMPLES / f"{name}.yaml", settings, tmp_path)).systems)
-        == systems
-    )
+    plan = make_plan(load_config(EXAMPLES / f"{name}.yaml", settings, tmp_path))
+    assert len(plan.systems) == systems
 
 
 TEXT = st.text(st.characters(categories=["L", "N", "P", "S"]), max_size=8)

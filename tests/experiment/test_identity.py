@@ -86,6 +86,13 @@ def test_fixed_weights_must_exist_in_a_system(make_lab, tmp_path, label, setting
                 digests(*arguments, only=only)
 
 
+def test_constrained_search_stays_phrase_based(make_lab, tmp_path):
+    setting = "decoder={search: itg-constrained, reordering: maxent}"
+    system = make_plan(load_config(make_lab(tmp_path), [setting])).systems[0].outline
+    assert "itg-constraint" in system.options and "search-algorithm" not in system.options
+    assert "ItgReordering0" in system.layout
+
+
 @pytest.fixture
 def small(toy_system, tmp_path, monkeypatch):
     """Writes a config that translates and scores a test set. Its steps run in this process."""

@@ -44,14 +44,16 @@ class Decoding(Record):
     )
     root: str | None = key(None, "The folder of the lab's Moses; else `$MOSES_ROOT`.")
     flags: Flags = key((), "Moses's flags for tuning and testing; the written ini keeps them.")
-    search: Literal["phrase-based", "itg"] = key("phrase-based", "See [ITG decoding](itg.md).")
+    search: Literal["phrase-based", "itg", "itg-constrained"] = key(
+        "phrase-based", "See [ITG decoding](itg.md)."
+    )
     reordering: Literal["maxent", "rae"] | None = key(
-        None, "For `itg`: the classifier of merges, trained on `train`."
+        None, "For both ITG searches: the classifier of merges, trained on `train`."
     )
     reordering_settings: PartSettings = key(
         {}, "Options of `reordering train`, as `examples: 50000`."
     )
-    lexicalised: bool = key(True, "For `itg`: also use the system's reordering table.")
+    lexicalised: bool = key(True, "For both ITG searches: also use the system's reordering table.")
 
 
 class Tools(Record):

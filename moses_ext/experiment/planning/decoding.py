@@ -91,7 +91,7 @@ class DecodingPlanner:
         keys, roles = self.keys, self._roles
         with self.blame("reordering_settings"):
             settings = read_record(ReorderingSettings, keys.reordering_settings, "the classifier")
-        if keys.search != "itg":
+        if keys.search == "phrase-based":
             # A system may leave the ITG search of the top level, whose classifier then lapses.
             has_lapsed = "search" in self._own_keys and "reordering" not in self._own_keys
             if keys.reordering and not has_lapsed:
@@ -103,14 +103,15 @@ class DecodingPlanner:
                 raise InputError("Moses has no ITG search; set `decoder.backend: embedded`")
             if keys.reordering and not roles.has("train"):
                 raise InputError("the classifier needs parallel text; name it as `corpora.train`")
+        left_to_right = keys.search == "itg-constrained"
         if not keys.reordering:
-            return ItgSearch(None, keys.lexicalised)
+            return ItgSearch(None, keys.lexicalised, left_to_right)
         node = roles.models.classifier(
             roles.corpus["train"], roles.place, keys.reordering, settings
         )
         draft.results["reordering"] = node
         classifier = draft.files[node.step.OUTPUTS[0]] = node.file(megabytes=0)
-        return ItgSearch(classifier, keys.lexicalised)
+        return ItgSearch(classifier, keys.lexicalised, left_to_right)
 
     def seconds_per_megabyte(self) -> float:
         """Return an estimate of the processor time for decoding."""

@@ -22,6 +22,7 @@ class ItgSearch:
 
     classifier: File | None
     lexicalised: bool
+    left_to_right: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +71,10 @@ class AdaptedSystem(Step):
             return ini
         from moses_ext.systems.itg import as_itg
 
-        return as_itg(ini, self.itg.classifier, lexicalised=self.itg.lexicalised)
+        itg = self.itg
+        return as_itg(
+            ini, itg.classifier, lexicalised=itg.lexicalised, left_to_right=itg.left_to_right
+        )
 
     def _with_lm(self, job: Job, ini: Ini, lm: PathArg) -> Ini:
         from moses_ext.lm.mix import mix_lms
