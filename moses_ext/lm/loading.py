@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from moses_base.errors import InputError, PathArg, blame, display_name
@@ -136,7 +137,8 @@ def _unpacked(binary: PathArg) -> Iterator[Path]:
 @contextmanager
 def _tidy_arpa(source: PathArg, order: int, blamed: PathArg) -> Iterator[Path]:
     encoding = unless_utf8(source, getattr(source, "encoding", None))
-    source = TextFile(source, encoding, display_name(source))
+    if isinstance(source, TextFile):
+        source = replace(source, encoding=encoding)
     if encoding is None and is_tidy(Path(source)):
         yield Path(source)
         return
