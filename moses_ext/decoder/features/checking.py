@@ -148,13 +148,6 @@ def score_counts(ini: Ini) -> dict[str, int]:
     return counts
 
 
-def libraries(ini: Ini) -> dict[str, Path]:
-    """Return the shared library of each outside kind that the system uses, by the kind's name."""
-    outside = {feature.kind for feature in ini.features} - set(FEATURE_KINDS.built_in)
-    kinds = {name: FEATURE_KINDS[name] for name in sorted(outside) if name in FEATURE_KINDS}
-    return {name: Path(kind.library) for name, kind in kinds.items() if kind.library}
-
-
 def require_input_factors(name: str, factors: tuple[int, ...], ini: Ini) -> None:
     """Refuse a feature that reads a factor which the input does not have."""
     for factor in set(factors) - set(read_option(ini, "input-factors")):
