@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from moses_ext.adaptation.aligning import align_with_glossary
+from moses_ext.adaptation.aligning.agreement import align_with_glossary
 from moses_ext.adaptation.draft import DomainTable, Draft, NotApplicable, Pairs, Task
 from moses_ext.adaptation.entries import STANDARD_SCORES
 from moses_ext.adaptation.glossary import Glossary, read_glossary

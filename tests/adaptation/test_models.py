@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moses_base.errors import InputError
-from moses_ext.adaptation.aligning import align_with_glossary
+from moses_ext.adaptation.aligning.agreement import align_with_glossary
 from moses_ext.adaptation.entries import phrase_hashes
 from moses_ext.adaptation.glossary import Glossary, WordPair
 from moses_ext.adaptation.mixing import Mixing, Mixture, Say, Table

@@ -16,7 +16,7 @@ from moses_base.errors import MosesExtError
 from moses_base.progress import Progress, log
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
-from moses_ext.adaptation.aligning import MAX_WORDS
+from moses_ext.adaptation._native import MAX_WORDS
 from moses_ext.adaptation.draft import Draft, NotApplicable, Pairs, Part, Task
 from moses_ext.adaptation.entries import phrase_hashes, read_entries, starts_of_runs
 from moses_ext.adaptation.language_models import trained_lm
