@@ -6,7 +6,6 @@ cost, and the size, date and checksum of each file it wrote). Only a folder that
 """
 
 import fcntl
-import hashlib
 import json
 import os
 import re
@@ -17,6 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from moses_base.checksums import checksum
 from moses_base.errors import InputError, MosesExtError
 from moses_base.writer import write_text
 
@@ -64,18 +64,6 @@ def read_results(work: Path) -> Json:
     if results is None or "systems" not in results:
         raise InputError(f"has no readable {RESULTS}; finish `moses-ext run` first", work)
     return results
-
-
-def checksum(path: Path) -> str:
-    """Return the SHA-256 of a file as it is stored."""
-    try:
-        if not path.is_file():
-            problem = "is not a regular file" if path.exists() else "no such file"
-            raise InputError(f"{problem}; check the path", path)
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"cannot be read ({error.strerror}); check the path", path) from None
 
 
 def describe_outputs(folder: Path) -> Json:

@@ -2,42 +2,42 @@
 
 import argparse
 import json
-import math
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from moses_base.errors import PathArg
+from moses_base.settings import Option
 
 if TYPE_CHECKING:
     from moses_ext.decoder.backends.backend import Backend
 
-Number = TypeVar("Number", int, float)
 
+def number_reader(option: Option, kind: type) -> Callable[[str], Any]:
+    """Return an argparse type for an int or a float within the option's limits."""
+    noun = "a whole number" if kind is int else "a number"
+    wanted = f"{noun} that is {option.span()}" if option.span() else noun
 
-def bounded(
-    kind: Callable[[str], Number], low: float, high: float = math.inf
-) -> Callable[[str], Number]:
-    """Return an argparse type for an int or float from `low` to `high`."""
-
-    def parse(text: str) -> Number:
+    def read(word: str) -> Any:
         try:
-            value = kind(text)
-            if low <= value <= high and abs(value) < 2**63:
-                return value
+            if option.allows(number := kind(word)):
+                return number
         except ValueError:
             pass
-        noun = "a whole number" if kind is int else "a number"
-        span = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
-        raise argparse.ArgumentTypeError(f"needs {noun} {span}, not '{text}'")
+        raise argparse.ArgumentTypeError(f"needs {wanted}, not '{word}'")
 
-    return parse
+    return read
+
+
+def whole_number(low: int) -> Callable[[str], int]:
+    """Return an argparse type for a whole number of at least `low`."""
+    return number_reader(Option("", {"low": low}), int)
 
 
 def add_threads(parser: argparse.ArgumentParser) -> None:
     """Add `--threads`, for long commands."""
     parser.add_argument(
         "--threads",
-        type=bounded(int, 1),
+        type=whole_number(1),
         metavar="N",
         help="The number of threads; all cores if none is given.",
     )

@@ -102,7 +102,7 @@ def _value_keywords(option: Option, kind: type) -> dict[str, Any]:
     if "parse" in details:
         keywords["type"] = _with_own_message(details["parse"])
     elif kind in (int, float):
-        keywords["type"] = _number_reader(option, kind)
+        keywords["type"] = options.number_reader(option, kind)
     return keywords
 
 
@@ -122,20 +122,5 @@ def _with_own_message(parse: Callable[[str], Any]) -> Callable[[str], Any]:
             return parse(word)
         except ValueError as error:
             raise argparse.ArgumentTypeError(str(error)) from None
-
-    return read
-
-
-def _number_reader(option: Option, kind: type) -> Callable[[str], Any]:
-    noun = "a whole number" if kind is int else "a number"
-    wanted = f"{noun} that is {option.span()}" if option.span() else noun
-
-    def read(word: str) -> Any:
-        try:
-            if option.allows(number := kind(word)):
-                return number
-        except ValueError:
-            pass
-        raise argparse.ArgumentTypeError(f"needs {wanted}, not '{word}'")
 
     return read

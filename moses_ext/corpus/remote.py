@@ -9,6 +9,7 @@ from itertools import product
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+from moses_base.checksums import checksum
 from moses_base.errors import InputError, MosesExtError, suggest
 from moses_base.progress import Progress, log
 from moses_base.writer import atomic_path
@@ -30,15 +31,15 @@ def _cached(key: str) -> Path:
 
 def _save(url: str, path: Path, sha256: str | None) -> None:
     log.info("downloading %s", url)
-    checksum, progress = hashlib.sha256(), Progress("downloading", "bytes")
+    digest, progress = hashlib.sha256(), Progress("downloading", "bytes")
     with atomic_path(path) as temporary, temporary.open("wb") as file:
         for chunk in download(url, MAX_DOWNLOAD_BYTES):
             file.write(chunk)
-            checksum.update(chunk)
+            digest.update(chunk)
             progress.advance(len(chunk))
-        if sha256 not in (None, checksum.hexdigest()):
+        if sha256 not in (None, digest.hexdigest()):
             raise InputError(
-                f"has the SHA-256 {checksum.hexdigest()}, not {sha256}; "
+                f"has the SHA-256 {digest.hexdigest()}, not {sha256}; "
                 "if you trust the new file, change the checksum",
                 url,
             )
@@ -49,11 +50,8 @@ def _from_url(url: str, sha256: str) -> Path:
     name = url.partition("#")[0].partition("?")[0].rpartition("/")[2] or "download"
     safe = [ending for ending in endings(name)[-2:] if re.fullmatch(r"[A-Za-z0-9_-]{1,8}", ending)]
     path = _cached(".".join([sha256, *safe]))
-    if path.is_file():
-        with path.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() == sha256:
-                return path
-    _save(url, path, sha256)
+    if not (path.is_file() and checksum(path) == sha256):
+        _save(url, path, sha256)
     return path
 
 

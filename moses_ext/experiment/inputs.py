@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from moses_base.checksums import checksum
 from moses_base.errors import InputError
 from moses_base.writer import write_text
-from moses_ext.work_folder import checksum
 
 _CACHE = ".checksums.json"
 _CACHE_VERSION = 1

@@ -1,11 +1,11 @@
 """A mark beside a batch job's output lets the next batch skip that job."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from moses_base.checksums import checksum
 from moses_base.writer import write_text
 
 MARK_VERSION = 2
@@ -26,7 +26,7 @@ class Mark:
     def _content(self) -> str:
         status = self.program and self.program.stat()
         decoder = status and [str(self.program), status.st_size, status.st_mtime_ns]
-        outputs = [_checksum(output) for output in self.outputs]
+        outputs = [checksum(output) for output in self.outputs]
         fields = {"job": self.job, "decoder": decoder, "outputs": outputs}
         return json.dumps({"version": MARK_VERSION, **fields})
 
@@ -49,8 +49,3 @@ class Mark:
             marked = self._path.stat().st_mtime_ns
             return all(output.stat().st_mtime_ns <= marked for output in self.outputs)
         return stored == self._content().encode()
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     options.add_threads(parser)
     parser.add_argument(
-        "--seed", type=options.bounded(int, 0), metavar="N", help="In place of the config's seed."
+        "--seed", type=options.whole_number(0), metavar="N", help="In place of the config's seed."
     )
     options.add_json(parser)
 

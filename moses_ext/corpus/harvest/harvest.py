@@ -1,6 +1,5 @@
 """A harvest goes through each repository's list, and fills one folder with a manifest."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
 
+from moses_base.checksums import checksum
 from moses_base.errors import MosesExtError
 from moses_base.progress import Progress, log
 from moses_base.sizes import parse_size
@@ -43,11 +43,8 @@ class _Harvest:
     counts: Counter[str]
 
     def _is_intact(self, document: Document) -> bool:
-        try:
-            with (self.folder / document.file).open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest() == document.sha256
-        except FileNotFoundError:
-            return False
+        path = self.folder / document.file
+        return path.is_file() and checksum(path) == document.sha256
 
     def _is_current(self, old: Entry, record: Record) -> bool:
         is_same = old.datestamp == record.datestamp and not record.deleted

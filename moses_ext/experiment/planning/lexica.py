@@ -4,9 +4,9 @@ import importlib.util
 from dataclasses import dataclass, replace
 
 from moses_base.errors import PathArg, suggest
-from moses_base.part_settings import PartValues, read_record
+from moses_base.part_settings import PartValues, read_record, with_files
 from moses_base.reader import read_lines
-from moses_base.settings import Settings, each_value, options_of
+from moses_base.settings import Settings, options_of
 from moses_ext.documents import Place
 from moses_ext.experiment.config.lexica import Lexicon
 from moses_ext.experiment.graph import Graph
@@ -28,13 +28,8 @@ def stored_values(
     graph: Graph, record: type[Settings], values: PartValues, owner: str
 ) -> StoredValues:
     """Check a part's own settings, and return them with a `File` for each input."""
-    checked = read_record(record, values, owner)
-    stored = ConfigOptions(values)
-    for name, value in values.items():
-        if options_of(record)[name].role == "input":
-            files = graph.files(each_value(getattr(checked, name)))
-            stored[name] = files if isinstance(value, list | tuple) else files[0]
-    return stored
+    read_record(record, values, owner)
+    return ConfigOptions(with_files(record, values, graph.file))
 
 
 def _keys_read_by(builder: LexiconBuilder) -> set[str]:
