@@ -110,7 +110,7 @@ def run_rounds(
         log.info("Resuming after round %d", len(state.rounds) - 1)
     for number in range(len(state.rounds), schedule.rounds + 1):
         is_last = number == schedule.rounds  # Its lists would go unused.
-        lists = list(decode(state.weights, state.sparse, 1 if is_last else schedule.n_best))
+        lists = decode(state.weights, state.sparse, 1 if is_last else schedule.n_best)
         copied = inputs if penalty else None
         fresh = Pool.from_lists(lists, references, copied, threads, start.sparse)
         size_before = len(state.pool or ())

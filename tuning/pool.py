@@ -1,6 +1,6 @@
 """The pool holds the n-best lists of all rounds, and a task sets an optimiser to work on it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from moses_base.settings import NoSettings, Settings
 from tuning import _native
 from tuning.bleu import WIDTH, statistics
-from tuning.nbest import Hypothesis
+from tuning.nbest import Hypothesis, SparseValues
 from tuning.sparse import SparseRows
 
 Vector = NDArray[np.float64]
@@ -32,24 +32,29 @@ class Pool:
     @classmethod
     def from_lists(
         cls,
-        lists: Sequence[Sequence[Hypothesis]],
+        lists: Iterable[Sequence[Hypothesis]],
         references: Sequence[Sequence[str]],
         inputs: Sequence[str] | None = None,
         threads: int = 1,
         sparse_names: Iterable[str] = (),
     ) -> Self:
         """Build a pool. `references` has a list a sentence; a copy penalty needs `inputs`."""
-        entries = [entry for found in lists for entry in found]
-        texts = [[entry.text for entry in found] for found in lists]
+        texts: list[list[str]] = []
+        features = []
+
+        def sparse_values() -> Iterator[SparseValues]:
+            """Keep only the arrays of each list, since its objects take far more memory."""
+            for found in lists:
+                texts.append([entry.text for entry in found])
+                features.append(np.array([entry.features for entry in found], dtype=np.float32))
+                yield from (entry.sparse for entry in found)
+
+        sparse = SparseRows.from_values(sparse_values(), sparse_names)
         counts = [statistics(texts, references, threads)]
         if inputs is not None:
             counts.append(statistics(texts, [[line] for line in inputs], threads))
-        return cls(
-            np.repeat(np.arange(len(lists)), [len(found) for found in lists]),
-            np.array([entry.features for entry in entries], dtype=np.float32),
-            np.hstack(counts),
-            SparseRows.from_values([entry.sparse for entry in entries], sparse_names),
-        )
+        sentences = np.repeat(np.arange(len(texts)), [len(found) for found in texts])
+        return cls(sentences, np.concatenate(features), np.hstack(counts), sparse)
 
     def __len__(self) -> int:
         return len(self.sentence)

@@ -1,7 +1,10 @@
 """Sparse features have names instead of places, and most hypotheses lack most of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import count
 from typing import Self
 from zlib import crc32
 
@@ -24,16 +27,18 @@ class SparseRows:
     values: NDArray[np.float32]
 
     @classmethod
-    def from_values(cls, rows: Sequence[SparseValues], known: Iterable[str] = ()) -> Self:
+    def from_values(cls, rows: Iterable[SparseValues], known: Iterable[str] = ()) -> Self:
         """Build the matrix. The `known` names get the first columns, whether rows have them."""
-        places = {name: place for place, name in enumerate(known)}
-        columns = [places.setdefault(name, len(places)) for row in rows for name, _ in row]
-        return cls(
-            tuple(places),
-            np.cumsum([0, *map(len, rows)], dtype=np.int64),
-            np.array(columns, dtype=np.int32),
-            np.array([value for row in rows for _, value in row], dtype=np.float32),
-        )
+        first = {name: place for place, name in enumerate(known)}
+        places = defaultdict(count(len(first)).__next__, first)
+        columns, values, starts = array("i"), array("f"), [0]
+        for row in rows:
+            if row:
+                names, amounts = zip(*row, strict=True)
+                columns.extend(map(places.__getitem__, names))
+                values.extend(amounts)
+            starts.append(len(columns))
+        return cls(tuple(places), np.array(starts, np.int64), np.array(columns), np.array(values))
 
     def _row_sums(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
         lengths = np.diff(self.starts)

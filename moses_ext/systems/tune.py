@@ -1,7 +1,7 @@
 """Tuning fits the weights of a moses.ini to BLEU, on either backend."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -113,9 +113,9 @@ def tune_on(
 
     def decode(
         dense: list[float], sparse: Mapping[str, float], size: int
-    ) -> list[list[Hypothesis]]:
+    ) -> Iterator[list[Hypothesis]]:
         weighted = _with_weights(system, named_values(dense, layout), sparse)
-        return [result.n_best for result in decoder.decode(lines, weighted, size, True)]
+        return (result.n_best for result in decoder.decode(lines, weighted, size, True))
 
     resume = None
     if checkpoint is not None:

@@ -22,7 +22,7 @@ from moses_ext.adaptation.glossary import Glossary
 _MAX_CELLS = 40_000_000  # A larger text is aligned in portions, to bound the memory.
 _ITERATIONS = 4
 _MAX_BASE_COUNT = 20.0  # The base's probabilities count as at most this many links of a word.
-_STEM_COUNT = 5.0  # Those of a word's stem count as this many.
+_STEM_COUNT = 1.0  # Those of a word's stem count as this many.
 _SMOOTHING = 3e-5
 _LONE_SHARE = 0.05  # A link that only one direction believes in counts this much.
 _LINK_THRESHOLD = 0.4
