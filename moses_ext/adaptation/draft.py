@@ -59,7 +59,7 @@ class Materials:
     pool_source: Path | None = None
     tuning: tuple[Path, ...] = ()  # The source side, and then the references.
     selections: tuple[Path, ...] = ()  # The pool's best lines: the best size, then other sizes.
-    selected_source: Path | None = None  # The other side of the first selection.
+    ranked_pool: Pairs | None = None  # The best pairs of a parallel pool, best first.
     tables: tuple[DomainTable, ...] = ()
     aligned_tuning: Pairs | None = None
     neural_lm: Path | None = None

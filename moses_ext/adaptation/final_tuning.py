@@ -1,6 +1,6 @@
 """The last step of an adaptation tunes the system, and keeps the base if that is better."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from moses_base.progress import log
@@ -16,7 +16,16 @@ from moses_ext.systems.tune import References, tune_on
 from moses_ext.systems.tune_settings import TuneSettings
 from tuning.bleu import bleu, statistics
 
-_OPTIMIZER = "expected-bleu"
+# The system has many features for its tuning set, so the optimiser is more careful than usual.
+_TUNING = TuneSettings(
+    "",
+    "",
+    [""],
+    "",
+    optimizer="expected-bleu",
+    settings={"penalty": 3.0, "sparse_penalty": 2.0},
+    n_best=60,
+)
 _RERANKED_SIZE = 100
 # Weights hardly depend on the width of the search, so the rounds use a quick one.
 _QUICK_SEARCH = {"search-algorithm": ["1"], "cube-pruning-pop-limit": ["100"]}
@@ -71,9 +80,7 @@ def finish(task: Task, draft: Draft) -> Finished:
     lines, *sides = read_parallel(*texts.tuning)
     references = list(zip(*sides, strict=True))
     base = apply_flags(read_ini(settings.ini), {})
-    tuning = TuneSettings(
-        "", "", texts.tuning[1:], "", optimizer=_OPTIMIZER, rounds=settings.rounds
-    )
+    tuning = replace(_TUNING, rounds=settings.rounds)
     quick = _searching(draft.system, task, quickly=True)
     reranker, reranked_bleu = None, None
     with (

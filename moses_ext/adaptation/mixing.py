@@ -168,22 +168,36 @@ class Mixture:
             *provenance,
         ]
 
-    def fit(self, start: Mixing) -> Mixing:
-        """Return the mixing under which the held-out pairs are most likely."""
+    def _known_held_out(self) -> tuple[_Evidence, Floats] | None:
+        """Return the evidence and the counts of the held-out pairs that any table has."""
         if not (self._held_out and self._tables):
-            return start
+            return None
         parts = [self._evidence(block, np.arange(len(block))) for block in self._held_out]
         pairs = np.concatenate([part.pairs for part in parts])
         counts = np.concatenate([block.counts[:, PAIR_COUNT] for block in self._held_out])
         known = pairs[..., -1].any(axis=1)
-        if not known.any():
-            return start
         sources = np.concatenate([part.sources for part in parts])[known]
         targets = np.concatenate([part.targets for part in parts])[known]
+        return (_Evidence(pairs[known], sources, targets), counts[known]) if known.any() else None
+
+    def fit(self, start: Mixing) -> Mixing:
+        """Return the mixing under which the held-out pairs are most likely."""
+        if (known := self._known_held_out()) is None:
+            return start
+        evidence, counts = known
         return Mixing(
-            _fitted_say(start.direct, pairs[known, :, DIRECT], sources, counts[known]),
-            _fitted_say(start.inverse, pairs[known, :, INVERSE], targets, counts[known]),
+            _fitted_say(start.direct, evidence.pairs[..., DIRECT], evidence.sources, counts),
+            _fitted_say(start.inverse, evidence.pairs[..., INVERSE], evidence.targets, counts),
         )
+
+    def explained(self, mixing: Mixing) -> list[float] | None:
+        """Return each table's share in the held-out pairs' probability, if there are any."""
+        if (known := self._known_held_out()) is None:
+            return None
+        evidence, counts = known
+        parts = mixing.direct.shares(evidence.sources) * evidence.pairs[..., DIRECT]
+        parts /= np.maximum(parts.sum(axis=1, keepdims=True), _SMALLEST_SCORE)
+        return [float(share) for share in np.average(parts, axis=0, weights=counts)]
 
     def _base_lines(self, mixing: Mixing, targets: Hashes | None) -> Iterator[bytes]:
         for block in self._base_blocks():

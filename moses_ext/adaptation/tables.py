@@ -38,6 +38,12 @@ def require_phrase_based(system: Ini) -> None:
         raise NotApplicable("The base system is not phrase-based.")
 
 
+def require_left_to_right(system: Ini) -> None:
+    """Raise for a system whose search is neither stack search nor cube pruning."""
+    if system.options.get("search-algorithm", ("0",)) not in (("0",), ("1",)):
+        raise NotApplicable("The base system does not search from left to right.")
+
+
 def glossary_of(draft: Draft, threads: int) -> Glossary:
     """Return what the base system and the domain's real pairs know about single words."""
     real = [Table(table.phrases) for table in draft.materials.tables if not table.is_guessed]

@@ -161,3 +161,23 @@ def test_a_parallel_pool_gives_real_pairs(adapt, toy_system):
         "--pool", toy_system / "pool.de", "--pool-source", toy_system / "pool.en", tune=False
     )
     assert "pool-pairs" in used(done) and "72 lines are translated backwards" in done.out
+
+
+def test_training_pairs_are_aligned_anew_and_weighed_by_rank(cli, adapt, toy_system, tmp_path):
+    flags = "--train-source", toy_system / "train.en", "--train-target", toy_system / "train.de"
+    done = adapt(*flags, "--without", "back-translation", "class-lm")
+    reasons = {choice["part"]: choice["reason"] for choice in json.loads(done.out)["choices"]}
+    best, further = map(int, re.findall(r"(\d+) pairs give", reasons["train-pairs"]))
+    assert best == (best + further) // 5 and best + further > 400
+    assert "further-train-pairs" in reasons["osm"] and "base" not in reasons["osm"]
+    shares = re.findall(r"(\d+)%", reasons["table-mixture"])
+    assert sum(map(int, shares)) == pytest.approx(100, abs=2)
+
+
+def test_sparse_weights_and_their_word_lists_move_with_the_result(cli, adapt, toy_system, tmp_path):
+    done = adapt("--without", "back-translation", "class-lm", "osm")
+    assert used(done) >= {"sparse", "punctuation"}
+    ini = read_ini(tmp_path / "out" / "moses.ini")
+    assert any(name.startswith("WT0_") for name in ini.all_sparse_weights())
+    assert all(file.exists() for file in ini.files())
+    assert "monotone-at-punctuation" in ini.options

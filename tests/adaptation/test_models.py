@@ -91,6 +91,38 @@ def test_one_pair_is_aligned_by_the_glossary_by_spelling_and_by_compounds(tmp_pa
     assert read(tmp_path / "links") == ["", "0-0 1-1 2-4 3-2 4-3 5-3"]
 
 
+def shuffled_translations(folder, count):
+    """Write pairs whose words translate one to one, and return their true links."""
+    rng, words = random.Random(1), stems(60)
+    sources, targets, links = [], [], []
+    for _ in range(count):
+        numbers = rng.sample(range(len(words)), rng.randint(3, 9))
+        order = sorted(range(len(numbers)), key=lambda at: at + rng.uniform(-1.5, 1.5))
+        sources.append(" ".join(words[number] for number in numbers))
+        targets.append(" ".join(str(numbers[at]) for at in order))
+        links.append(" ".join(f"{at}-{order.index(at)}" for at in range(len(order))))
+    return write(folder / "en", sources), write(folder / "de", targets), links
+
+
+@pytest.mark.parametrize("cells", [10**9, 8000])
+def test_true_links_are_learned_whole_or_in_portions(tmp_path, monkeypatch, cells):
+    monkeypatch.setattr("moses_ext.adaptation.aligning.agreement._MAX_CELLS", cells)
+    source, target, links = shuffled_translations(tmp_path, 600)
+    for threads in (1, 3):
+        align_with_glossary(source, target, Glossary(), tmp_path / str(threads), threads)
+    found = read(tmp_path / "1")
+    assert found == read(tmp_path / "3")
+    assert sum(ours == true for ours, true in zip(found, links, strict=True)) >= 570
+
+
+def test_pairs_of_the_greatest_length_get_links_and_longer_ones_none(tmp_path):
+    lines = [" ".join(map(str, range(length))) for length in (100, 101, 1)]
+    text = write(tmp_path / "text", lines)
+    align_with_glossary(text, text, Glossary(), tmp_path / "links", 1)
+    longest, too_long, _ = read(tmp_path / "links")
+    assert (longest, too_long) == (" ".join(f"{at}-{at}" for at in range(100)), "")
+
+
 def stems(count):
     rng = random.Random(1)
     return [

@@ -22,7 +22,6 @@ _GAIN_TOLERANCE = 1e-5
 _SMALLEST_MOVE = 0.02
 _BREVITY_SOFTNESS = 0.004  # The corner of the brevity penalty is rounded over this length ratio.
 _SMOOTHING_COUNT = 0.1
-_SPARSE_SPREAD = 3.0  # Sparse weights rest on few sentences, so they are held back more.
 _SMALLEST_SPREAD = 0.3
 _START_LENGTH = 5.0
 _SMALLEST_SCALE = 1e-3
@@ -34,6 +33,9 @@ class ExpectedBleuSettings(Settings):
 
     penalty: float = setting(0.25, "The cost of large weights, for one sentence.", above=0)
     step: float = setting(0.7, "The share of the way that each round goes.", above=0, high=1)
+    sparse_penalty: float = setting(
+        9.0, "How many times as much a sparse weight costs, which rests on few sentences.", above=0
+    )
 
 
 def _smooth_bleu(counts: Vector) -> tuple[float, Vector]:
@@ -56,10 +58,10 @@ def _objective(counts: Vector, copy_penalty: float) -> tuple[float, Vector]:
     return score - copy_penalty * copied, np.concatenate([slopes, -copy_penalty * copy_slopes])
 
 
-def _spreads(task: Task) -> Vector:
+def _spreads(task: Task, settings: ExpectedBleuSettings) -> Vector:
     """Return how much each feature varies within a list. Weights are searched in these units."""
     dense = np.sqrt((task.pool.sampled_differences() ** 2).mean(axis=0))
-    sparse = np.full(len(task.pool.sparse.names), _SPARSE_SPREAD)
+    sparse = np.full(len(task.pool.sparse.names), settings.sparse_penalty**0.5)
     return np.concatenate([np.maximum(dense, _SMALLEST_SPREAD), sparse])
 
 
@@ -68,7 +70,7 @@ def expected_bleu(task: Task) -> Vector:
     settings = task.settings
     if not isinstance(settings, ExpectedBleuSettings):
         settings = ExpectedBleuSettings()
-    lists, spreads, free = task.lists(), _spreads(task), task.free
+    lists, spreads, free = task.lists(), _spreads(task, settings), task.free
     penalty = settings.penalty / (len(task.pool.offsets) - 1)
     current = task.normalised(task.weights)
     start_scale = _START_LENGTH / (np.sqrt(((current * spreads) ** 2).sum()) or 1.0)

@@ -10,7 +10,14 @@ NEURAL_LM = "neural-lm"
 
 TABLE_MIXTURE = "table-mixture"
 # The tables that these parts make reach the system only through the mixture.
-TABLE_MAKERS = ("pairs", "pool-pairs", "unknown-words", "back-translation", "input-words")
+TABLE_MAKERS = (
+    "pairs",
+    "pool-pairs",
+    "unknown-words",
+    "back-translation",
+    "input-words",
+    "train-pairs",
+)
 
 # The parts run in this order. Each may use what the earlier ones have made.
 PART_NAMES = (
@@ -21,6 +28,8 @@ PART_NAMES = (
     "pool-lm",
     "class-lm",
     "osm",
+    "sparse",
+    "punctuation",
     NEURAL_LM,
 )
 

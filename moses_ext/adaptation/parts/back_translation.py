@@ -55,8 +55,9 @@ _TUNING = TuneSettings("", "", [""], "", optimizer="expected-bleu", rounds=3, n_
 def _lines_to_translate(draft: Draft) -> Iterator[str]:
     """Yield the domain's lines that have no real translation, best first and each once."""
     texts = draft.materials
-    translated = {table.text.target for table in texts.tables if table.text}
-    untranslated = [text for text in texts.domain_texts if text not in translated]
+    made = {table.name for table in texts.tables}
+    by_real_table = zip(("pairs", "pool-pairs"), texts.domain_texts, strict=False)
+    untranslated = [text for name, text in by_real_table if name not in made]
     words = 0
     for line in dict.fromkeys(chain.from_iterable(map(read_lines, untranslated))):
         length = line.count(" ") + 1

@@ -5,12 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from moses_base.errors import PathArg
+from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.adaptation.draft import Draft, NotApplicable, Part, Task
 from moses_ext.adaptation.entries import read_entries, starts_of_runs
 from moses_ext.adaptation.language_models import binarised, lm_weight, mixed_lm, trained_lm
 from moses_ext.adaptation.mixing import Table
-from moses_ext.adaptation.tables import base_table
+from moses_ext.adaptation.tables import base_table, require_left_to_right
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.systems.extra_models.osm import ORDER, WEIGHTS, with_osm
 from phrase_tables.alignment.align import align
@@ -52,19 +53,26 @@ def _operations_of_table(task: Task, table: Table) -> Path | None:
     return _operations(task, "phrases", *files)
 
 
+def _is_mostly_aligned_anew(training_text: PathArg, draft: Draft) -> bool:
+    """Return whether the part `train-pairs` has better links for most of the training text."""
+    tables = (table for table in draft.materials.tables if table.name.endswith("train-pairs"))
+    aligned = sum(1 for table in tables if table.text for _ in read_lines(table.text.target))
+    return 2 * aligned > sum(1 for _ in read_lines(training_text))
+
+
 def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     """Train on the base's text or phrases, on the domain's pairs and on the back-translation."""
     settings, texts = task.settings, draft.materials
-    if draft.system.options.get("search-algorithm", ("0",)) not in (("0",), ("1",)):
-        raise NotApplicable("The base system does not search from left to right.")
+    require_left_to_right(draft.system)
     found = {
         table.name: _operations(task, table.name, text.source, text.target, text.links)
         for table in texts.tables
         if (text := table.text)
     }
     if settings.train_source is not None and settings.train_target is not None:
-        sides = settings.train_source, settings.train_target
-        found["base"] = _operations(task, "base", *sides, settings.train_alignment)
+        if not _is_mostly_aligned_anew(settings.train_target, draft):
+            sides = settings.train_source, settings.train_target
+            found["base"] = _operations(task, "base", *sides, settings.train_alignment)
     elif (base := base_table(read_ini(settings.ini))) and (
         path := _operations_of_table(task, base)
     ):

@@ -17,4 +17,4 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     return draft.with_table(table), f"The in-domain pairs give {entries:,} phrase pairs."
 
 
-PART = Part(run)
+PART = Part(run, revision=1)

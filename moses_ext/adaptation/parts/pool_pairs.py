@@ -1,20 +1,19 @@
-"""This part trains phrase and reordering tables on the pairs that were selected from the pool."""
+"""This part trains phrase and reordering tables on the best pairs of a parallel pool."""
 
-from moses_ext.adaptation.draft import Draft, NotApplicable, Pairs, Part, Task
-from moses_ext.adaptation.tables import aligned, require_phrase_based, trained_table
-
-_USUAL_WEIGHT = 2.0
+from moses_base.reader import read_lines
+from moses_ext.adaptation.draft import Draft, NotApplicable, Part, Task
+from moses_ext.adaptation.ranked_pairs import with_tables_by_rank
+from moses_ext.adaptation.tables import require_phrase_based
 
 
 def run(task: Task, draft: Draft) -> tuple[Draft, str]:
-    """Align the selected pairs, and extract their phrases."""
+    """Train one table on the selection, and one on the pairs that rank next."""
     texts = draft.materials
-    if texts.selected_source is None:
+    if texts.ranked_pool is None:
         raise NotApplicable("There is no selection from a pool that has a source side.")
     require_phrase_based(draft.system)
-    text = aligned(task, draft, Pairs(texts.selected_source, texts.selections[0]))
-    table, entries = trained_table(task, "pool-pairs", text, _USUAL_WEIGHT)
-    return draft.with_table(table), f"The selected pairs give {entries:,} phrase pairs."
+    selected = sum(1 for _ in read_lines(texts.selections[0]))
+    return with_tables_by_rank(task, draft, "pool-pairs", texts.ranked_pool, selected)
 
 
-PART = Part(run)
+PART = Part(run, revision=1)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
-from moses_ext.adaptation.draft import Draft, NotApplicable, Part, Task
+from moses_ext.adaptation.draft import Draft, NotApplicable, Pairs, Part, Task
 from moses_ext.adaptation.language_models import trained_lm
 from moses_ext.lm.query import perplexity
 from moses_ext.selection.select import select
@@ -60,12 +60,12 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
         best = _grown_size(task, draft, ranked, best, result.lines)
     others = (min(result.lines, max(1, round(best * factor))) for factor in _OTHER_SIZES)
     selections = tuple(_head(ranked, lines) for lines in dict.fromkeys([best, *others]))
-    selected_source = _head(ranked_source, best) if ranked_source else None
-    texts = replace(texts, selections=selections, selected_source=selected_source)
+    ranked_pool = Pairs(ranked_source, ranked) if ranked_source else None
+    texts = replace(texts, selections=selections, ranked_pool=ranked_pool)
     return draft._replace(materials=texts), (
         f"The best {best:,} of the pool's {result.pool_lines:,} lines are selected. Of the "
         "sizes tried, that gives the held-out text its lowest perplexity."
     )
 
 
-PART = Part(run)
+PART = Part(run, revision=1)

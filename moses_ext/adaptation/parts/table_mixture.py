@@ -87,15 +87,14 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     mixture.write(mixing, mixed)
     system = _with_mixed_table(draft.system, mixed, mixture)
     system = _with_mixed_reordering(task, draft, system)
-    weights = dict(zip(["base", *(t.name for t in tables)], mixing.direct.weights, strict=True))
-    if base is None:
-        del weights["base"]
-    total = sum(weights.values())
-    shares = ", ".join(f"{name} {weight / total:.0%}" for name, weight in weights.items())
-    why = "which best explain the tuning set's phrases" if held_out else "which are the defaults"
+    reason = "The tables are mixed with the usual weights, since no held-out pair can decide them."
+    if explained := mixture.explained(mixing):
+        shares = list(zip(["base", *(table.name for table in tables)], explained, strict=True))
+        listed = ", ".join(f"{name} {share:.0%}" for name, share in shares[base is None :])
+        reason = f"The tables are mixed to suit the tuning set. They explain its phrases: {listed}."
     place = " The base's table cannot be mixed, so the mixture stands beside it." * (base is None)
     texts = replace(draft.materials, aligned_tuning=held_out.text if held_out else None)
-    return Draft(system, texts), f"The tables have the weights {shares}, {why}.{place}"
+    return Draft(system, texts), reason + place
 
 
-PART = Part(run)
+PART = Part(run, revision=1)

@@ -4,13 +4,13 @@ They are those that Moses's experiment manager offers, and they have no weights 
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from moses_base.writer import write_lines
 from moses_ext.decoder.ini.ini import Ini
 from moses_ext.decoder.ini.paths import absolute
 from moses_ext.systems.extra_models.model import ExtraModel, Training
-from phrase_tables._native import Sentences
 
 SOURCE_WORDS, TARGET_WORDS = "frequent-words.source", "frequent-words.target"
 _LIST_SIZE = 50
@@ -19,18 +19,21 @@ _LEAST_COUNT = 4
 _UNSAFE = frozenset(":=#")
 
 
-def _frequent_words(side: Sentences) -> list[str]:
-    counts = Counter(word for index in range(len(side)) for word in side.line(index).split(" "))
+def write_frequent_words(lines: Iterable[str], output: Path, limit: int = _LIST_SIZE) -> None:
+    """Write the words of a tokenised text that get features of their own."""
+    counts = Counter(word for line in lines for word in line.split(" "))
     usable = (w for w, n in counts.items() if w and n >= _LEAST_COUNT and _UNSAFE.isdisjoint(w))
-    return sorted(usable, key=lambda word: (-counts[word], word))[:_LIST_SIZE]
+    write_lines(output, sorted(usable, key=lambda word: (-counts[word], word))[:limit])
 
 
 def _train(training: Training) -> None:
-    write_lines(training.folder / SOURCE_WORDS, _frequent_words(training.corpus.source))
-    write_lines(training.folder / TARGET_WORDS, _frequent_words(training.corpus.target))
+    corpus = training.corpus
+    for side, name in ((corpus.source, SOURCE_WORDS), (corpus.target, TARGET_WORDS)):
+        write_frequent_words(map(side.line, range(len(side))), training.folder / name)
 
 
-def _add(ini: Ini, folder: Path) -> Ini:
+def with_sparse_features(ini: Ini, folder: Path) -> Ini:
+    """Return the system with the features. The folder has the lists of both sides' words."""
     source, target = absolute(folder / SOURCE_WORDS), absolute(folder / TARGET_WORDS)
     translation = {"input-factor": "0", "output-factor": "0", "simple": "1"}
     translation |= {"source-context": "0", "target-context": "0"}
@@ -46,4 +49,4 @@ def _add(ini: Ini, folder: Path) -> Ini:
     return ini
 
 
-MODEL = ExtraModel([SOURCE_WORDS, TARGET_WORDS], _train, _add)
+MODEL = ExtraModel([SOURCE_WORDS, TARGET_WORDS], _train, with_sparse_features)
