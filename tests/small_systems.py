@@ -122,6 +122,16 @@ CASES = {
     ),
     "consensus": (TABLE, {"consensus-decoding": "true", "lmbr-pruning-factor": "9999"}, TEXT),
 }
+# These searches are too narrow for their lines, so that each detail of Moses's pruning shows.
+_LONG_TEXT = [" ".join(random.Random(seed).choices(SOURCE, k=9)) for seed in range(12)]
+_RICH = CASES["operations"][0] | {
+    f"{REORDERING} type=wbe-msd-bidirectional-fe-allff": 6,
+    f"WordTranslationFeature name=WT {PLAIN} source-path=listed target-path=listed": 0,
+}
+NARROW = {
+    "narrow-stacks": (_RICH, {"stack": "12"}, _LONG_TEXT),
+    "narrow-cubes": (_RICH, {"search-algorithm": "1", "cube-pruning-pop-limit": "30"}, _LONG_TEXT),
+}
 
 
 def _arpa(rng, words, linked):
@@ -190,7 +200,7 @@ def _sparse_names():
 
 def write_case(folder, name):
     """Write NAME.ini and NAME.in beside the models, and return both."""
-    features, options, lines = CASES[name]
+    features, options, lines = (CASES | NARROW)[name]
     rng, weights = random.Random(name), {}
     for line, count in (BASE | features).items():
         label = line.split("name=")[1].split()[0] if "name=" in line else f"{line}0"
@@ -224,6 +234,6 @@ def run_moses(moses, folder, name):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         write_models(Path(scratch))
-        results = {name: run_moses(sys.argv[1], Path(scratch), name) for name in CASES}
+        results = {name: run_moses(sys.argv[1], Path(scratch), name) for name in CASES | NARROW}
     rows = (f"{json.dumps(name)}: {json.dumps(result)}" for name, result in results.items())
     RECORDED.write_text("{\n" + ",\n".join(rows) + "\n}\n")

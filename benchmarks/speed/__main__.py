@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 import decoding
+import full_system
 import itg
 import optimising
 import scale
@@ -22,7 +23,7 @@ from moses_base.threads import thread_count
 JOBS = {
     job.__name__.replace("_", "-"): job
     for job in (
-        *(decoding.cube, decoding.stack, decoding.start, decoding.paraphrase),
+        *(decoding.cube, full_system.full, decoding.stack, decoding.start, decoding.paraphrase),
         *(training.train, training.align, training.lm, selecting.select),
         *(decoding.tune, optimising.mert, decoding.decode_threads, selecting.select_threads),
         *(itg.itg, scale.scale_select, scale.scale_lm, scale.scale_train),

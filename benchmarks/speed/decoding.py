@@ -19,14 +19,13 @@ _TUNING_ROUNDS = 3
 
 
 def system(bench: Bench) -> Ini:
-    """Leaves ours.ini, with its tables indexed. All sides get the same LM, binary if possible."""
+    """Leaves ours.ini, with its tables indexed. All sides get the same binary LM."""
     if bench.lacks("ours.ini"):
         train_ours(bench)
-        ini = read_ini(bench.work / "model" / "moses.ini")
-        if bench.has("build_binary"):
-            bench.peer("build_binary lm.arpa lm.binary")
-            ini = ini.with_arguments("LM0", {"path": str(bench.work / "lm.binary")})
+        bench.ours("lm binarize lm.arpa -o lm.binary")
         bench.ours("ini index -f model/moses.ini")
+        ini = read_ini(bench.work / "model" / "moses.ini")
+        ini = ini.with_arguments("LM0", {"path": str(bench.work / "lm.binary")})
         ini.write(bench.work / "ours.ini")
     return read_ini(bench.work / "ours.ini")
 
@@ -40,12 +39,10 @@ def _filtered(bench: Bench, ini: Ini, source: str) -> str:
     return f"{folder.name}/moses.ini"
 
 
-def _probing(bench: Bench, ini: Ini) -> str:
-    """The whole table in moses2's binary form, with the reordering scores inside it."""
-    if bench.lacks("probing.ini"):
-        table, reordering = (
-            ini.feature(name) for name in ("TranslationModel0", "LexicalReordering0")
-        )
+def probing_system(bench: Bench, ini: Ini, name: str = "probing") -> str:
+    """The system with its table in moses2's binary form, and the reordering scores inside it."""
+    if bench.lacks(f"{name}.ini"):
+        table, reordering = ini.feature("TranslationModel0"), ini.feature("LexicalReordering0")
         rows = zip(
             *(read_lines(feature.arguments["path"]) for feature in (table, reordering)), strict=True
         )
@@ -54,21 +51,21 @@ def _probing(bench: Bench, ini: Ini) -> str:
             (f"{a} {{{{LexRO {b.rpartition(' ||| ')[2]}}}}}" for a, b in rows),
         )
         bench.peer(
-            "CreateProbingPT --input-pt joined --output-dir probing "
-            "--num-scores 4 --num-lex-scores 6 --log-prob"
+            f"CreateProbingPT --input-pt joined --output-dir {name} "
+            f"--num-scores {table.arguments['num-features']} --num-lex-scores 6 --log-prob"
         )
         (bench.work / "joined").unlink()
         inside = {key: value for key, value in reordering.arguments.items() if key != "path"}
         swapped = {
             table.name: Feature(
-                "ProbingPT", table.name, {**table.arguments, "path": str(bench.work / "probing")}
+                "ProbingPT", table.name, {**table.arguments, "path": str(bench.work / name)}
             ),
             reordering.name: replace(reordering, arguments=inside | {"property-index": "0"}),
         }
         replace(ini, features=tuple(swapped.get(f.name, f) for f in ini.features)).write(
-            bench.work / "probing.ini"
+            bench.work / f"{name}.ini"
         )
-    return "probing.ini"
+    return f"{name}.ini"
 
 
 def decoding_side(
@@ -100,7 +97,7 @@ def _scores(bench: Bench, peer: str) -> str:
     return f"mean score {', '.join(means)}"
 
 
-def _against(
+def against(
     bench: Bench,
     job: str,
     ini: str,
@@ -123,21 +120,21 @@ def _against(
 
 def cube(bench: Bench) -> Iterator[Row]:
     ini, source = system(bench), bench.text("test.en", bench.lines)
-    peers = {"moses2": _probing(bench, ini)} if bench.has("moses2", "CreateProbingPT") else {}
+    peers = {"moses2": probing_system(bench, ini)} if bench.has("moses2", "CreateProbingPT") else {}
     peers |= {"moses": _filtered(bench, ini, source)} if bench.has("moses") else {}
-    yield from _against(bench, "decode, cube pruning", "ours.ini", CUBE, source, peers)
+    yield from against(bench, "decode, cube pruning", "ours.ini", CUBE, source, peers)
 
 
 def stack(bench: Bench) -> Iterator[Row]:
     ini, source = system(bench), bench.text("test.en", bench.lines)
     peers = {"moses": _filtered(bench, ini, source)} if bench.has("moses") else {}
-    yield from _against(bench, "decode, stack search", "ours.ini", "", source, peers)
+    yield from against(bench, "decode, stack search", "ours.ini", "", source, peers)
 
 
 def start(bench: Bench) -> Iterator[Row]:
     ini, source = system(bench), bench.text("test.en", 1)
     line = f"-v 0 -threads {{t}} {CUBE} -i {source} -n-best-list"
-    probing = _probing(bench, ini) if bench.has("moses2", "CreateProbingPT") else None
+    probing = probing_system(bench, ini) if bench.has("moses2", "CreateProbingPT") else None
     yield bench.compare(
         "first translation",
         lambda: bench.ours(f"decode -f ours.ini {line} ours.nbest 1"),
@@ -154,7 +151,7 @@ def paraphrase(bench: Bench) -> Iterator[Row]:
         bench.ours(f"lexicon system lexicon.tsv --lm {lm} -o de-de")
     peers = {"moses": "de-de/moses.ini"} if bench.has("moses") else {}
     source = bench.text("in-domain.de", bench.lines)
-    yield from _against(
+    yield from against(
         bench, "DE-DE 20-best distinct", "de-de/moses.ini", "", source, peers, "20 distinct"
     )
 

@@ -7,8 +7,15 @@ import pytest
 from moses_ext.decoder.backends.opening import open_decoder
 from random_model import SOURCE, RandomModel
 
+SEARCHES = {
+    "stack": {"search-algorithm": 0},
+    "cube": {"search-algorithm": 1},
+    "waves": {"search-algorithm": 1, "cube-pruning-waves": 1},
+    "imitation": {"search-algorithm": 1, "imitate-moses": 1},
+}
 
-@pytest.mark.parametrize("search", ["0", "1"])
+
+@pytest.mark.parametrize("search", SEARCHES)
 @pytest.mark.parametrize("seed", range(12))
 def test_n_best_lists_are_the_true_ones(tmp_path, seed, search):
     model = RandomModel(seed)
@@ -18,8 +25,7 @@ def test_n_best_lists_are_the_true_ones(tmp_path, seed, search):
         "stack": 0,
         "beam-threshold": 0,
         "distortion-limit": limit,
-        "search-algorithm": search,
-    }
+    } | SEARCHES[search]
     options["cube-pruning-pop-limit"] = 10**6
     ini = model.write(tmp_path).with_options({key: [str(value)] for key, value in options.items()})
     scores, by_text = [], {}

@@ -15,12 +15,11 @@ import pytest
 from moses_base.errors import InputError
 from moses_base.settings import Settings, setting
 from moses_ext.decoder.backends.opening import open_decoder
-from moses_ext.decoder.features.checking import score_counts
 from moses_ext.decoder.features.kind import FeatureKind, include_dir
 from moses_ext.decoder.features.kinds import FEATURE_KINDS
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.decoder.lattices import join_networks
-from small_systems import CASES, RECORDED, TEXT, write_case, write_models
+from small_systems import CASES, NARROW, RECORDED, TEXT, write_case, write_models
 from support import read, write
 from toy import n_best
 
@@ -169,6 +168,7 @@ def test_the_itg_constraint_bars_just_the_inside_outside_orders(folder):
         ("two-translation-steps", {"input_factors": 0}, "T2 reads the input factor 1"),
         ("hierarchical", {"inputtype": 2}, "needs an InputFeature"),
         ("hierarchical", {"output_factors": 3}, "no table gives factor 3"),
+        ("hierarchical", {"imitate_moses": 1, "cube_pruning_waves": 1}, "are rivals"),
         ("lattice", {"search_algorithm": "itg"}, "ITG search has no -inputtype"),
     ],
 )
@@ -177,9 +177,15 @@ def test_a_system_that_cannot_work_is_refused(folder, name, options, message):
         decode(system(folder, name)[0], [], **options)
 
 
-def test_scores_are_counted_without_files_or_weights(folder, tmp_path):
-    ini = read_ini(write(tmp_path / "ini", ["[feature]", *CASES["operations"][0], "KENLM path=x"]))
-    assert score_counts(ini) == {"OSM": 5, "KENLM0": 1, "TM": 2}
+@pytest.mark.parametrize("name", NARROW)
+def test_an_imitation_makes_the_search_errors_of_moses(folder, name):
+    recorded = [score for _, score in json.loads(RECORDED.read_text())[name]["best"]]
+
+    def best(**options):
+        return [result.n_best[0].score for result in decode(*system(folder, name), **options)]
+
+    assert best(imitate_moses=True) == pytest.approx(recorded, abs=1e-3)
+    assert best() != pytest.approx(recorded, abs=1e-3)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ RUNS = {
     "default": ("moses.ini", "20", ""),
     "distinct": ("moses.ini", "20 distinct", "-print-alignment-info-in-n-best"),
     "cube": ("moses.ini", "1", "-search-algorithm 1 -cube-pruning-pop-limit 400 -s 400"),
+    "waves": ("moses.ini", "1", "-search-algorithm 1 -cbp 400 -s 400 -cube-pruning-waves"),
     "monotone": ("moses.ini", "20 distinct", "-distortion-limit 0"),
     "two-lms": ("two-lms.ini", "1", ""),
 }
@@ -22,6 +23,7 @@ def flat(features):
 @pytest.mark.parametrize("name", RUNS)
 def test_scores_features_and_lists_match(cli, small, tmp_path, name):
     ini, size, flags = RUNS[name]
+    name = "cube" if name == "waves" else name
     arguments = ["-n-best-list", tmp_path / "list", *size.split(), *flags.split()]
     done = cli("decode", "-f", small / ini, "-i", small / "input.en", *arguments)
     ours, theirs = n_best(tmp_path / "list"), n_best(small / "decoded" / f"{name}.nbest")
@@ -41,6 +43,15 @@ def test_scores_features_and_lists_match(cli, small, tmp_path, name):
                 for twin in twins
             )
     assert matched >= 0.88 * sum(map(len, theirs.values()))
+
+
+def test_an_imitation_of_cube_pruning_finds_what_moses_finds(cli, small, tmp_path):
+    flags = [*RUNS["cube"][2].split(), "-imitate-moses", "-n-best-list", tmp_path / "list", 1]
+    cli("decode", "-f", small / "moses.ini", "-i", small / "input.en", *flags)
+    ours, theirs = n_best(tmp_path / "list"), n_best(small / "decoded" / "cube.nbest")
+    assert [ours[n][0][2] for n in theirs] == pytest.approx(
+        [entries[0][2] for entries in theirs.values()], abs=0.01
+    )
 
 
 def test_the_same_derivation_has_the_same_features(cli, small, tmp_path):

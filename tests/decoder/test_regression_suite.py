@@ -11,8 +11,9 @@ from toy import n_best
 
 SUITE = Path(os.environ.get("MOSES_REGRESSION", "absent")).absolute()
 NAMES = sorted(folder.name for folder in SUITE.glob("tests/phrase.*"))
-# These lines are long and have no distortion limit. Both decoders miss their best translations.
-SEARCH_ERRORS = {"phrase.TargetNGramFeature": (4, 6, 8)}
+# With an old binary table, Moses records an input path that its lattice does not have. With the
+# same table as text, it prints the true one.
+TRUE_PATHS = {"C E C D E X ||| 1234 3 4 5": "C D E X ||| 1234 3 4 5"}
 # A binary table needs one file of each of these kinds.
 TREE_PARTS = ("idx", "srctree", "tgtdata")
 
@@ -73,16 +74,10 @@ def test_translations_and_scores_are_the_recorded_ones(cli, tmp_path, name):
         expected = as_text((folder / "truth" / "results.txt").read_bytes())
         assert lines and all(line in expected for line in lines)
         return
-    # Moses drops a last line that has no line break. With an old binary table, it guesses the input
-    # path that it prints before the translation, and can guess one that the lattice does not have.
-    translations = [
-        as_text(line).split("|||")[-1].strip() for line in recorded(folder, b"TRANSLATION")
-    ]
+    translations = [as_text(line).strip() for line in recorded(folder, b"TRANSLATION")]
+    # Moses drops a last line that has no line break.
     assert translations and len(lines) - len(translations) in (0, 1)
-    ours = [line.split("|||")[-1].strip() for line in lines[: len(translations)]]
+    ours = [line.strip() for line in lines[: len(translations)]]
+    assert ours == [TRUE_PATHS.get(line, line) for line in translations]
     expected = list(map(float, recorded(folder, b"SCORE")))
-    exact = [n for n in range(len(ours)) if n not in SEARCH_ERRORS.get(name, ())]
-    assert [ours[n] for n in exact] == [translations[n] for n in exact]
-    if expected:
-        assert [scores()[n] for n in exact] == pytest.approx([expected[n] for n in exact], abs=0.01)
-    assert scores()[: len(expected)] == pytest.approx(expected, abs=0.5)
+    assert scores()[: len(expected)] == pytest.approx(expected, abs=0.01)

@@ -106,6 +106,7 @@ def test_further_outputs_keep_their_place_and_line_numbers(to_moses, tmp_path, m
         ("-drop-unkown", "did you mean 'drop-unknown'?"),
         ("-stack", "-stack needs a value"),
         ("-itg-pop-limit 3", "Moses has no -itg-pop-limit"),
+        ("-cube-pruning-waves", "Moses has no -cube-pruning-waves"),
         ("-unknown-word-prefix #", "cannot hold the value '#' of -unknown-word-prefix"),
         ("-weight TM=", "-weight is not supported"),
         ("-ttable-limit 5", "-ttable-limit is not supported"),

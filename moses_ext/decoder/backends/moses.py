@@ -16,7 +16,7 @@ from moses_ext.decoder.filtering import TableFilter
 from moses_ext.decoder.ini.ini import Ini
 from moses_ext.decoder.ini.parameters import MOSES_OPTIONS, OUTPUT_FILES, typo_hint
 from moses_ext.decoder.ini.paths import absolute
-from moses_ext.decoder.ini.settings import refuse_itg
+from moses_ext.decoder.ini.settings import OWN_OPTIONS, refuse_itg
 from moses_ext.decoder.markup import MAX_WORDS
 from tuning.nbest import Hypothesis, read_n_best
 
@@ -34,7 +34,7 @@ def check_for_moses(ini: Ini) -> None:
     """
     refuse_itg(ini)
     for name in (name for name in ini.options if name not in MOSES_OPTIONS):
-        if name.startswith("itg-"):
+        if name.startswith("itg-") or name in OWN_OPTIONS:
             raise ini.error(f"Moses has no -{name}; use the embedded backend", f"[{name}]")
         if hint := typo_hint(name):
             raise ini.error(f"Moses has no option -{name}; {hint}", f"[{name}]")

@@ -138,16 +138,6 @@ def check_features(ini: Ini) -> list[CheckedFeature[Any]]:
     return [checked[name] for name in (*layout, *(name for name in checked if name not in layout))]
 
 
-def score_counts(ini: Ini) -> dict[str, int]:
-    """Return the number of dense scores of each feature. Its files and weights need not exist."""
-    counts = {}
-    for feature in ini.ordered_features():
-        with blame(ini.path or "moses.ini", feature.line):
-            kind = kind_of(feature)
-            counts[feature.name] = _score_count(feature, kind, _read_arguments(feature, kind, ini))
-    return counts
-
-
 def require_input_factors(name: str, factors: tuple[int, ...], ini: Ini) -> None:
     """Refuse a feature that reads a factor which the input does not have."""
     for factor in set(factors) - set(read_option(ini, "input-factors")):

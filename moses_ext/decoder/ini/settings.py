@@ -29,6 +29,9 @@ _WITHOUT_EFFECT = (
     *("clean-lm-cache", "minlexr-memory", "minphr-memory", "no-cache"),
 )
 _OF_SYNTAX = ("non-terminals", "max-chart-span")
+OWN_OPTIONS = (
+    *("itg-constraint", "itg-span-limit", "itg-pop-limit", "cube-pruning-waves", "imitate-moses"),
+)
 _OWN_KINDS = (CLASSIFIER, "ClassLM")
 
 Parser = Callable[[Sequence[str]], Any]
@@ -96,7 +99,7 @@ def _factors() -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is the Moses option of that name. Those that start with itg are our own."""
+    """Each field is the Moses option of that name, or one of `OWN_OPTIONS`."""
 
     inputtype: str = _option(
         TEXT, _choice(TEXT, CONFUSION_NETWORK, LATTICE, others=". Trees need the moses backend")
@@ -117,6 +120,8 @@ class Settings:
     stack: int = _option(200, number(int, 0))
     beam_threshold: float = _option(1e-5, number(float, 0, 1))
     cube_pruning_pop_limit: int = _option(1000, number(int, 1))
+    cube_pruning_waves: bool = _option(False, switch)
+    imitate_moses: bool = _option(False, switch)
     itg_constraint: bool = _option(False, switch)
     itg_span_limit: int = _option(SPAN_LIMIT, number(int, 1, MAX_SPAN_LIMIT))
     itg_pop_limit: int = _option(20, number(int, 0))
@@ -222,8 +227,10 @@ def _refuse_combinations(ini: Ini, settings: Settings) -> None:
     decisions = on & {"minimum-bayes-risk", "lminimum-bayes-risk", "consensus-decoding"}
     if len(decisions) > 1:
         raise InputError(f"-{' and -'.join(sorted(decisions))} are rivals; keep one")
+    if on >= {"cube-pruning-waves", "imitate-moses"}:
+        raise InputError("-cube-pruning-waves and -imitate-moses are rivals; keep one")
     if settings.search_algorithm == ITG:
-        of_stacks = {"inputtype", "early-distortion-cost", "output-search-graph"}
+        of_stacks = {"inputtype", "early-distortion-cost", "output-search-graph", "imitate-moses"}
         for name in sorted(on & {*of_stacks, "lminimum-bayes-risk", "consensus-decoding"}):
             raise ini.error(f"ITG search has no -{name}; use -search-algorithm 0 or 1", f"[{name}]")
     if settings.inputtype != TEXT and settings.monotone_at_punctuation:

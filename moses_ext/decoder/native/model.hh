@@ -108,6 +108,8 @@ struct Settings {
   size_t stack_size;  // 0 for no limit.
   float beam;         // The log of Moses's beam-threshold.
   size_t pop_limit;   // 0 for stack search, else cube pruning.
+  bool in_waves;      // Whether cube pruning pops several cells before it scores their neighbours.
+  bool imitates_moses;  // Whether the search also makes Moses's avoidable search errors.
   bool drop_unknown;
   Markup markup;
   bool reads_lattices;

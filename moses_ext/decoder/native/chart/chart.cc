@@ -38,7 +38,7 @@ Chart::Chart(const Model& model, const Settings& settings, const Input& input,
 }
 
 std::vector<const Item*> Chart::Run() {
-  Item& start = items_.emplace_back();
+  Item& start = *items_.Keep(Item());
   start.state = states_.Keep(states_.Start());
   prefixes_[0] = {&start};
   for (int end = 1; end <= sentence_.size(); ++end) {

@@ -5,7 +5,6 @@
 // prefixes, which alone may pass the span limit.
 #pragma once
 
-#include <deque>
 #include <vector>
 
 #include "moses_ext/decoder/native/chart/block_states.hh"
@@ -62,7 +61,7 @@ class Chart {
   MergeScorer& merges_;
   int width_ = 1;  // The longest range with a cell.
   BlockStates states_;
-  std::deque<Item> items_;
+  Arena items_;
   Stack<Item> stack_;
   std::vector<Cell> cells_;
   std::vector<Items> prefixes_;  // By their end.

@@ -10,6 +10,7 @@
 
 #include "lm/virtual_interface.hh"
 #include "moses_ext/decoder/include/moses_ext/feature.hh"
+#include "moses_ext/decoder/native/features/ngram_filter.hh"
 
 namespace decoder {
 
@@ -21,7 +22,10 @@ using ListedWords = std::optional<std::vector<std::string>>;
 using WordPairs = std::vector<std::pair<std::string, std::string>>;
 
 struct LanguageModel {
+  explicit LanguageModel(std::unique_ptr<lm::base::Model> loaded);
+
   std::unique_ptr<lm::base::Model> kenlm;
+  std::vector<NgramFilter> filters;  // Only a probing model has them, from its bigrams on.
 };
 using LanguageModelPointer = std::shared_ptr<const LanguageModel>;
 

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "moses_ext/decoder/native/features/moses_merging.hh"
 #include "moses_ext/decoder/native/options/option.hh"
 
 namespace decoder {
@@ -59,13 +60,29 @@ class FeatureGroup {
       if (!traits.state_has_key) std::fill_n(own, WordsFor(traits.state_bytes), 0);
       placed.data = option.data[member.number];
       member.feature->Extend(before + member.offset, placed, own, scores_of(*member.weighted));
-      std::string_view bytes(reinterpret_cast<const char*>(own), traits.state_bytes);
-      hash = base::HashCombine(hash, traits.state_has_key ? *own : base::HashBytes(bytes));
+      hash = base::HashCombine(hash, KeyOf(traits, own));
+    }
+    return hash;
+  }
+
+  // Returns a hash of what Moses compares of a joint state.
+  uint64_t MosesKey(const StateWord* state) const {
+    uint64_t hash = 0;
+    for (const Member& member : members_) {
+      const StateWord* own = state + member.offset;
+      auto* merging = dynamic_cast<const MosesMerging*>(member.feature);
+      hash = base::HashCombine(
+          hash, merging ? merging->MosesKey(own) : KeyOf(member.weighted->traits, own));
     }
     return hash;
   }
 
  private:
+  static uint64_t KeyOf(const Traits& traits, const StateWord* state) {
+    if (traits.state_has_key) return *state;
+    return base::HashBytes({reinterpret_cast<const char*>(state), traits.state_bytes});
+  }
+
   std::vector<Member> members_;
   size_t words_ = 0;
 };

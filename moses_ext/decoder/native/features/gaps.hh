@@ -2,14 +2,14 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "moses_ext/decoder/include/moses_ext/feature.hh"
+#include "moses_ext/decoder/native/arena.hh"
 
 namespace decoder {
 
 using moses_ext::Range;
-using Gaps = std::vector<Range>;
+using Gaps = moses_ext::View<Range>;
 
 inline int OpenWords(const Gaps& gaps, Range range) {
   int open = 0;
@@ -19,14 +19,14 @@ inline int OpenWords(const Gaps& gaps, Range range) {
   return open;
 }
 
-inline Gaps Without(const Gaps& gaps, Range taken) {
-  Gaps left;
-  left.reserve(gaps.size() + 1);
+inline Gaps Without(const Gaps& gaps, Range taken, Arena& arena) {
+  Range* left = arena.Array<Range>(gaps.size + 1);
+  size_t count = 0;
   for (Range gap : gaps) {
-    if (gap.begin < taken.begin) left.emplace_back(gap.begin, std::min(gap.end, taken.begin));
-    if (gap.end > taken.end) left.emplace_back(std::max(gap.begin, taken.end), gap.end);
+    if (gap.begin < taken.begin) left[count++] = {gap.begin, std::min(gap.end, taken.begin)};
+    if (gap.end > taken.end) left[count++] = {std::max(gap.begin, taken.end), gap.end};
   }
-  return left;
+  return {left, count};
 }
 
 }  // namespace decoder

@@ -21,24 +21,19 @@ struct KeyedState {
 
 // This is a phrase as the model sees it without context. Its words follow it in memory.
 struct ScoredPhrase {
-  struct Word {
-    lm::WordIndex id;
-    float rest;  // The log probability of the words after this one.
-  };
-
   KeyedState after;
   size_t size;
 
-  Word* words() { return reinterpret_cast<Word*>(this + 1); }
-  const Word* words() const { return reinterpret_cast<const Word*>(this + 1); }
+  PhraseWord* data() { return reinterpret_cast<PhraseWord*>(this + 1); }
+  View<PhraseWord> words() const { return {reinterpret_cast<const PhraseWord*>(this + 1), size}; }
 };
 
 template <class Lm>
 class NgramFeature final : public Feature, BlockScorer {
  public:
-  NgramFeature(std::shared_ptr<const Lm> model, int factor, const std::optional<WordPairs>& classes,
-               bool counts_unknown, bool like_irstlm)
-      : lm_(std::move(model)), factor_(factor), counts_unknown_(counts_unknown) {
+  NgramFeature(std::shared_ptr<const Lm> model, Query<Lm> query, int factor,
+               const std::optional<WordPairs>& classes, bool counts_unknown, bool like_irstlm)
+      : lm_(std::move(model)), query_(query), factor_(factor), counts_unknown_(counts_unknown) {
     if (like_irstlm) FollowIrstlm();
     if (!classes) return;
     classes_.emplace();
@@ -61,7 +56,7 @@ class NgramFeature final : public Feature, BlockScorer {
   float Unit(int score) const override { return score == kLogProbability ? kLn10 : 1; }
 
   size_t OptionBytes(const PhrasePair& pair) const override {
-    return sizeof(ScoredPhrase) + pair.target.size() * sizeof(ScoredPhrase::Word);
+    return sizeof(ScoredPhrase) + pair.target.size() * sizeof(PhraseWord);
   }
 
   void ScoreOption(const PhrasePair& pair, void* data, Scores& exact,
@@ -70,16 +65,20 @@ class NgramFeature final : public Feature, BlockScorer {
     pair.target.ForEachWord(factor_, [&](std::string_view word) {
       lm::WordIndex id = Index(word);
       lm::ngram::State before = phrase.after.ngram;
-      float score = query_.Score(before, id, phrase.after.ngram);
-      estimate.Add(kLogProbability, score);
-      phrase.words()[phrase.size++] = {id, score};
+      PhraseWord& scored = phrase.data()[phrase.size];
+      scored.id = id;
+      query_.ScoreInPhrase(before, phrase.size++, scored, phrase.after.ngram);
+      estimate.Add(kLogProbability, scored.score);
       if (id != lm::kUNK) return;
       if (counts_unknown_) exact.Add(kUnknownWords, 1);
       if (unknown_shift_ != 0) exact.Add(kLogProbability, unknown_shift_);
     });
     phrase.after.key = StateHash(phrase.after.ngram);
     float rest = 0;
-    for (size_t i = phrase.size; i-- > 0;) rest += std::exchange(phrase.words()[i].rest, rest);
+    for (size_t i = phrase.size; i-- > 0;) {
+      phrase.data()[i].rest = rest;
+      rest += phrase.data()[i].score;
+    }
   }
 
   void Start(void* state) const override { new (state) KeyedState{StateHash(start_), start_}; }
@@ -99,7 +98,7 @@ class NgramFeature final : public Feature, BlockScorer {
   void Prefetch(const void* before, const void* data) const override {
     const auto& phrase = *static_cast<const ScoredPhrase*>(data);
     const lm::ngram::State& context = static_cast<const KeyedState*>(before)->ngram;
-    if (phrase.size > 0) query_.Prefetch(context, phrase.words()[0].id);
+    if (phrase.size > 0) query_.Prefetch(context, phrase.words());
   }
 
   // No context changes the probability of the words that follow the first n - 1.
@@ -169,23 +168,16 @@ class NgramFeature final : public Feature, BlockScorer {
   float ScoreInContext(const KeyedState& before, const ScoredPhrase& phrase,
                        KeyedState& after) const {
     float score = 0;
-    if (phrase.size == 0) after.ngram = before.ngram;
-    lm::ngram::State inside;
-    for (size_t i = 0; i < phrase.size; ++i) {
-      if (i > 0) inside = after.ngram;
-      score += query_.Score(i > 0 ? inside : before.ngram, phrase.words()[i].id, after.ngram);
-      bool context_has_ended = after.ngram.length <= i + 1;
-      if (context_has_ended) {
-        after = phrase.after;
-        return score + phrase.words()[i].rest;
-      }
+    if (query_.ScorePhrase(before.ngram, phrase.words(), phrase.after.ngram, score, after.ngram)) {
+      after.key = StateHash(after.ngram);
+    } else {
+      after = phrase.after;
     }
-    after.key = StateHash(after.ngram);
     return score;
   }
 
   std::shared_ptr<const Lm> lm_;
-  Query<Lm> query_{*lm_};
+  Query<Lm> query_;
   int factor_;
   bool counts_unknown_;
   float unknown_shift_ = 0;  // This is added to the log probability of <unk>.
@@ -195,6 +187,12 @@ class NgramFeature final : public Feature, BlockScorer {
 };
 
 }  // namespace
+
+LanguageModel::LanguageModel(std::unique_ptr<lm::base::Model> loaded) : kenlm(std::move(loaded)) {
+  if (auto* typed = dynamic_cast<const lm::ngram::ProbingModel*>(kenlm.get())) {
+    filters = probing::FiltersOf(*typed);
+  }
+}
 
 FeaturePointer NgramModel(LanguageModelPointer model, int factor,
                           const std::optional<WordPairs>& classes, bool counts_unknown,

@@ -23,14 +23,15 @@ lm::WordIndex IndexOf(const Lm& model, std::string_view word) {
 }
 
 // KenLM's quick calls are those of a model's own type. This makes a TypedFeature for that type,
-// from the model and the other arguments.
+// from the model, its Query and the other arguments.
 template <template <class> class TypedFeature, class... Values>
 FeaturePointer MakeForModel(const LanguageModelPointer& model, const Values&... values) {
   FeaturePointer made;
   auto try_type = [&](auto* type) {
     using Lm = std::remove_pointer_t<decltype(type)>;
     if (auto* typed = dynamic_cast<const Lm*>(model->kenlm.get())) {
-      made = std::make_shared<TypedFeature<Lm>>(std::shared_ptr<const Lm>(model, typed), values...);
+      made = std::make_shared<TypedFeature<Lm>>(std::shared_ptr<const Lm>(model, typed),
+                                                Query<Lm>(*typed, model->filters), values...);
     }
   };
   try_type(static_cast<lm::ngram::ProbingModel*>(nullptr));

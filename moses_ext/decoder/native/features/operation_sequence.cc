@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "moses_ext/decoder/native/features/moses_merging.hh"
 #include "moses_ext/decoder/native/features/ngram_state.hh"
 
 namespace decoder {
@@ -35,7 +36,8 @@ struct Steps {
 struct State {
   uint64_t key;
   lm::ngram::State ngram;
-  int cursor;  // The position behind the source word that was generated last.
+  int cursor;            // The position behind the source word that was generated last.
+  uint64_t filled_gaps;  // A hash of where they began. No score depends on it.
 };
 
 // A Planner lists the steps of a phrase pair. It keeps its buffers between pairs.
@@ -177,11 +179,12 @@ class OpenRuns {
 };
 
 template <class Lm>
-class OperationFeature final : public Feature {
+class OperationFeature final : public Feature, public MosesMerging {
  public:
-  OperationFeature(std::shared_ptr<const Lm> model, int source_factor, int target_factor,
-                   bool with_counts)
+  OperationFeature(std::shared_ptr<const Lm> model, Query<Lm> query, int source_factor,
+                   int target_factor, bool with_counts)
       : lm_(std::move(model)),
+        query_(query),
         source_factor_(source_factor),
         target_factor_(target_factor),
         scores_(with_counts ? kScores : 1),
@@ -215,11 +218,11 @@ class OperationFeature final : public Feature {
                    steps.data()[steps.size++] = {IndexOf(*lm_, operation), source, generates};
                  });
     Range whole(0, pair.source.size());
-    State state{0, lm_->NullContextState(), 0};
+    State state{0, lm_->NullContextState(), 0, 0};
     Walk(steps, 0, OpenRuns({&whole, 1}, whole.end), state, estimate);
   }
 
-  void Start(void* state) const override { new (state) State{0, lm_->BeginSentenceState(), 0}; }
+  void Start(void* state) const override { new (state) State{0, lm_->BeginSentenceState(), 0, 0}; }
 
   void Extend(const void* before, const PlacedOption& option, void* after,
               Scores& scores) const override {
@@ -227,6 +230,12 @@ class OperationFeature final : public Feature {
     Walk(*static_cast<const Steps*>(option.data), option.range.begin,
          OpenRuns(option.gaps, option.sentence.size()), state, scores);
     state.key = base::HashCombine(StateHash(state.ngram), state.cursor);
+  }
+
+  // Moses compares only the length of the n-gram, so it merges hypotheses that will score apart.
+  uint64_t MosesKey(const void* state) const override {
+    const auto& [key, ngram, cursor, filled_gaps] = *static_cast<const State*>(state);
+    return base::HashCombine(filled_gaps, cursor << 8 | ngram.length);
   }
 
   // Most phrases follow without a jump, so that their first step is the next operation.
@@ -260,7 +269,7 @@ class OperationFeature final : public Feature {
         continue;
       }
       int word = begin + step.source;
-      if (word != state.cursor) values[kGaps] += MoveTo(word, state.cursor, open, emit);
+      if (word != state.cursor) values[kGaps] += MoveTo(word, state, open, emit);
       emit(step.operation);
       if (step.generates != Generates::kRestOfCept) values[kGapWidth] += word - open.first_open();
       values[kUnlinkedSources] += step.generates == Generates::kSourceAlone;
@@ -275,8 +284,8 @@ class OperationFeature final : public Feature {
 
   // Emits the jumps and gaps that lead to another word, and returns whether there was a gap.
   template <class Emit>
-  bool MoveTo(int word, int cursor, const OpenRuns& open, Emit&& emit) const {
-    int frontier = open.frontier();
+  bool MoveTo(int word, State& state, const OpenRuns& open, Emit&& emit) const {
+    int cursor = state.cursor, frontier = open.frontier();
     bool leaves_gap = open.StartsRun(cursor) && (cursor < word || cursor < frontier);
     if (leaves_gap) emit(insert_gap_);
     if (cursor < word) {
@@ -288,13 +297,14 @@ class OperationFeature final : public Feature {
       int run = open.RunOf(word);
       emit(jump_back_[open.gaps() - run]);
       cursor = open.BeginOf(run);
+      if (cursor == word) state.filled_gaps ^= base::HashCombine(1, word);
     }
     if (cursor < word) emit(insert_gap_);
     return leaves_gap || cursor < word;
   }
 
   std::shared_ptr<const Lm> lm_;
-  Query<Lm> query_{*lm_};
+  Query<Lm> query_;
   int source_factor_, target_factor_, scores_;
   lm::WordIndex insert_gap_, jump_forward_;
   std::vector<lm::WordIndex> jump_back_;  // By the number of gaps, counted from the right.

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
 
 #include "moses_base/native/hash.hh"
 #include "moses_ext/decoder/include/moses_ext/feature.hh"
+#include "moses_ext/decoder/native/arena.hh"
 
 namespace decoder {
 
@@ -22,9 +22,9 @@ enum Orientation : uint8_t { kMonotone, kSwap, kJumpLeft, kJumpRight };
 enum Aspect { kBackward, kForward, kHierBackward, kHierForward, kAspects };
 
 inline Orientation Orient(Range previous, Range next) {
-  if (next.begin == previous.end) return kMonotone;
-  if (next.end == previous.begin) return kSwap;
-  return next.begin > previous.end ? kJumpRight : kJumpLeft;
+  // This has no branches, because the processor could not predict them.
+  int jump = kJumpLeft + (next.begin > previous.end) - (next.end == previous.begin);
+  return static_cast<Orientation>(jump * (next.begin != previous.end));
 }
 
 // Looking forward, a phrase counts as adjacent while the place beside `previous` is still open.
@@ -57,13 +57,13 @@ inline Orientation OrientHierBackward(const Block* top, Range next) {
 }
 
 // Returns the stack after a phrase has been pushed and joined with all the blocks that it can join.
-inline const Block* Shift(const Block* top, Range next, int words, std::deque<Block>& arena) {
+inline const Block* Shift(const Block* top, Range next, int words, Arena& arena) {
   for (; top && AreNeighbours(top->range, next); top = top->below) {
     next = Together(top->range, next);
     words += top->words;
   }
   uint64_t hash = base::HashCombine(top ? top->hash : 0, next.begin << 16 | next.end);
-  return &arena.emplace_back(Block{next, words, top, hash});
+  return arena.Keep(Block{next, words, top, hash});
 }
 
 }  // namespace decoder

@@ -42,13 +42,13 @@ struct StoredScores {
 
 // All scores are weighted. What an option points to lives in its table or in an arena.
 struct Option {
-  float score = 0;         // Of all that needs no context.
-  float estimate = 0;      // `score` and a guess at what the stateful features add.
-  float bound = 0;         // `score` and the most that they can add.
-  float placed_bound = 0;  // The part of `bound` from features that read positions.
-  void** data = nullptr;   // What each of the model's stateful features keeps.
-  float reordering[kAspects][4] = {};
+  float score = 0;            // Of all that needs no context.
+  float estimate = 0;         // `score` and a guess at what the stateful features add.
+  float bound = 0;            // `score` and the most that they can add.
+  float placed_bound = 0;     // The part of `bound` from features that read positions.
+  void** data = nullptr;      // What each of the model's stateful features keeps.
   uint64_t forward_hash = 0;  // Of the forward scores, for recombination.
+  float reordering[kAspects][4] = {};
 
   PhrasePair pair;
   std::string_view text;  // The target with the output's factors.

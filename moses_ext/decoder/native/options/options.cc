@@ -67,8 +67,10 @@ class OptionSource::Lookup final : public OtherTables {
   Phrase source_;
 };
 
-OptionSource::OptionSource(const Model& model)
-    : model_(model), all_scorers_(ScorersFor(kAllFeatures)) {}
+OptionSource::OptionSource(const Model& model, bool estimates_like_moses)
+    : model_(model),
+      estimates_like_moses_(estimates_like_moses),
+      all_scorers_(ScorersFor(kAllFeatures)) {}
 
 inline OptionSource::Draft OptionSource::FromEntry(const TableFeature& table, Phrase source,
                                                    const TableEntry& entry, Arena& arena) const {
@@ -125,6 +127,15 @@ void OptionSource::Score(const Draft& draft, Option& option, Arena& arena) const
   });
   option.score = rating.score;
   option.estimate = rating.estimate;
+  if (!estimates_like_moses_) return;
+  auto leave_out = [&](const WeightedFeature& each, void* data) {
+    if (each.traits.ranks_table_entries) return;
+    Scores own;
+    each.feature->ScoreOption(draft.pair, data, each.Weigh(own), own);
+    option.estimate -= own.total;
+  };
+  for (const WeightedFeature& each : model_.stateless) leave_out(each, nullptr);
+  for (size_t i = 0; i < model_.stateful.size(); ++i) leave_out(model_.stateful[i], option.data[i]);
 }
 
 // Cuts `items` to the `limit` best, if it is not 0. draft(item, arena) gives the Draft of an item.

@@ -20,7 +20,8 @@ using OptionList = std::shared_ptr<const OptionSet>;
 // An OptionSource makes options under one set of weights. Any number of threads may use it.
 class OptionSource {
  public:
-  explicit OptionSource(const Model& model);
+  // Moses's estimate of an option leaves out the features that do not rank table entries.
+  OptionSource(const Model& model, bool estimates_like_moses);
 
   // Returns the best translations of `source` on one decoding path, or null if there are none.
   OptionList FromPath(size_t path, Phrase source) const;
@@ -62,6 +63,7 @@ class OptionSource {
   Option Single(const Draft& draft, Arena& arena) const;
 
   const Model& model_;
+  bool estimates_like_moses_;
   Scorers all_scorers_;
   mutable std::mutex mutex_;
   mutable std::unordered_map<uint64_t, OptionList> cache_;

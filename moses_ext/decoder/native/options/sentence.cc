@@ -55,6 +55,7 @@ Sentence::Sentence(const Input& input, const Model& model, const Settings& setti
 void Sentence::Consult(Phrase phrase, Options& options) {
   auto consult = [&](size_t path) {
     if (OptionList list = source_.FromPath(path, phrase)) {
+      options.reserve(options.size() + list->options.size());
       for (const Option& option : list->options) options.push_back(&option);
       borrowed_.push_back(std::move(list));
     }
@@ -121,8 +122,10 @@ void Sentence::AddWords(const Input& input) {
 }
 
 void Sentence::AddSpan(Range range, Options options) {
-  std::stable_sort(options.begin(), options.end(),
-                   [](const Option* a, const Option* b) { return a->estimate > b->estimate; });
+  auto is_better = [](const Option* a, const Option* b) { return a->estimate > b->estimate; };
+  if (!std::is_sorted(options.begin(), options.end(), is_better)) {
+    std::stable_sort(options.begin(), options.end(), is_better);
+  }
   size_t limit = settings_.max_options;
   if (limit && options.size() > limit) options.resize(limit);
   float bound = -INFINITY;

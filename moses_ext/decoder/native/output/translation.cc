@@ -128,7 +128,8 @@ Translation Describer::Describe(const Derivation& derivation) {
   std::vector<StateWord> state(words), next(words);
   groups_[0].Start(state.data());
   groups_[1].Start(state.data() + first_words);
-  Gaps gaps = {Range(0, sentence_.size())};
+  Arena arena;
+  Gaps gaps{arena.Keep(Range(0, sentence_.size())), 1};
   const Hypothesis start, *before = &start;
   for (const Hypothesis* step : derivation) {
     const Option& option = *step->option;
@@ -136,13 +137,12 @@ Translation Describer::Describe(const Derivation& derivation) {
     AddOptionScores(option, recorder);
     AddReordering(*before, *step, gaps, out.features);
     bool completes = step == derivation.back();
-    PlacedOption placed{
-        {}, {}, completes, step->range, {gaps.data(), gaps.size()}, sentence_.words()};
+    PlacedOption placed{{}, {}, completes, step->range, gaps, sentence_.words()};
     groups_[0].Extend(state.data(), option, placed, next.data(), scores_of);
     groups_[1].Extend(state.data() + first_words, option, placed, next.data() + first_words,
                       scores_of);
     state.swap(next);
-    gaps = Without(gaps, step->range);
+    gaps = Without(gaps, step->range, arena);
     before = step;
   }
   for (const WeightedFeature& each : model_.stateless) recorder.Finish(each);

@@ -1,4 +1,7 @@
 // Each edge is a grid of hypotheses by options, explored from its best corner.
+//
+// Scoring a cell mostly waits for memory. So cells are first listed and announced to the features,
+// and then scored. A wave pops several cells at once, whose neighbours all wait together.
 #include "moses_ext/decoder/native/search/search.hh"
 
 namespace decoder {
@@ -11,98 +14,234 @@ constexpr uint32_t kTrackedOptions = 64;
 // least as many different hypotheses.
 constexpr size_t kPopCost = 2, kRecombinationRefund = 1;
 
+// A wave takes at most one in kLeastWaves of the pops that are left, so the last ones are the best.
+constexpr size_t kWave = 32, kLeastWaves = 4;
+
+// A row is a Step in one integer, which is ranked by its score.
+constexpr int kOrientationBits = 2, kOrientationMask = 3;
+
 }  // namespace
+
+template <bool kPlain, bool kInWaves>
+class Search::Cubes {
+ public:
+  explicit Cubes(Search& search)
+      : search_(search),
+        memory_(search.cube_memory_),
+        edges_(search.edges_[search.covered_].data()),
+        frontier_(std::get<Frontier>(memory_.frontiers)) {}
+
+  void Fill() {
+    LayGrids();
+    frontier_.Clear();
+    Stack<Hypothesis>& stack = search_.stack_;
+    const size_t refund = search_.settings_.imitates_moses ? 0 : kRecombinationRefund;
+    for (size_t budget = kPopCost * search_.settings_.pop_limit; budget >= kPopCost;) {
+      OpenGrids();
+      if (frontier_.empty()) break;
+      size_t wave = 1;
+      if (kInWaves) {
+        wave = std::clamp<size_t>(budget / (kPopCost * kLeastWaves), 1, kWave);
+        wave = std::min(wave, frontier_.size());
+      }
+      budget -= kPopCost * wave;
+      Cell *const first = Room(2 * wave), *end = first;
+      const Cell* popped[kWave];
+      for (size_t i = 0; i < wave; ++i) {
+        if (i > 0) frontier_.Pop();
+        popped[i] = cells_ + PlaceOf(frontier_.top());
+        end = ListNeighbours(*popped[i], end);
+      }
+      // The neighbours' n-grams arrive from memory while the frontier and the stack are updated.
+      Announce(first, end);
+      frontier_.Pop();
+      for (size_t i = 0; i < wave; ++i) {
+        const Cell& cell = *popped[i];
+        if (cell.score + grids_[cell.grid].future < stack.threshold()) continue;
+        size_t size_before = stack.size();
+        search_.Add<kPlain>(*cell.from, cell.grid, *cell.option, cell.score, cell.states);
+        budget += refund * (stack.size() == size_before);
+      }
+      Score(first, end);
+    }
+  }
+
+ private:
+  using Frontier = std::conditional_t<kInWaves, RankedBuckets, RankedHeap>;
+
+  static uint64_t RowOf(const Step& step, uint32_t member) {
+    uint32_t place = (member << kOrientationBits | step.hier_backward) << kOrientationBits;
+    return Ranked(step.score, place | step.backward);
+  }
+
+  static Step StepOf(uint64_t row, const Member* members) {
+    uint32_t place = PlaceOf(row);
+    return {members + (place >> 2 * kOrientationBits), ScoreOf(row),
+            static_cast<Orientation>(place & kOrientationMask),
+            static_cast<Orientation>(place >> kOrientationBits & kOrientationMask)};
+  }
+
+  void LayGrids() {
+    const size_t grids = search_.edges_[search_.covered_].size();
+    size_t most_rows = 0;
+    for (size_t number = 0; number < grids; ++number)
+      most_rows += edges_[number].from->members.size;
+    grids_ = AtLeast(memory_.grids, grids);
+    rows_ = AtLeast(memory_.rows, most_rows);
+    memory_.unopened.Clear();
+    uint32_t used = 0;
+    for (uint32_t number = 0; number < grids; ++number) {
+      const Edge& edge = edges_[number];
+      const Span& span = *edge.span;
+      uint64_t* rows = rows_ + used;
+      const uint32_t count = LayRows(edge, rows);
+      if (count == 0) continue;
+      Grid& grid = grids_[number];
+      grid.members = edge.from->members.items, grid.options = span.options.data();
+      grid.columns = span.options.size(), grid.span = span.id;
+      grid.first_row = used, grid.end_row = used += count;
+      grid.future = edge.future;
+      uint64_t* corner = rows;
+      uint64_t best = 0;
+      for (uint64_t* row = rows; row != rows + count; ++row) {
+        corner = *row > best ? row : corner;
+        best = std::max(best, *row);
+      }
+      if (search_.settings_.imitates_moses) {
+        SortLikeMoses(edge, rows, count);
+      } else {
+        std::swap(*rows, *corner);
+      }
+      memory_.unopened.Push(Ranked(ScoreOf(best) + span.bound + edge.future, number));
+    }
+    memory_.reached.assign(used + 1, 0);
+    reached_ = memory_.reached.data();
+  }
+
+  uint32_t LayRows(const Edge& edge, uint64_t* __restrict rows) const {
+    const View<Member> members = edge.from->members;
+    uint32_t count = 0;
+    for (uint32_t member = 0; member < members.size; ++member) {
+      Step step;
+      if (search_.Prepare<kPlain>(members[member], edge, step)) rows[count++] = RowOf(step, member);
+    }
+    return count;
+  }
+
+  // Moses orders the rows without their reordering scores, and by distortion only under a limit.
+  void SortLikeMoses(const Edge& edge, uint64_t* rows, size_t count) const {
+    if (search_.settings_.distortion_limit < 0) return;
+    const Distortion& distortion = search_.distortion_;
+    auto score = [&](uint64_t row) {
+      const Member& from = *StepOf(row, edge.from->members.items).from;
+      int cost = distortion.Cost(from.range, edge.span->range, edge.from->gaps[0].begin);
+      return from.score - distortion.weight() * cost;
+    };
+    std::stable_sort(rows, rows + count,
+                     [&](uint64_t a, uint64_t b) { return score(a) > score(b); });
+  }
+
+  // A corner is only scored once it could be the next cell.
+  void OpenGrids() {
+    RankedHeap& unopened = memory_.unopened;
+    auto is_due = [&] {
+      return !unopened.empty() &&
+             (frontier_.empty() || !ScoresLess(unopened.top(), frontier_.top()));
+    };
+    while (is_due()) {
+      Cell *const first = Room(kWave), *end = first;
+      for (; end != first + kWave && is_due(); unopened.Pop()) {
+        uint32_t grid = PlaceOf(unopened.top());
+        end = List(grid, grids_[grid].first_row, 0, true, end);
+      }
+      Announce(first, end);
+      Score(first, end);
+    }
+  }
+
+  // Returns the place for new cells. The earlier ones may move.
+  Cell* Room(size_t cells) {
+    cells_ = AtLeast(memory_.cells, cell_count_ + cells);
+    return cells_ + cell_count_;
+  }
+
+  // Lists a cell if it exists and has not been reached before, and returns the end of the list. The
+  // processor could not predict that, so the cell is always written, and only sometimes counted.
+  Cell* List(uint32_t grid, uint32_t row, uint32_t column, bool exists, Cell* end) {
+    uint64_t bit = static_cast<uint64_t>(exists & (column < kTrackedOptions))
+                   << column % kTrackedOptions;
+    end->grid = grid, end->row = row, end->column = column;
+    const bool is_new = exists & !(reached_[row] & bit);
+    reached_[row] |= bit;
+    return end + is_new;
+  }
+
+  Cell* ListNeighbours(const Cell& cell, Cell* end) {
+    const uint32_t number = cell.grid, row = cell.row, column = cell.column;
+    const Grid& grid = grids_[number];
+    // Many grids never get past their corner, so the other rows are only put in order now.
+    if ((column | (row ^ grid.first_row)) == 0 && !search_.settings_.imitates_moses) {
+      memory_.sorter.Sort(rows_ + row + 1, grid.end_row - row - 1);
+    }
+    const bool has_next_row = (column < kTrackedOptions) & (row + 1 < grid.end_row);
+    end = List(number, row, column + 1, column + 1 < grid.columns, end);
+    return List(number, row + 1, column, has_next_row, end);
+  }
+
+  // Gives listed cells the scores that are known, and announces the others to the features.
+  void Announce(Cell* first, Cell* end) {
+    const Transitions& target_features = search_.target_features_;
+    Cell** unscored = unscored_;
+    for (Cell* cell = first; cell != end; ++cell) {
+      const Grid& grid = grids_[cell->grid];
+      const Step step = StepOf(rows_[cell->row], grid.members);
+      const Option& option = *grid.options[cell->column];
+      cell->from = step.from, cell->option = &option;
+      cell->score = search_.WithReordering<kPlain>(step, option) + option.score;
+      cell->key = target_features.KeyOf(step.from->states.target, grid.span, cell->column);
+      *unscored = cell;
+      unscored += !target_features.Recall(cell->key, cell->transition);
+      if (!kPlain) search_.placed_features_.Prefetch(step.from->states.placed, option);
+    }
+    unscored_end_ = unscored;
+    for (Cell** cell = unscored_; cell != unscored; ++cell) {
+      target_features.Prefetch((*cell)->from->states.target, *(*cell)->option);
+    }
+  }
+
+  // Scores the cells that were announced last, and adds them to the frontier.
+  void Score(Cell* first, Cell* end) {
+    for (Cell** unscored = unscored_; unscored != unscored_end_; ++unscored) {
+      Cell& cell = **unscored;
+      cell.transition =
+          search_.target_features_.Remember(cell.key, cell.from->states.target, *cell.option);
+    }
+    uint32_t number = cell_count_;
+    for (Cell* cell = first; cell != end; ++cell) {
+      float score = cell->score + cell->transition.score;
+      uint32_t placed = 0;
+      if (!kPlain)
+        placed = search_.AddPlacedScores(*cell->from, edges_[cell->grid], cell->column, score);
+      cell->score = score, cell->states = {cell->transition.state, placed};
+      frontier_.Push(Ranked(score + grids_[cell->grid].future, number++));
+    }
+    cell_count_ = number;
+  }
+
+  Search& search_;
+  CubeMemory& memory_;
+  const Edge* edges_;  // Each has the grid of the same number.
+  Frontier& frontier_;
+  Grid* grids_ = nullptr;
+  uint64_t *rows_ = nullptr, *reached_ = nullptr;
+  Cell* cells_ = nullptr;
+  size_t cell_count_ = 0;
+  Cell *unscored_[2 * kWave], **unscored_end_ = unscored_;
+};
 
 template <bool kPlain>
 void Search::FillByCubePruning() {
-  const std::vector<Edge>& edges = edges_[covered_];
-
-  // The rows of an edge's grid are steps_[first_step[edge]] up to the next edge's first.
-  std::vector<uint32_t> first_step(edges.size() + 1);
-  RankedHeap unopened;  // Edges, by a bound on the total of their corner.
-  size_t used = 0;
-  for (uint32_t number = 0; number < edges.size(); ++number) {
-    const Edge& edge = edges[number];
-    const Option& option = *edge.span->options[0];
-    steps_.resize(std::max(steps_.size(), used + edge.from->members.size()));
-    float best = -INFINITY;
-    size_t first = used, corner = used;
-    for (const Hypothesis* from : edge.from->members) {
-      Step& step = steps_[used];
-      if (!Prepare<kPlain>(*from, edge, step)) continue;
-      best = std::max(best, WithReordering(step, option));
-      corner = step.score > steps_[corner].score ? used : corner;
-      ++used;
-    }
-    first_step[number + 1] = used;
-    if (used == first) continue;
-    std::swap(steps_[first], steps_[corner]);
-    unopened.Push(Ranked(best + option.bound + edge.future, number));
-  }
-
-  std::vector<uint64_t> reached(used);
-  cells_.clear();
-  frontier_.Clear();
-  auto reach = [&](uint32_t number, uint32_t at, uint32_t index) {
-    const Edge& edge = edges[number];
-    const Step& step = steps_[at];
-    if (index < kTrackedOptions) {
-      if (reached[at] >> index & 1) return;
-      reached[at] |= uint64_t{1} << index;
-    }
-    const Option& option = *edge.span->options[index];
-    auto [target_score, target_state] =
-        target_features_.FollowOne(step.from->states.target, *edge.span, index);
-    float score = WithReordering(step, option) + option.score + target_score;
-    uint32_t placed_state = kPlain ? 0 : AddPlacedScores(step, edge, index, score);
-    frontier_.Push(Ranked(score + edge.future, cells_.size()));
-    // Filling the cell in place is measurably quicker than copying one.
-    Cell& cell = cells_.emplace_back();
-    cell.edge = number, cell.step = at, cell.option = index;
-    cell.score = score, cell.states = {target_state, placed_state};
-  };
-  auto prefetch = [&](uint32_t number, uint32_t at, uint32_t index) {
-    if (index < kTrackedOptions && reached[at] >> index & 1) return;
-    const Edge& edge = edges[number];
-    States states = steps_[at].from->states;
-    target_features_.Prefetch(states.target, *edge.span, index);
-    if (kPlain || placed_features_.empty()) return;
-    placed_features_.Prefetch(states.placed, *edge.span, index, edge.from->coverage);
-  };
-  const size_t budget = kPopCost * settings_.pop_limit;
-  for (size_t budget_used = kPopCost; budget_used <= budget; budget_used += kPopCost) {
-    // A corner is only scored once it could be the next cell.
-    while (!unopened.empty() &&
-           (frontier_.empty() || !ScoresLess(unopened.top(), frontier_.top()))) {
-      uint32_t number = PlaceOf(unopened.top());
-      unopened.Pop();
-      if (!unopened.empty())
-        prefetch(PlaceOf(unopened.top()), first_step[PlaceOf(unopened.top())], 0);
-      reach(number, first_step[number], 0);
-    }
-    if (frontier_.empty()) break;
-    auto [edge, step, option, score, states] = cells_[PlaceOf(frontier_.top())];
-    const std::vector<const Option*>& options = edges[edge].span->options;
-    // Many grids never get past their corner, so the other rows are only put in order now.
-    if (option == 0 && step == first_step[edge]) {
-      std::sort(steps_.begin() + step + 1, steps_.begin() + first_step[edge + 1],
-                [](const Step& a, const Step& b) { return a.score > b.score; });
-    }
-    const bool has_next_option = option + 1 < options.size();
-    const bool has_next_step = option < kTrackedOptions && step + 1 < first_step[edge + 1];
-    // The neighbours' n-grams arrive from memory while the heap and the stack are updated.
-    if (has_next_option) prefetch(edge, step, option + 1);
-    if (has_next_step) prefetch(edge, step + 1, option);
-    frontier_.Pop();
-    if (score + edges[edge].future >= stack_.threshold()) {
-      size_t size_before = stack_.size();
-      Add<kPlain>(steps_[step], edge, *options[option], score, states);
-      const bool recombined = stack_.size() == size_before;
-      if (recombined) budget_used -= kRecombinationRefund;
-    }
-    if (has_next_option) reach(edge, step, option + 1);
-    if (has_next_step) reach(edge, step + 1, option);
-  }
+  settings_.in_waves ? Cubes<kPlain, true>(*this).Fill() : Cubes<kPlain, false>(*this).Fill();
 }
 
 template void Search::FillByCubePruning<true>();

@@ -25,18 +25,20 @@ Search::Search(const Model& model, const Settings& settings, const Input& input,
                             ? sentence.size()
                             : std::min(settings.distortion_limit, sentence.size())),
       lexicalised_(!model.reorderings.empty()),
-      target_features_(model, Context::kTarget, sentence, settings.pop_limit == 0),
-      placed_features_(model, Context::kPositions, sentence, false),
-      stack_(settings.stack_size, settings.beam, settings.keeps_alternatives(), hypotheses_),
+      target_features_(model, Context::kTarget, sentence, settings.pop_limit == 0, false),
+      placed_features_(model, Context::kPositions, sentence, false, settings.imitates_moses),
+      stack_(settings.stack_size, settings.beam, settings.keeps_alternatives(), arena_),
       edges_(sentence.size() + 1) {
   for (const ReorderingFeature& feature : model.reorderings) hierarchical_ |= feature.hierarchical;
   tracks_blocks_ = hierarchical_ || settings.itg_constraint || merges.active();
 }
 
 std::vector<const Hypothesis*> Search::Run() {
-  std::vector<const Hypothesis*> survivors{&hypotheses_.emplace_back()};
+  std::vector<const Hypothesis*> survivors{arena_.Keep(Hypothesis())};
   if (sentence_.size() == 0) return survivors;
-  SendEdges(groups_.emplace_back(Group{0, {Range(0, sentence_.size())}, survivors}));
+  const Member* start = arena_.Keep(Member{survivors[0], 0, kSentenceStart, {}, {}});
+  const Range* whole = arena_.Keep(Range(0, sentence_.size()));
+  SendEdges(groups_.emplace_back(Group{0, {whole, 1}, {start, 1}}));
   bool plain = !tracks_blocks_ && placed_features_.empty();
   for (covered_ = 1;; ++covered_) {
     base::PollInterrupt();
@@ -48,7 +50,7 @@ std::vector<const Hypothesis*> Search::Run() {
     } else {
       plain ? FillByBeam<true>() : FillByBeam<false>();
     }
-    survivors = stack_.Finish();
+    survivors = stack_.Finish(settings_.imitates_moses);
     if (completes) return survivors;
     GroupSurvivors(survivors);
     // A later stack takes over the memory of this one's edges.
@@ -61,17 +63,30 @@ std::vector<const Hypothesis*> Search::Run() {
 }
 
 void Search::GroupSurvivors(const std::vector<const Hypothesis*>& survivors) {
-  constexpr size_t kUsualMembers = 8;
-  size_t first_new = groups_.size();
+  const size_t first_new = groups_.size();
   group_numbers_.Clear();
-  for (const Hypothesis* hypothesis : survivors) {
-    const Edge& edge = edges_[covered_][hypothesis->edge];
-    auto [number, added] = group_numbers_.Insert(edge.coverage, groups_.size());
+  std::vector<uint32_t> numbers(survivors.size()), sizes;
+  sizes.reserve(survivors.size());
+  for (size_t i = 0; i < survivors.size(); ++i) {
+    const Edge& edge = edges_[covered_][survivors[i]->edge];
+    auto [number, added] = group_numbers_.Insert(edge.coverage, sizes.size());
     if (added) {
-      groups_.push_back({edge.coverage, Without(edge.from->gaps, hypothesis->range), {}});
-      groups_.back().members.reserve(kUsualMembers);
+      groups_.push_back({edge.coverage, Without(edge.from->gaps, survivors[i]->range, arena_), {}});
+      sizes.push_back(0);
     }
-    groups_[number].members.push_back(hypothesis);
+    ++sizes[numbers[i] = number];
+  }
+  std::vector<Member*> ends(sizes.size());
+  for (size_t number = 0; number < sizes.size(); ++number) {
+    ends[number] = arena_.Array<Member>(sizes[number]);
+    groups_[first_new + number].members = {ends[number], sizes[number]};
+  }
+  for (size_t i = 0; i < survivors.size(); ++i) {
+    const Hypothesis& each = *survivors[i];
+    Member& member = *ends[numbers[i]]++;
+    member.hypothesis = &each, member.score = each.score;
+    member.range = each.range, member.states = each.states;
+    std::copy_n(each.option->reordering[kForward], member.forward.size(), member.forward.begin());
   }
   for (size_t number = first_new; number < groups_.size(); ++number) SendEdges(groups_[number]);
 }
@@ -101,7 +116,8 @@ void Search::SendEdges(const Group& group) {
         }
         uint64_t coverage = group.coverage ^ RangeHash(span.range);
         // Where the span begins matters only while a swap with it is possible.
-        int swappable = lexicalised_ && begin > gap.begin ? begin : 0;
+        bool begin_matters = begin > gap.begin || settings_.imitates_moses;
+        int swappable = lexicalised_ && begin_matters ? begin : 0;
         uint64_t key = base::HashCombine(coverage, swappable << 16 | end);
         edges_[covered_ + span.range.size()].push_back({&group, &span, future, gap, coverage, key});
       }
@@ -115,7 +131,7 @@ void Search::FillByBeam() {
   // Promising edges go first, so that the threshold rises early.
   std::vector<std::pair<float, uint32_t>> order(edges.size());
   for (uint32_t i = 0; i < edges.size(); ++i) {
-    const Hypothesis& best = *edges[i].from->members[0];
+    const Member& best = edges[i].from->members[0];
     const Span& span = *edges[i].span;
     int first_open = edges[i].from->gaps[0].begin;
     float distortion = distortion_.weight() * distortion_.Cost(best.range, span.range, first_open);
@@ -126,34 +142,35 @@ void Search::FillByBeam() {
   for (auto [cost, number] : order) {
     const Edge& edge = edges[number];
     const Span& span = *edge.span;
-    for (const Hypothesis* from : edge.from->members) {
+    for (const Member& member : edge.from->members) {
       Step step;
-      if (!Prepare<kPlain>(*from, edge, step)) continue;
+      if (!Prepare<kPlain>(member, edge, step)) continue;
       if (step.score + span.bound + edge.future < stack_.threshold()) continue;
-      uint32_t row = target_features_.Row(from->states.target, span);
+      uint32_t row = target_features_.Row(member.states.target, span);
       auto can_stay = [&](const Option& option) {
-        return WithReordering(step, option) + option.bound + edge.future >= stack_.threshold();
+        return WithReordering<kPlain>(step, option) + option.bound + edge.future >=
+               stack_.threshold();
       };
       // The queries of a whole row are announced first, so that they wait for memory together.
       hopeful.clear();
       for (uint32_t index = 0; index < span.options.size(); ++index) {
         if (!can_stay(*span.options[index])) continue;
-        target_features_.PrefetchInRow(row, index, from->states.target, *span.options[index]);
+        target_features_.PrefetchInRow(row, index, member.states.target, *span.options[index]);
         hopeful.push_back(index);
       }
       for (uint32_t index : hopeful) {
         const Option& option = *span.options[index];
-        float score = WithReordering(step, option);
+        float score = WithReordering<kPlain>(step, option);
         auto [target_score, target_state] =
-            target_features_.Follow(row, index, from->states.target, option);
+            target_features_.Follow(row, index, member.states.target, option);
         score += option.score + target_score;
         States states{target_state};
         if (!kPlain) {
           if (score + option.placed_bound + edge.future < stack_.threshold()) continue;
-          states.placed = AddPlacedScores(step, edge, index, score);
+          states.placed = AddPlacedScores(member, edge, index, score);
         }
         if (score + edge.future >= stack_.threshold()) {
-          Add<kPlain>(step, number, option, score, states);
+          Add<kPlain>(member, number, option, score, states);
         }
       }
     }

@@ -3,11 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <functional>
 #include <vector>
 
 #include "moses_base/native/flat_map.hh"
+#include "moses_ext/decoder/native/arena.hh"
 #include "moses_ext/decoder/native/search/ranking.hh"
 
 namespace decoder {
@@ -17,7 +16,7 @@ template <class Hypothesis>
 class Stack {
  public:
   // `size` 0 means no limit. Hypotheses that outlive Finish are put in `arena`.
-  Stack(size_t size, float beam, bool keep_alternatives, std::deque<Hypothesis>& arena)
+  Stack(size_t size, float beam, bool keep_alternatives, Arena& arena)
       : size_(size), beam_(beam), keep_alternatives_(keep_alternatives), arena_(arena) {}
 
   // A hypothesis with a lower total is not worth building.
@@ -26,33 +25,45 @@ class Stack {
   size_t size() const { return items_.size(); }
 
   void Add(const Hypothesis& hypothesis) {
-    threshold_ = std::max(threshold_, hypothesis.total + beam_);
-    auto [at, added] = places_.Insert(hypothesis.key, items_.size());
+    Add(hypothesis.key, hypothesis.score, hypothesis.total,
+        [&](Hypothesis& place) { place = hypothesis; });
+  }
+
+  // This calls write(place) only if the hypothesis is kept, which is quicker than copying one.
+  template <class Write>
+  void Add(uint64_t key, float score, float total, Write&& write) {
+    threshold_ = std::max(threshold_, total + beam_);
+    auto [at, added] = places_.Insert(key, items_.size());
     if (added) {
-      items_.push_back(hypothesis);
+      write(items_.emplace_back());
       if (items_.size() == 2 * size_) Prune();
       return;
     }
     Hypothesis& winner = items_[at];
-    const Hypothesis* alternatives = winner.alternative;
-    bool wins = hypothesis.score > winner.score;
-    Hypothesis* loser =
-        keep_alternatives_ ? &arena_.emplace_back(wins ? winner : hypothesis) : nullptr;
-    if (wins) winner = hypothesis;
-    if (loser) loser->alternative = alternatives, winner.alternative = loser;
+    const bool wins = score > winner.score;
+    if (keep_alternatives_) {
+      Hypothesis* loser = arena_.Keep(winner);
+      const Hypothesis* alternatives = winner.alternative;
+      write(wins ? winner : *loser);
+      loser->alternative = alternatives, winner.alternative = loser;
+    } else if (wins) {
+      write(winner);
+    }
   }
 
-  // The survivors, best first. The stack is then empty again.
-  std::vector<const Hypothesis*> Finish() {
+  // The survivors, best first. The stack is then empty again. Moses leaves a stack that is not over
+  // its size alone, even if the threshold has since risen above some of its hypotheses.
+  std::vector<const Hypothesis*> Finish(bool like_moses = false) {
+    if (like_moses && (!size_ || items_.size() <= size_)) threshold_ = -INFINITY;
     ranked_.clear();
     for (uint32_t i = 0; i < items_.size(); ++i) {
       if (items_[i].total >= threshold_) ranked_.push_back(Ranked(items_[i].total, i));
     }
-    std::sort(ranked_.begin(), ranked_.end(), std::greater());
+    sorter_.Sort(ranked_.data(), ranked_.size());
     if (size_ && ranked_.size() > size_) ranked_.resize(size_);
     std::vector<const Hypothesis*> survivors;
     survivors.reserve(ranked_.size());
-    for (uint64_t each : ranked_) survivors.push_back(&arena_.emplace_back(items_[PlaceOf(each)]));
+    for (uint64_t each : ranked_) survivors.push_back(arena_.Keep(items_[PlaceOf(each)]));
     items_.clear();
     places_.Clear();
     threshold_ = -INFINITY;
@@ -72,10 +83,11 @@ class Stack {
   size_t size_;
   float beam_;
   bool keep_alternatives_;
-  std::deque<Hypothesis>& arena_;
+  Arena& arena_;
   float threshold_ = -INFINITY;
   std::vector<Hypothesis> items_;
   std::vector<uint64_t> ranked_;
+  RankedSorter sorter_;
   base::FlatMap<> places_;
 };
 

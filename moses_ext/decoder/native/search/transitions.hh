@@ -20,10 +20,16 @@ class Transitions {
     uint32_t state;
   };
 
-  // `by_rows` says whether the search calls Row and Follow, or else FollowOne and FollowAt.
-  Transitions(const Model& model, Context context, const Sentence& sentence, bool by_rows);
+  // `by_rows` says whether the search calls Row and Follow, or else Recall and FollowAt.
+  Transitions(const Model& model, Context context, const Sentence& sentence, bool by_rows,
+              bool merges_like_moses);
 
   bool empty() const { return features_.empty(); }
+
+  // Hypotheses may merge if their states have the same key.
+  uint32_t MergeKey(uint32_t state) const {
+    return moses_keys_.empty() ? state : moses_keys_[state];
+  }
 
   // Call this before a stack is filled. `completes` says whether it is the last one.
   void BeginStack(bool completes);
@@ -48,26 +54,39 @@ class Transitions {
     return transition;
   }
 
-  // This is the same without a row, for a search that tries few of a span's options. It remembers
-  // only the latest transitions, so that they stay in the processor's cache.
-  Transition FollowOne(uint32_t state, const Span& span, uint32_t index) {
-    return Recall(KeyOf(state, span, index), [&] { return Score(state, *span.options[index]); });
+  // A search that tries few of a span's options has no rows. Only the latest transitions are
+  // remembered for it, so that they stay in the processor's cache. The options of a span get
+  // neighbouring keys, and so share cache lines.
+  uint64_t KeyOf(uint32_t state, uint32_t span_id, uint32_t index, uint64_t coverage = 0) const {
+    return base::HashCombine(coverage + placed_.completes, uint64_t{state} << 32 | span_id) + index;
   }
 
-  // This is the same for features that read positions. `coverage` is a hash of the gaps.
+  // Gives some transition, and returns whether it is the one with this key.
+  bool Recall(uint64_t key, Transition& transition) const {
+    transition = recent_[key % kRecent].second;
+    return recent_[key % kRecent].first == key;
+  }
+
+  // Scores a transition that Recall did not have.
+  Transition Remember(uint64_t key, uint32_t state, const Option& option) {
+    Transition transition = Score(state, option);
+    recent_[key % kRecent] = {key, transition};
+    return transition;
+  }
+
+  // This does both for features that read positions. `coverage` is a hash of the gaps.
   Transition FollowAt(uint32_t state, const Span& span, uint32_t index, const Gaps& gaps,
                       uint64_t coverage) {
-    return Recall(KeyOf(state, span, index) ^ coverage, [&] {
-      placed_.range = span.range;
-      placed_.gaps = {gaps.data(), gaps.size()};
-      return Score(state, *span.options[index]);
-    });
+    uint64_t key = KeyOf(state, span.id, index, coverage);
+    if (Transition known; Recall(key, known)) return known;
+    placed_.range = span.range;
+    placed_.gaps = gaps;
+    return Remember(key, state, *span.options[index]);
   }
 
-  // Announces a call of FollowOne, or of FollowAt with this coverage.
-  void Prefetch(uint32_t state, const Span& span, uint32_t index, uint64_t coverage = 0) const {
-    __builtin_prefetch(recent_.data() + (KeyOf(state, span, index) ^ coverage) % kRecent);
-    features_.Prefetch(StateOf(state), *span.options[index]);
+  // Announces a call of Remember or FollowAt.
+  void Prefetch(uint32_t state, const Option& option) const {
+    features_.Prefetch(StateOf(state), option);
   }
 
  private:
@@ -78,26 +97,13 @@ class Transitions {
     return states_.data() + number * features_.state_words();
   }
 
-  uint64_t KeyOf(uint32_t state, const Span& span, uint32_t index) const {
-    return base::HashCombine(uint64_t{state} << 32 | span.id, 2 * index + placed_.completes);
-  }
-
-  template <class Compute>
-  Transition Recall(uint64_t key, Compute&& compute) {
-    auto& [known, transition] = recent_[key % kRecent];
-    if (known != key) {
-      known = key;
-      transition = compute();
-    }
-    return transition;
-  }
-
   Transition Score(uint32_t state, const Option& option);
 
   FeatureGroup features_;
   PlacedOption placed_{};
   std::vector<StateWord> states_;  // The joint state of each number, and room for one more.
   uint32_t state_count_ = 1, used_ = 0;
+  std::vector<uint32_t> moses_keys_;  // For each state, if hypotheses merge as in Moses.
   base::FlatMap<> numbers_, rows_;
   std::vector<Transition> transitions_;
   std::vector<std::pair<uint64_t, Transition>> recent_;

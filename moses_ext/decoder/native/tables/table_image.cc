@@ -82,10 +82,15 @@ const IndexEntry& TableImage::IndexAt(size_t place) const {
 
 size_t TableImage::LowerBound(uint64_t hash) const {
   // Hashes are uniform, so the search starts at the expected place and touches few pages.
-  constexpr size_t kFirstStep = 64;
+  constexpr size_t kFirstStep = 4, kCorrections = 2;
   size_t size = shape_.index_size;
   if (size == 0) return 0;
-  size_t low = static_cast<__uint128_t>(hash) * size >> 64, high = low;
+  auto expected = [&](uint64_t of) -> int64_t { return static_cast<__uint128_t>(of) * size >> 64; };
+  size_t low = expected(hash);
+  for (size_t round = 0; round < kCorrections; ++round) {
+    low = std::clamp<int64_t>(low + expected(hash) - expected(IndexAt(low).first), 0, size - 1);
+  }
+  size_t high = low;
   for (size_t step = kFirstStep; low > 0 && IndexAt(low).first >= hash; step *= 2) {
     high = low;
     low -= std::min(low, step);
