@@ -17,7 +17,7 @@ from moses_ext.systems.tune_settings import TuneSettings
 from tuning.bleu import bleu, statistics
 
 # The system has many features for its tuning set, so the optimiser is more careful than usual.
-_TUNING = TuneSettings(
+TUNING = TuneSettings(
     "",
     "",
     [""],
@@ -51,7 +51,7 @@ class Finished(NamedTuple):
     report: Adaptation
 
 
-def _searching(system: Ini, task: Task, quickly: bool = False) -> Ini:
+def searching(system: Ini, task: Task, quickly: bool = False) -> Ini:
     """Return the system as it decodes the tuning set. The user's flags have the last word."""
     if quickly and system.options.get("search-algorithm", ("0",)) in (("0",), ("1",)):
         system = system.with_options(_QUICK_SEARCH)
@@ -59,7 +59,8 @@ def _searching(system: Ini, task: Task, quickly: bool = False) -> Ini:
     return flagged.with_options(dict.fromkeys(PRINTING_OPTIONS))
 
 
-def _bleu(translations: list[str], references: References) -> float:
+def corpus_bleu(translations: list[str], references: References) -> float:
+    """Return the BLEU of tokenised translations."""
     return float(bleu(statistics([[line] for line in translations], references).sum(axis=0)))
 
 
@@ -80,8 +81,8 @@ def finish(task: Task, draft: Draft) -> Finished:
     lines, *sides = read_parallel(*texts.tuning)
     references = list(zip(*sides, strict=True))
     base = apply_flags(read_ini(settings.ini), {})
-    tuning = replace(_TUNING, rounds=settings.rounds)
-    quick = _searching(draft.system, task, quickly=True)
+    tuning = replace(TUNING, rounds=settings.rounds)
+    quick = searching(draft.system, task, quickly=True)
     reranker, reranked_bleu = None, None
     with (
         open_decoder(quick, lines, backend=settings.backend, threads=task.threads) as decoder,
@@ -89,8 +90,8 @@ def finish(task: Task, draft: Draft) -> Finished:
     ):
 
         def measure(system: Ini) -> float:
-            results = decoder.decode(lines, _searching(system, task))
-            return _bleu([result.line for result in results], references)
+            results = decoder.decode(lines, searching(system, task))
+            return corpus_bleu([result.line for result in results], references)
 
         tuned = tune_on(decoder, quick, lines, references, tuning)
         system = tuned.applied_to(draft.system)
@@ -110,7 +111,7 @@ def finish(task: Task, draft: Draft) -> Finished:
         choices.append(Choice("tuning", system is not base, reason))
         if texts.neural_lm is not None:
             uses = [FeatureUse("neural-lm", {"model": str(texts.neural_lm)})]
-            fitting = _searching(system, task)
+            fitting = searching(system, task)
             reranker, reranked_bleu = fit_reranker(
                 uses, decoder, fitting, references, _RERANKED_SIZE
             )

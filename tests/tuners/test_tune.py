@@ -27,7 +27,7 @@ def decoded_bleu(cli, ini, folder):
     return sacrebleu.corpus_bleu(lines, [read(folder / "tune.de")], tokenize="none").score
 
 
-@pytest.mark.parametrize("optimizer", ["mert", "pro", "mira", "expected-bleu"])
+@pytest.mark.parametrize("optimizer", ["mert", "pro", "mira", "expected-bleu", "damped-mert"])
 def test_tuning_gains_and_the_written_ini_has_the_best_bleu(
     cli, tune, toy_system, tmp_path, optimizer
 ):

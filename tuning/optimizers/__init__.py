@@ -7,7 +7,7 @@ from moses_base.registry import Registry
 if TYPE_CHECKING:
     from tuning.optimizer import Optimizer
 
-_BUILT_IN = ("mert", "pro", "mira", "expected-bleu")
+_BUILT_IN = ("mert", "pro", "mira", "expected-bleu", "damped-mert")
 
 OPTIMIZERS: "Registry[Optimizer]" = Registry(
     "moses_ext.optimizers",
