@@ -49,7 +49,7 @@ class AdaptSettings(Settings):
         False, "Also train a neural language model that reranks. It needs PyTorch.", in_config=True
     )
     rounds: int = setting(
-        6, "The largest number of tuning rounds.", low=1, high=100_000, in_config=True
+        8, "The largest number of tuning rounds.", low=1, high=100_000, in_config=True
     )
     pool_source: PathArg | None = input_file(
         "The pool's source side.", None, text=True, group=_MORE_TEXT
