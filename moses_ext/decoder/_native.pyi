@@ -46,8 +46,13 @@ class ImageShape:
     ) -> None: ...
 
 class PhraseTable: ...
+class StoredTable(PhraseTable): ...
 
-class TableImage(PhraseTable):
+class GrowingTable(StoredTable):
+    def __init__(self) -> None: ...
+    def add(self, image: TableImage) -> None: ...
+
+class TableImage(StoredTable):
     def __init__(self, descriptor: int, shape: ImageShape, name: bytes, /) -> None: ...
     def is_whole(self) -> bool: ...
 
@@ -120,7 +125,7 @@ class TableFeature:
 class ReorderingFeature:
     def __init__(
         self,
-        image: TableImage,
+        table: StoredTable,
         input: _Factors,
         output: _Factors,
         hierarchical: bool,

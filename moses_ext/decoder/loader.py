@@ -14,7 +14,7 @@ from moses_ext.decoder.features.word_lists import read_words
 from moses_ext.decoder.ini.ini import Ini
 from moses_ext.decoder.ini.settings import TEXT, USE_MOSES, read_option
 from moses_ext.decoder.inputs import InputReader
-from moses_ext.decoder.table_image import TableFile, load_table
+from moses_ext.decoder.table_image import GrowingTable, TableFile, load_table
 from moses_ext.lm.loading import loadable
 
 Model = TypeVar("Model")
@@ -33,6 +33,7 @@ class Shelf:
         self._locks: defaultdict[tuple[Path, Hashable], threading.Lock] = defaultdict(
             threading.Lock
         )
+        self.growing: dict[Path, GrowingTable] = {}  # These take the place of some files.
 
     def get(self, file: Path, form: Hashable, load: Callable[[], Model]) -> Model:
         """Return the model of a file. `form` tells apart the ways in which it can be loaded."""
@@ -88,10 +89,12 @@ class Loader:
         """Return the names of the phrase and generation tables, in the order of their numbers."""
         return [f.name for f in self.ini.features if f.is_phrase_table or f.kind == "Generation"]
 
-    def table(self, feature: CheckedFeature[Any], table: TableFile | None) -> _native.TableImage:
+    def table(self, feature: CheckedFeature[Any], table: TableFile | None) -> _native.StoredTable:
         """Return the image of a feature's text table."""
         if table is None:
             raise InputError(f"{feature.name} is a compact or binarised table: {USE_MOSES}")
+        if growing := self._shelf.growing.get(table.path):
+            return growing.load(table)
         form = table, self._reader.type, self._reader.factors, self._longest
         return self._shelf.get(
             table.path, form, lambda: load_table(table, lambda: self._filter(table), self._threads)

@@ -196,3 +196,31 @@ def load_table(
     if image is None:
         raise InputError("changed while it was being read; run the command again", table.path)
     return image
+
+
+class GrowingTable:
+    """A growing table has the entries of some text files, to which more are added while in use."""
+
+    def __init__(self) -> None:
+        self._parts: list[Path] = []
+        self._loaded: dict[TableFile, _native.GrowingTable] = {}
+
+    def add(self, part: Path) -> None:
+        """Add the entries of a file."""
+        images = [_part_image(table, part) for table in self._loaded]
+        for loaded, image in zip(self._loaded.values(), images, strict=True):
+            loaded.add(image)
+        self._parts.append(part)
+
+    def load(self, table: TableFile) -> _native.GrowingTable:
+        """Return the native table, for lines that hold what those of `table` do."""
+        if table not in self._loaded:
+            loaded = _native.GrowingTable()
+            for part in self._parts:
+                loaded.add(_part_image(table, part))
+            self._loaded[table] = loaded
+        return self._loaded[table]
+
+
+def _part_image(table: TableFile, part: Path) -> _native.TableImage:
+    return load_table(table._replace(path=part), lambda: None, 1)

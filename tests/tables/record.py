@@ -160,6 +160,10 @@ def record(root, folder):
     run("processLexicalTable", "-in", reordering, "-out", "tree")
     run("processPhraseTable", "-ttable", "0", "0", "table", "-nscores", "4", "-out", "tree")
     run("CreateOnDiskPt", "1", "1", "4", "0", "2", table, "on-disk")
+    rows = (line.split(" ||| ") for line in read(folder / table))
+    counted = ([*row[:5], "", f"{{{{Counts {row[4]}}}}}"] for row in rows)
+    write(folder / "table", map(" ||| ".join, counted))
+    run("CreateOnDiskPt", "1", "1", "4", "0", "2", "table", "counted")
     run("CreateProbingPT", "--input-pt", table, "--output-dir", "probing", "--log-prob")
 
     train_lm(folder / "train.de", folder / "lm.arpa", order=3)

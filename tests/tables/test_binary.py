@@ -9,9 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moses_base.errors import InputError
+from moses_ext.decoder.backends.opening import open_decoder
+from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.decoder.translator import Translator
 from phrase_tables.binary.formats import find_binary
 from phrase_tables.binary.reading import BinaryTable
+from phrase_tables.lexica.pivot import pivot_lexicon
 from phrase_tables.table import UnusableTable, target_words
 from phrase_tables.tools.combine import combine_tables
 from phrase_tables.tools.compact import compact_table
@@ -94,6 +97,16 @@ def test_systems_translate_as_in_moses(recorded, system, cli, tmp_path):
     assert translations == [best[0][0] for best in theirs.values()]
 
 
+@pytest.mark.parametrize("memory", [0, 1 << 30])
+@pytest.mark.parametrize("system", ["compact", "probing"])
+def test_line_by_line_gives_the_lists_of_a_batch(recorded, monkeypatch, system, memory):
+    monkeypatch.setattr("moses_ext.decoder.backends.binary_tables._MEMORY_BYTES", memory)
+    ini, lines = read_ini(recorded / f"{system}.ini", beside=True), read(recorded / "input") * 2
+    with open_decoder(ini, lines, threads=1) as batch, open_decoder(ini, threads=1) as single:
+        expected = list(batch.decode(lines, ini, 5))
+        assert [next(single.decode([line], ini, 5)) for line in lines] == expected
+
+
 @pytest.mark.parametrize("name", ["by-word-rank", "probing", "on-disk"])
 def test_the_tools_read_them(recorded, tmp_path, name):
     text, inputs = recorded / "plain" / PHRASE_TABLE, [recorded / "input"]
@@ -104,6 +117,15 @@ def test_the_tools_read_them(recorded, tmp_path, name):
     combine_tables([recorded / name, tmp_path / "expected"], tmp_path / "mixed", inputs=inputs)
     mixed = entries(read(tmp_path / "mixed"))
     assert_same({pair: mixed[pair] for pair in expected}, expected)
+
+
+def test_a_table_with_counts_gives_the_lexicon_of_its_text(recorded, tmp_path):
+    loose = {"min_count": 1, "min_probability": 0.01, "threads": 1}
+    assert pivot_lexicon([recorded / "plain" / PHRASE_TABLE], tmp_path / "text", **loose) > 10
+    pivot_lexicon([recorded / "counted"], tmp_path / "binary", **loose)
+    assert sorted(read(tmp_path / "binary")) == sorted(read(tmp_path / "text"))
+    with pytest.raises(UnusableTable, match="has no counts"):
+        pivot_lexicon([recorded / "on-disk"], tmp_path / "none", **loose)
 
 
 def test_a_table_without_source_phrases_cannot_be_combined_whole(recorded, tmp_path):

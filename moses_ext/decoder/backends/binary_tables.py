@@ -4,18 +4,17 @@ A conversion of the whole table is not possible, because compact and probing tab
 their source phrases.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from moses_base.errors import InputError
-from moses_base.reader import Block
 from moses_base.writer import open_output
 from moses_ext.decoder.ini.ini import Feature, Ini
 from moses_ext.decoder.inputs import source_phrases
+from moses_ext.decoder.table_image import GrowingTable
 from phrase_tables.binary import formats
 from phrase_tables.binary.formats import Located, Reading, locate_binary
 from phrase_tables.binary.reading import LONGEST_PHRASE, BinaryTable
@@ -38,8 +37,10 @@ _OPTIONS_OF_INPUT = (
 )
 _DEFAULT_TABLE_LIMIT = 20
 _LARGEST_NUMBER = 10**9
-_MEMORY_BYTES = 1 << 27
-_BYTES_PER_PHRASE = 150  # Python needs about this much for an entry of a dictionary.
+# What has been looked up sentence by sentence is forgotten at this size.
+_MEMORY_BYTES = 1 << 28
+_BYTES_PER_PHRASE = 150  # Python needs about this much for an entry of a set.
+_BYTES_PER_PART = 1 << 15  # This keeps the number of mapped files far below the system's limit.
 
 
 class _Source(NamedTuple):
@@ -102,16 +103,18 @@ def _projected(phrase: str, factors: Sequence[str], wanted: Sequence[str]) -> st
     return " ".join("|".join(word.get(factor, "") for factor in wanted) for word in words)
 
 
-def _pairs(ini: Ini, reordering: Feature, sources: Collection[str]) -> Iterator[str]:
-    """Yield the text tables' pairs for some sources, in the factors of a reordering table."""
+def _pairs(
+    ini: Ini, reordering: Feature, wanted_of: Callable[[Feature], Collection[str]]
+) -> Iterator[str]:
+    """Yield the text tables' pairs for each one's wanted sources, in the reordering's factors."""
     wanted = reordering.factors("input-factor"), reordering.factors("output-factor")
     for table in (feature for feature in ini.features if feature.is_phrase_table):
         own = table.factors("input-factor"), table.factors("output-factor")
-        file = table.text_file()
+        file, sources = table.text_file(), wanted_of(table)
         if not all(set(one) <= set(other) for one, other in zip(wanted, own, strict=True)):
             message = f"the compact table {reordering.name} has factors that {table.name} lacks"
             raise InputError(f"{message}; use its text form, or the moses backend", ini.path)
-        for block in text_blocks(file) if file else ():
+        for block in text_blocks(file) if file and sources else ():
             for line in block.data.decode().split("\n"):
                 source, _, rest = line.partition(" ||| ")
                 if own[0] != wanted[0]:
@@ -121,46 +124,32 @@ def _pairs(ini: Ini, reordering: Feature, sources: Collection[str]) -> Iterator[
                     yield f"{source} ||| {target}"
 
 
-class _Memory:
-    """A memory keeps the lines of the phrases that were looked up, for the inputs that follow.
+@dataclass
+class _Grown:
+    """This is a growing table, the file that stands for it in an ini, and the phrases it knows."""
 
-    A few frequent words have most of the entries that any one sentence needs.
-    """
-
-    def __init__(self) -> None:
-        self._lines: dict[str, bytes] = {}
-        self._bytes = 0
-
-    def lines(
-        self, phrases: set[str], look_up: Callable[[set[str]], Iterable[Block]]
-    ) -> Iterator[bytes]:
-        """Return the lines of some phrases. Only the new ones are looked up."""
-        if self._bytes > _MEMORY_BYTES:
-            self._lines, self._bytes = {}, 0
-        new = {phrase for phrase in phrases if phrase not in self._lines}
-        found: dict[bytes, list[bytes]] = {}
-        for block in look_up(new):
-            for line in block.data.splitlines(keepends=True):
-                found.setdefault(line.partition(b" |||")[0], []).append(line)
-        for phrase in new:
-            self._lines[phrase] = b"".join(found.get(phrase.encode(), ()))
-            self._bytes += len(self._lines[phrase]) + _BYTES_PER_PHRASE
-        return (self._lines[phrase] for phrase in sorted(phrases))
+    stand_in: Path
+    table: GrowingTable = field(default_factory=GrowingTable)
+    phrases: set[str] = field(default_factory=set)
 
 
 class TableLookup:
-    """A lookup keeps the binary tables open, and writes their entries as text into `folder`.
+    """A lookup keeps the binary tables open, and writes their entries as text into `folder`."""
 
-    If it `remembers`, it is quicker when it is asked for one sentence after another.
-    """
-
-    def __init__(self, folder: Path, threads: int, *, remembers: bool) -> None:
-        self._folder, self._threads, self._remembers = folder, threads, remembers
+    def __init__(self, folder: Path, threads: int) -> None:
+        self._folder, self._threads = folder, threads
         self._opened: dict[_Source, BinaryTable] = {}
-        self._memories: defaultdict[str, _Memory] = defaultdict(_Memory)
         self._numbers = count()
         self._lines: list[str] = []
         self._written: dict[str, Path] = {}  # The text tables for those lines, by their request.
+        self._grown: dict[tuple[str, ...], list[_Grown]] = {}  # By all requests of a system.
+        self._parts: set[Path] = set()
+        self._grown_bytes = 0
+
+    @property
+    def growing(self) -> dict[Path, GrowingTable]:
+        """The table that each stand-in of `grow` stands for."""
+        return {each.stand_in: each.table for system in self._grown.values() for each in system}
 
     def apply(self, ini: Ini, lines: Sequence[str]) -> Ini:
         """Return the system on text tables that have all entries which the lines can use."""
@@ -169,37 +158,99 @@ class TableLookup:
                 file.unlink()
             self._lines, self._written = list(lines), {}
         converted = ini
-        # A compact reordering table is asked for the pairs that the phrase tables have given.
-        for feature in sorted(ini.features, key=lambda feature: feature.kind == _REORDERING):
-            if (source := _source_of(feature, ini)) is None:
-                continue
+        for feature, source in _binary_tables(ini):
             request = _request(feature, source, ini)
             if request not in self._written:
-                self._written[request] = self._write(request, feature, source, converted)
+                phrases = self._phrases(feature, source, converted, lines)
+                self._written[request] = self._write(feature, source, converted, phrases)
             converted = converted.with_replaced(_as_text(feature, self._written[request]))
         return converted
 
-    def _write(self, request: str, feature: Feature, source: _Source, ini: Ini) -> Path:
+    def grow(self, ini: Ini, lines: Sequence[str]) -> Ini:
+        """Return the system on stand-ins for `growing` tables, which gain what the lines can use.
+
+        It stays the same from call to call, so the decoder keeps the options that it has scored.
+        """
+        if self._grown_bytes > _MEMORY_BYTES:
+            self._forget()
+        tables = _binary_tables(ini)
+        key = tuple(_request(feature, source, ini) for feature, source in tables)
+        if key not in self._grown:
+            self._grown[key] = [_Grown(self._new_stand_in(source)) for _, source in tables]
+        needed = [self._phrases(feature, source, ini, lines) for feature, source in tables]
+        converted = with_parts = ini
+        try:
+            for (feature, source), grown, phrases in zip(
+                tables, self._grown[key], needed, strict=True
+            ):
+                part = self._write(feature, source, with_parts, phrases, grown.phrases)
+                self._parts.add(part)
+                grown.table.add(part)
+                self._grown_bytes += part.stat().st_size + _BYTES_PER_PART
+                self._grown_bytes += _BYTES_PER_PHRASE * len(phrases - grown.phrases)
+                grown.phrases |= phrases
+                with_parts = with_parts.with_replaced(_as_text(feature, part))
+                converted = converted.with_replaced(_as_text(feature, grown.stand_in))
+        except BaseException:  # A reordering table must not fall behind its phrase tables.
+            self._forget()
+            raise
+        return converted
+
+    def _forget(self) -> None:
+        for file in self._parts:
+            file.unlink()
+        self._grown, self._parts, self._grown_bytes = {}, set(), 0
+
+    def _new_file(self, source: _Source) -> Path:
+        return self._folder / f"{next(self._numbers)}.{Path(source.located.name).name}.txt"
+
+    def _new_stand_in(self, source: _Source) -> Path:
+        path = self._new_file(source)
+        path.touch()
+        self._parts.add(path)
+        return path
+
+    def _table(self, source: _Source) -> BinaryTable:
         if source not in self._opened:
             self._opened[source] = BinaryTable(*source)
-        table = self._opened[source]
-        has_targets = "f" not in feature.arguments.get("type", "").split("-")
+        return self._opened[source]
 
-        def look_up(phrases: set[str]) -> Iterator[Block]:
-            keys = _pairs(ini, feature, phrases) if table.needs_pairs and has_targets else phrases
-            return table.look_up(keys, self._threads)
-
+    def _phrases(
+        self, feature: Feature, source: _Source, ini: Ini, lines: Sequence[str]
+    ) -> set[str]:
         stated = " ".join(ini.options.get("max-phrase-length", ()))
-        longest = min(table.longest_phrase, _whole_number(stated, LONGEST_PHRASE))
-        phrases = source_phrases(self._lines, ini, feature, longest)
-        path = self._folder / f"{next(self._numbers)}.{Path(source.located.name).name}.txt"
+        longest = min(self._table(source).longest_phrase, _whole_number(stated, LONGEST_PHRASE))
+        return source_phrases(lines, ini, feature, longest)
+
+    def _write(
+        self,
+        feature: Feature,
+        source: _Source,
+        ini: Ini,
+        phrases: set[str],
+        known: Set[str] = frozenset(),
+    ) -> Path:
+        """Write the entries of the phrases that are not known yet."""
+        table, new = self._table(source), phrases - known
+
+        def wanted_of(other: Feature) -> set[str]:
+            # A part has only new entries, whose source can be known in the reordering's factors.
+            is_part = Path(other.arguments.get("path", "")) in self._parts
+            return phrases if is_part and other.has_factors else new
+
+        has_targets = "f" not in feature.arguments.get("type", "").split("-")
+        keys = _pairs(ini, feature, wanted_of) if table.needs_pairs and has_targets else new
+        path = self._new_file(source)
         with open_output(path) as file:
             file.write(b"\n")  # A table without any line would get a warning.
-            if self._remembers:
-                file.writelines(self._memories[request].lines(phrases, look_up))
-            else:
-                file.writelines(block.data for block in look_up(phrases))
+            file.writelines(block.data for block in table.look_up(keys, self._threads))
         return path
+
+
+def _binary_tables(ini: Ini) -> list[tuple[Feature, _Source]]:
+    # A compact reordering table is asked for the pairs that the phrase tables have given.
+    features = sorted(ini.features, key=lambda feature: feature.kind == _REORDERING)
+    return [(feature, source) for feature in features if (source := _source_of(feature, ini))]
 
 
 def _request(feature: Feature, source: _Source, ini: Ini) -> str:

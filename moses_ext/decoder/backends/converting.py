@@ -25,18 +25,23 @@ class ConvertingDecoder(EmbeddedDecoder):
     @cached_property
     def _converters(self) -> tuple[Recoder, TableLookup]:
         folder = self.resources.enter_context(scratch_folder())
-        return Recoder(folder), TableLookup(folder, self.threads, remembers=self.lines is None)
+        return Recoder(folder), TableLookup(folder, self.threads)
 
     def _converted(self, ini: Ini, lines: Sequence[str]) -> Ini:
         if ini.encoding is not None or binary_features(ini):
             recoder, lookup = self._converters
-            ini = lookup.apply(recoder.apply(ini), lines)
+            convert = lookup.grow if self.lines is None else lookup.apply
+            ini = convert(recoder.apply(ini), lines)
+            self._shelf.growing = lookup.growing
         return with_indexed_lms(ini)
 
     def keep_only(self, systems: Sequence[Ini]) -> None:
         kept = []
         for ini in systems:
-            with suppress(InputError):  # `decode` reports it, if the system is ever used.
+            with (
+                self._lock,
+                suppress(InputError),
+            ):  # `decode` reports it, if the system is ever used.
                 kept.append(self._converted(ini, self.lines or ()))
         super().keep_only(kept)
 
@@ -45,6 +50,4 @@ class ConvertingDecoder(EmbeddedDecoder):
     ) -> Iterator[Result]:
         with self._lock:
             converted = self._converted(ini, lines if self.lines is None else self.lines)
-            if self.lines is None and binary_features(ini):
-                super().keep_only([converted])  # The tables of the last call are of no more use.
             return super().decode(lines, converted, n_best, distinct)

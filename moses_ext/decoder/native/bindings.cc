@@ -10,6 +10,7 @@
 #include "moses_base/native/python.hh"
 #include "moses_ext/decoder/native/features/built_in.hh"
 #include "moses_ext/decoder/native/tables/encoding.hh"
+#include "moses_ext/decoder/native/tables/growing_table.hh"
 #include "moses_ext/decoder/native/tables/mixtures.hh"
 #include "moses_ext/decoder/native/translator.hh"
 #include "moses_ext/lm/native/load.hh"
@@ -28,15 +29,22 @@ nb::object Text(const std::string& text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
 }
 
-nb::tuple ToPython(const Translation& translation, size_t shown_features) {
+// The translations of a sentence share most sparse values, so each gets one pair with its name.
+using SparsePairs = std::unordered_map<uint64_t, nb::object>;
+
+nb::tuple ToPython(const Translation& translation, size_t shown_features, SparsePairs& pairs) {
   nb::tuple features = nb::steal<nb::tuple>(PyTuple_New(shown_features));
   for (size_t i = 0; i < shown_features; ++i) {
     PyTuple_SET_ITEM(features.ptr(), i, PyFloat_FromDouble(translation.features[i]));
   }
   nb::tuple sparse = nb::steal<nb::tuple>(PyTuple_New(translation.sparse.size()));
   size_t place = 0;
-  for (const auto& [name, value] : translation.sparse) {
-    PyTuple_SET_ITEM(sparse.ptr(), place++, nb::make_tuple(Text(name), value).release().ptr());
+  for (const auto& [number, value] : translation.sparse) {
+    uint32_t bits;
+    std::memcpy(&bits, &value, sizeof bits);
+    nb::object& known = pairs[uint64_t{number} << 32 | bits];
+    if (!known.is_valid()) known = nb::make_tuple(Text((*translation.sparse_names)[number]), value);
+    PyTuple_SET_ITEM(sparse.ptr(), place++, known.inc_ref().ptr());
   }
   return nb::make_tuple(Text(translation.text), features, translation.score, sparse,
                         translation.links, translation.segments, translation.source);
@@ -84,7 +92,11 @@ void BindTables(nb::module_& m) {
   nb::class_<ImageShape>(m, "ImageShape").def(nb::init<size_t, size_t, size_t, size_t, size_t>());
 
   nb::class_<PhraseTable>(m, "PhraseTable");
-  nb::class_<TableImage, PhraseTable>(m, "TableImage")
+  nb::class_<StoredTable, PhraseTable>(m, "StoredTable");
+  nb::class_<GrowingTable, StoredTable>(m, "GrowingTable")
+      .def(nb::init<>())
+      .def("add", [](GrowingTable& table, std::shared_ptr<TableImage> image) { table.Add(image); });
+  nb::class_<TableImage, StoredTable>(m, "TableImage")
       .def("__init__",
            [](TableImage* self, int descriptor, ImageShape shape, nb::bytes name) {
              new (self) TableImage(descriptor, shape, std::string(base::View(name)));
@@ -136,7 +148,7 @@ void BindModel(nb::module_& m) {
       .def(nb::init<std::shared_ptr<PhraseTable>, FactorList, FactorList, size_t, bool>(),
            "table"_a, "input"_a, "output"_a, "limit"_a = 0, "generates"_a = false);
   nb::class_<ReorderingFeature>(m, "ReorderingFeature")
-      .def(nb::init<std::shared_ptr<TableImage>, FactorList, FactorList, bool, bool, bool,
+      .def(nb::init<std::shared_ptr<StoredTable>, FactorList, FactorList, bool, bool, bool,
                     std::array<int, 4>>());
   nb::class_<DistortionPart>(m, "Distortion").def(nb::init<>());
   nb::class_<InputScoresPart>(m, "InputScores").def(nb::init<>());
@@ -225,9 +237,10 @@ NB_MODULE(_native, m) {
            [](const Translator& translator, const Input& input, size_t shown_features) {
              Result result = base::WithoutGil([&] { return translator.Translate(input); });
              nb::list n_best;
+             SparsePairs pairs;
              for (const Translation& entry : result.n_best)
-               n_best.append(ToPython(entry, shown_features));
-             return nb::make_tuple(ToPython(result.best, shown_features), n_best,
+               n_best.append(ToPython(entry, shown_features, pairs));
+             return nb::make_tuple(ToPython(result.best, shown_features, pairs), n_best,
                                    Text(result.search_graph));
            });
 }

@@ -54,7 +54,7 @@ struct TableFeature {
 };
 
 struct ReorderingFeature {
-  std::shared_ptr<const TableImage> image;
+  std::shared_ptr<const StoredTable> table;
   FactorList input, output;  // No output if it is conditioned on the source alone.
   bool hierarchical, backward, forward;
   std::array<int, 4> column;  // The score of each Orientation, within one direction.

@@ -230,7 +230,7 @@ void OptionSource::Complete(std::vector<Option>& options, Arena& arena) const {
     const ReorderingFeature& feature = model_.reorderings[m];
     std::string_view source = options[0].pair.source.text();
     Entries entries =
-        feature.image->Find(WithFactors(source, feature.input, model_.delimiter, arena));
+        feature.table->Find(WithFactors(source, feature.input, model_.delimiter, arena));
     for (size_t i = 0; i < options.size(); ++i) {
       std::string_view target;
       if (!feature.output.empty()) {

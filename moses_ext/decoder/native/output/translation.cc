@@ -35,7 +35,7 @@ void AddDetails(Derivation derivation, Translation& out) {
 // A Recorder gives features a Scores that keeps their values.
 class Describer::Recorder final : SparseSink {
  public:
-  explicit Recorder(Translation& out) : out_(out), values_(out.features.size()) {}
+  explicit Recorder(Describer& owner) : owner_(owner), values_(owner.model_.size()) {}
 
   Scores& For(const Slot& slot) {
     slot_ = &slot;
@@ -44,24 +44,24 @@ class Describer::Recorder final : SparseSink {
     return scores_;
   }
 
-  // Writes the dense values of a feature into the translation.
-  void Finish(const WeightedFeature& each) {
+  // Writes the dense values of a feature into a feature vector.
+  void Finish(const WeightedFeature& each, std::vector<float>& features) const {
     for (int score = 0; score < each.traits.scores; ++score) {
       size_t place = each.slot->offset + score;
-      out_.features[place] = each.feature->Unit(score) * values_[place];
+      features[place] = each.feature->Unit(score) * values_[place];
     }
   }
 
-  Translation& out() { return out_; }
+  mutable SparseValues sparse;
 
  private:
   float Take(const char* name, size_t name_bytes, float value) const override {
-    if (slot_->shown) out_.sparse[(slot_->name + "_").append(name, name_bytes)] += value;
-    out_.score += slot_->Take(name, name_bytes, value);
+    uint32_t number = owner_.NumberOf(*slot_, {name, name_bytes});
+    sparse.push_back({number, value, slot_->Take(name, name_bytes, value)});
     return 0;
   }
 
-  Translation& out_;
+  Describer& owner_;
   std::vector<double> values_;
   const Slot* slot_ = nullptr;
   Scores scores_;
@@ -76,16 +76,60 @@ Describer::Describer(const Model& model, const Settings& settings, const Sentenc
       distortion_(model, settings, sentence),
       groups_{{model, Context::kTarget}, {model, Context::kPositions}} {}
 
-void Describer::AddOptionScores(const Option& option, Recorder& recorder) {
-  std::vector<float>& features = recorder.out().features;
+uint32_t Describer::NumberOf(const Slot& slot, std::string_view name) {
+  if (!slot.shown) return kHidden;
+  uint64_t hash = base::HashCombine(base::HashBytes(slot.name), base::HashBytes(name));
+  auto [number, added] = name_numbers_.Insert(hash, names_->size());
+  if (added) names_->push_back((slot.name + "_").append(name));
+  return number;
+}
+
+// A list has each option many times, so the values of its tables and of the features without dense
+// scores are worked out once.
+const Describer::SparseValues& Describer::SparseValuesOf(const Option& option) {
+  auto [known, added] = values_of_options_.try_emplace(&option);
+  if (!added) return known->second;
+  Recorder recorder(*this);
+  option.stored.ForEach(
+      [&](const StoredScores& part) { part.AddSparseTo(recorder.For(*part.slot)); });
+  for (const WeightedFeature& each : model_.stateless) {
+    if (each.traits.scores > 0 || !each.traits.adds_exact_scores) continue;
+    Scores unused_estimate;
+    each.feature->ScoreOption(option.pair, nullptr, recorder.For(*each.slot),
+                              each.Weigh(unused_estimate));
+  }
+  return known->second = std::move(recorder.sparse);
+}
+
+void Describer::SumSparse(const SparseValues& values, Translation& out) {
+  places_.resize(names_->size(), kHidden);
+  for (auto [name, value, weighted] : values) {
+    out.score += weighted;
+    if (name == kHidden) continue;
+    if (places_[name] == kHidden) {
+      places_[name] = out.sparse.size();
+      out.sparse.emplace_back(name, 0);
+    }
+    out.sparse[places_[name]].second += value;
+  }
+  for (auto [name, value] : out.sparse) places_[name] = kHidden;
+  std::sort(out.sparse.begin(), out.sparse.end(),
+            [&names = *names_](auto a, auto b) { return names[a.first] < names[b.first]; });
+  out.sparse_names = names_;
+}
+
+void Describer::AddOptionScores(const Option& option, Recorder& recorder,
+                                std::vector<float>& features) {
   option.stored.ForEach([&](const StoredScores& part) {
     part.ForEachDense(
         [&](size_t score, float value) { features[part.slot->offset + score] += value; });
-    if (!part.sparse.empty()) part.AddSparseTo(recorder.For(*part.slot));
   });
+  const SparseValues& known = SparseValuesOf(option);
+  recorder.sparse.insert(recorder.sparse.end(), known.begin(), known.end());
   for (const auto* group : {&model_.stateless, &model_.stateful}) {
     for (const WeightedFeature& each : *group) {
-      if (!each.traits.adds_exact_scores) continue;
+      bool is_known = group == &model_.stateless && each.traits.scores == 0;
+      if (is_known || !each.traits.adds_exact_scores) continue;
       if (group == &model_.stateful)
         scratch_.resize(WordsFor(each.feature->OptionBytes(option.pair)));
       Scores unused_estimate;
@@ -122,7 +166,7 @@ Translation Describer::Describe(const Derivation& derivation) {
   out.features.resize(model_.size());
   if (derivation.empty()) return out;
 
-  Recorder recorder(out);
+  Recorder recorder(*this);
   auto scores_of = [&](const WeightedFeature& each) -> Scores& { return recorder.For(*each.slot); };
   size_t first_words = groups_[0].state_words(), words = first_words + groups_[1].state_words();
   std::vector<StateWord> state(words), next(words);
@@ -134,7 +178,7 @@ Translation Describer::Describe(const Derivation& derivation) {
   for (const Hypothesis* step : derivation) {
     const Option& option = *step->option;
     AppendWords(option.text, out.text);
-    AddOptionScores(option, recorder);
+    AddOptionScores(option, recorder, out.features);
     AddReordering(*before, *step, gaps, out.features);
     bool completes = step == derivation.back();
     PlacedOption placed{{}, {}, completes, step->range, gaps, sentence_.words()};
@@ -145,8 +189,9 @@ Translation Describer::Describe(const Derivation& derivation) {
     gaps = Without(gaps, step->range, arena);
     before = step;
   }
-  for (const WeightedFeature& each : model_.stateless) recorder.Finish(each);
-  for (const WeightedFeature& each : model_.stateful) recorder.Finish(each);
+  for (const WeightedFeature& each : model_.stateless) recorder.Finish(each, out.features);
+  for (const WeightedFeature& each : model_.stateful) recorder.Finish(each, out.features);
+  SumSparse(recorder.sparse, out);
   merges_.AddValues(derivation, out.features);
   for (const SlotPointer& slot : model_.slots) {
     for (size_t i = 0; i < slot->weights.size(); ++i) {

@@ -1,9 +1,10 @@
 // A derivation as the user sees it. Its features are computed afresh, apart from the search.
 #pragma once
 
-#include <map>
+#include <memory>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "moses_ext/decoder/native/features/distortion.hh"
@@ -16,7 +17,10 @@ namespace decoder {
 struct Translation {
   std::string text;
   std::vector<float> features;
-  std::map<std::string, float> sparse;  // Of the features that lists show, by their full names.
+  // The sparse values of the features that lists show, in the order of their full names. Each has
+  // the number of its name, and the translations of a sentence share the names.
+  std::vector<std::pair<uint32_t, float>> sparse;
+  std::shared_ptr<const std::vector<std::string>> sparse_names;
   double score = 0;
 
   // The rest is filled only if the settings ask for details.
@@ -37,7 +41,17 @@ class Describer {
  private:
   class Recorder;
 
-  void AddOptionScores(const Option& option, Recorder& recorder);
+  struct SparseValue {
+    uint32_t name;  // kHidden if lists do not show it.
+    float value, weighted;
+  };
+  using SparseValues = std::vector<SparseValue>;
+  static constexpr uint32_t kHidden = ~uint32_t{0};
+
+  uint32_t NumberOf(const Slot& slot, std::string_view name);
+  const SparseValues& SparseValuesOf(const Option& option);
+  void SumSparse(const SparseValues& values, Translation& out);
+  void AddOptionScores(const Option& option, Recorder& recorder, std::vector<float>& features);
   void AddReordering(const Hypothesis& before, const Hypothesis& step, const Gaps& gaps,
                      std::vector<float>& features) const;
 
@@ -48,6 +62,10 @@ class Describer {
   Distortion distortion_;
   FeatureGroup groups_[2];
   std::vector<StateWord> scratch_;
+  std::shared_ptr<std::vector<std::string>> names_ = std::make_shared<std::vector<std::string>>();
+  base::FlatMap<> name_numbers_;
+  std::vector<uint32_t> places_;  // Of each name in the translation being described, or kHidden.
+  std::unordered_map<const Option*, SparseValues> values_of_options_;
 };
 
 }  // namespace decoder

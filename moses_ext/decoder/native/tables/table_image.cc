@@ -162,6 +162,13 @@ Entries TableImage::Find(std::string_view source) const {
   return entries;
 }
 
+std::vector<uint64_t> TableImage::Hashes() const {
+  std::vector<uint64_t> hashes(shape_.index_size);
+  for (size_t place = 0; place < hashes.size(); ++place) hashes[place] = IndexAt(place).first;
+  hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+  return hashes;
+}
+
 bool TableImage::HasLonger(std::string_view source) const {
   uint64_t hash = PrefixHash(source);
   size_t place = LowerBound(hash);

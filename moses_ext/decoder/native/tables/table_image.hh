@@ -36,22 +36,31 @@ struct ImageShape {
   size_t runs_bytes, index_size, checksums, scores, max_source_length;
 };
 
+// A StoredTable has all its entries at hand, and so can also hold reordering scores.
+class StoredTable : public PhraseTable {
+ public:
+  // Returns the entries in the order of the text file.
+  virtual Entries Find(std::string_view source) const = 0;
+
+  Entries Find(std::string_view source, const OtherTables&, Arena&) const final {
+    return Find(source);
+  }
+};
+
 // Each page is checked when it is first read, so opening a large image takes no time.
-class TableImage final : public PhraseTable {
+class TableImage final : public StoredTable {
  public:
   // `name` is what messages call the file. It is empty for an image that was made just now.
   TableImage(int descriptor, ImageShape shape, std::string name);
   TableImage(const TableImage&) = delete;
   ~TableImage() override;
 
-  // Returns the entries in the order of the text file.
-  Entries Find(std::string_view source) const;
-
-  Entries Find(std::string_view source, const OtherTables&, Arena&) const override {
-    return Find(source);
-  }
+  Entries Find(std::string_view source) const override;
   bool HasLonger(std::string_view source) const override;
   size_t max_source_length() const override { return shape_.max_source_length; }
+
+  // Returns each hash of the index once.
+  std::vector<uint64_t> Hashes() const;
 
   // Reads the whole image, and returns whether checksums show that no page is damaged.
   bool IsWhole() const;
