@@ -1,7 +1,8 @@
 """Alignment error rate (Och and Ney 2003) on 508 Europarl pairs, beside real fast_align's.
 
 The gold links are RWTH Aachen's (Vilar et al. 2006). Their sentences, without the links, are added
-to the training text. fast_align is measured too if MOSES_ROOT has it in bin/.
+to the training text. fast_align is measured too if MOSES_ROOT has it in bin/. The aligner of `adapt`
+starts from a table that was trained on the training text alone.
 """
 
 import argparse
@@ -11,9 +12,14 @@ import tempfile
 from pathlib import Path
 
 from moses_base.reader import read_lines
+from moses_base.threads import thread_count
 from moses_base.writer import write_lines
+from moses_ext.adaptation.aligning.agreement import align_with_glossary
+from moses_ext.adaptation.glossary import read_glossary
+from moses_ext.adaptation.mixing import Table
 from moses_ext.text.escapes import escape
 from phrase_tables.alignment.align import align
+from phrase_tables.training.train import PHRASE_TABLE, train
 
 TARGET = 0.5  # Points above fast_align's error.
 
@@ -37,6 +43,14 @@ def error_rate(lines: list[str], gold: Path) -> float:
     return 100 * (1 - (len(found & sure) + len(found & possible)) / (len(found) + len(sure)))
 
 
+def align_as_adapt(ted: Path, folder: Path) -> None:
+    sides = ted / "train.en.gz", ted / "train.de.gz"
+    train(*sides, ted / "train.align.gz", folder / "base", max_phrase_length=1)
+    threads = thread_count(None)
+    glossary = read_glossary(Table(folder / "base" / PHRASE_TABLE), threads)
+    align_with_glossary(folder / "en", folder / "de", glossary, folder / "links", threads)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -52,8 +66,11 @@ def main() -> int:
         for side in ("en", "de"):
             gold = [escape(line.lower()) for line in read_lines(data / f"gold/alignment.{side}")]
             write_lines(folder / side, [*gold, *read_lines(data / f"ted/train.{side}.gz")])
-        for aligner, program in aligners.items():
-            align(folder / "en", folder / "de", folder / "links", fast_align=program)
+        for aligner in [*aligners, "adapt"]:
+            if aligner in aligners:
+                align(folder / "en", folder / "de", folder / "links", fast_align=aligners[aligner])
+            else:
+                align_as_adapt(data / "ted", folder)
             lines = list(read_lines(folder / "links"))[: len(gold)]
             errors[aligner] = error_rate(lines, data / "gold/alignment.links")
             print(f"{aligner:<12}{errors[aligner]:.2f}%")

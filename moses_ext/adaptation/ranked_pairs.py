@@ -4,9 +4,10 @@ from dataclasses import astuple
 from itertools import islice
 from pathlib import Path
 
+from moses_base.errors import InputError
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
-from moses_ext.adaptation.draft import Draft, Pairs, Task
+from moses_ext.adaptation.draft import Draft, NotApplicable, Pairs, Task
 from moses_ext.adaptation.language_models import first_words
 from moses_ext.adaptation.tables import aligned, trained_table
 
@@ -39,9 +40,13 @@ def with_tables_by_rank(
     sizes = []
     for label, start, end, weight, length in ranks:
         own = task._replace(folder=task.folder / label)
-        table, entries = trained_table(
-            own, label, _cut(text, start, end, own.folder), weight, length
-        )
+        try:
+            pairs = _cut(text, start, end, own.folder)
+            table, entries = trained_table(own, label, pairs, weight, length)
+        except InputError:  # These few pairs are all too long, or have no links.
+            continue
         draft = draft.with_table(table)
         sizes.append(f"{end - start:,} pairs give {entries:,} phrase pairs")
+    if not sizes:
+        raise NotApplicable("The aligner finds no phrase pair in the text.")
     return draft, f"The best {', and the next '.join(sizes)}."

@@ -58,6 +58,13 @@ def _copy_pool(settings: AdaptSettings, unseen: Collection[str], folder: Path) -
     return copies
 
 
+def _check_training_text(settings: AdaptSettings) -> None:
+    """Refuse sides that do not belong together now, since only the last parts read them."""
+    sides = filter(None, (settings.train_source, settings.train_target))
+    if lengths := [(side, sum(1 for _ in read_lines(side))) for side in sides]:
+        require_equal_lengths(*lengths)
+
+
 def _lines(paths: Sequence[PathArg]) -> list[str]:
     return [line for path in paths for line in read_lines(path, "tokens") if line]
 
@@ -85,6 +92,7 @@ def first_draft(task: Task) -> Draft:
         *filter(None, (settings.in_domain, settings.in_domain_source)), mode="tokens"
     )
     tuning = _tuning_set(settings)
+    _check_training_text(settings)
     held_out = [line for side in tuning[1:] for line in side if line]
     held_out += _lines([settings.dev] if settings.dev else [])
     unseen = {*held_out, *(line for path in settings.exclude for line in read_lines(path, "words"))}

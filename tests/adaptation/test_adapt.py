@@ -94,6 +94,8 @@ def test_bad_input_is_refused_before_any_work(adapt, toy_system, tmp_path):
     assert "name another folder" in adapt(output=toy_system / "model").err
     assert "at least 10" in adapt(in_domain=write(tmp_path / "few", ["a b"] * 50)).err
     assert "has 80 lines" in adapt("--in-domain-source", toy_system / "tune.en").err
+    sides = "--train-source", toy_system / "tune.en", "--train-target", toy_system / "train.de"
+    assert "has 40 lines" in adapt(*sides).err
     assert "needs both" in adapt("--source", toy_system / "tune.en", tune=False).err
 
 
@@ -181,3 +183,12 @@ def test_sparse_weights_and_their_word_lists_move_with_the_result(cli, adapt, to
     assert any(name.startswith("WT0_") for name in ini.all_sparse_weights())
     assert all(file.exists() for file in ini.files())
     assert "monotone-at-punctuation" in ini.options
+
+
+@pytest.mark.parametrize("pairs", [[("a b", "c d")], [("a " * 101, "b " * 101)] * 9])
+def test_useless_training_text_does_not_stop_the_other_parts(adapt, tmp_path, pairs):
+    source, target = (write(tmp_path / str(n), side) for n, side in enumerate(zip(*pairs, strict=True)))
+    off = "--without", "back-translation", "class-lm", "unknown-words"
+    done = adapt("--train-source", source, "--train-target", target, *off, tune=False)
+    assert done.out, done.err
+    assert used(done) >= {"domain-lm"}

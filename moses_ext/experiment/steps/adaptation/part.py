@@ -12,7 +12,7 @@ class AdaptationPart(Step):
     """The result says what the part chose and why."""
 
     ACTION = "adaptation.part"
-    COST = Rate(cpu_seconds=0.35, memory_mb=10, disk_mb=3, parallel=True)
+    COST = Rate(cpu_seconds=0.35, memory_mb=25, disk_mb=3, parallel=True)
     OUTPUTS = (DRAFT,)
 
     settings: AdaptSettings = job_settings(always=("seed",))
