@@ -15,7 +15,7 @@ from moses_base.threads import thread_count
 from moses_base.writer import atomic_path, check_writable, write_text
 from moses_ext.adaptation.draft import INI, Choice, Draft, NotApplicable, Task
 from moses_ext.adaptation.final_tuning import Adaptation, Finished, finish
-from moses_ext.adaptation.parts import NEURAL_LM, PART_NAMES, load_part
+from moses_ext.adaptation.parts import PART_NAMES, load_part
 from moses_ext.adaptation.settings import AdaptSettings
 from moses_ext.adaptation.texts import first_draft
 from moses_ext.decoder.ini.ini import read_ini
@@ -98,18 +98,16 @@ def run_adaptation(settings: AdaptSettings) -> Adaptation:
     """
     output, threads = _check_output(settings), thread_count(settings.threads)
     preparation = read_preparation(Path(settings.ini).parent)
-    parts = settings.part_names()
-    for name in parts:
+    for name in settings.part_names():
         load_part(name).check()
     with scratch_folder() as scratch:
         task = Task(settings, scratch, threads)
         draft = first_draft(task)
         for name in PART_NAMES:
-            if name in parts:
-                draft = run_part(name, task._replace(folder=scratch / name), draft)
-            else:
-                reason = "It needs --neural-lm." if name == NEURAL_LM else "It is switched off."
+            if reason := settings.why_off(name):
                 draft = draft.noting(Choice(name, False, reason))
+            else:
+                draft = run_part(name, task._replace(folder=scratch / name), draft)
         finished = finish(task, draft)
         _write_system(finished, scratch, output)
     if preparation is not None:

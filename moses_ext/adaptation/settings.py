@@ -13,7 +13,13 @@ from moses_base.settings import (
     setting,
     threads_setting,
 )
-from moses_ext.adaptation.parts import NEURAL_LM, PART_NAMES, TABLE_MAKERS, TABLE_MIXTURE
+from moses_ext.adaptation.parts import (
+    NEURAL_LM,
+    NOT_IN_MOSES2,
+    PART_NAMES,
+    TABLE_MAKERS,
+    TABLE_MIXTURE,
+)
 from moses_ext.systems.tune_settings import INI_FLAGS
 
 if TYPE_CHECKING:
@@ -95,9 +101,16 @@ class AdaptSettings(Settings):
         if self.train_alignment is not None and self.train_source is None:
             raise InputError("--train-alignment needs --train-source and --train-target")
 
+    def why_off(self, part: str) -> str | None:
+        """Return why a part does not run, or None if it does."""
+        if part in self.without or (part in TABLE_MAKERS and TABLE_MIXTURE in self.without):
+            return "It is switched off."
+        if part == NEURAL_LM and not self.neural_lm:
+            return "It needs --neural-lm."
+        if part in NOT_IN_MOSES2 and self.backend and self.backend.name == "moses2":
+            return "Moses2 could not run it."
+        return None
+
     def part_names(self) -> list[str]:
         """Return the parts that are switched on, in the order in which they run."""
-        off = {*self.without, *(() if self.neural_lm else (NEURAL_LM,))}
-        if TABLE_MIXTURE in off:
-            off.update(TABLE_MAKERS)
-        return [name for name in PART_NAMES if name not in off]
+        return [name for name in PART_NAMES if self.why_off(name) is None]

@@ -7,6 +7,8 @@ import sacrebleu
 
 import toy
 from moses_ext.adaptation.parts import PART_NAMES
+from moses_ext.adaptation.settings import AdaptSettings
+from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.experiment.arguments import for_worker, from_stored
 from moses_ext.experiment.config.loading import load_config
@@ -73,6 +75,11 @@ def test_parts_can_be_switched_off(adapt, tmp_path):
     assert used(done) == {"texts", "domain-lm"} and json.loads(done.out)["bleu"] is None
     files = {path.name for path in (tmp_path / "out").iterdir()}
     assert files == {"moses.ini", "domain.blm", "adaptation.json"}
+
+
+def test_moses2_gets_only_the_parts_that_it_can_run():
+    usual, limited = (AdaptSettings("", "", "", backend=b) for b in (None, Backend("moses2")))
+    assert set(usual.part_names()) - set(limited.part_names()) == {"class-lm", "sparse"}
 
 
 def test_no_model_sees_a_tuning_line(adapt, toy_system, tmp_path):
@@ -187,7 +194,9 @@ def test_sparse_weights_and_their_word_lists_move_with_the_result(cli, adapt, to
 
 @pytest.mark.parametrize("pairs", [[("a b", "c d")], [("a " * 101, "b " * 101)] * 9])
 def test_useless_training_text_does_not_stop_the_other_parts(adapt, tmp_path, pairs):
-    source, target = (write(tmp_path / str(n), side) for n, side in enumerate(zip(*pairs, strict=True)))
+    source, target = (
+        write(tmp_path / str(n), side) for n, side in enumerate(zip(*pairs, strict=True))
+    )
     off = "--without", "back-translation", "class-lm", "unknown-words"
     done = adapt("--train-source", source, "--train-target", target, *off, tune=False)
     assert done.out, done.err

@@ -18,6 +18,8 @@ TABLE_MAKERS = (
     "input-words",
     "train-pairs",
 )
+# Moses2 has neither generation steps nor sparse word features.
+NOT_IN_MOSES2 = ("class-lm", "sparse")
 
 # The parts run in this order. Each may use what the earlier ones have made.
 PART_NAMES = (

@@ -82,7 +82,8 @@ class Adapt(OptionalStep):
     @classmethod
     def _plan(cls, draft: SystemDraft, files: AdaptSettings, options: ConfigOptions) -> Node:
         """Add the steps for one seed. Systems share the parts before their first difference."""
-        chosen, label = replace(files, **options), f"{draft.name}-{files.seed}"
+        chosen = replace(files, backend=draft.backend.value, **options)
+        label = f"{draft.name}-{files.seed}"
         node = draft.graph.add(f"adapt-texts-{label}", AdaptationTexts(settings=files))
         for name in chosen.part_names():
             part = load_part(name)
