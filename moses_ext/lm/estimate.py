@@ -39,16 +39,21 @@ def run_training(settings: TrainLmSettings) -> TrainedLm:
         ngrams, fallbacks = _estimate(texts, settings)
     else:
         ngrams, fallbacks = run_lmplz(settings.lmplz, texts, settings)
+    return trained_lm(ngrams, fallbacks)
+
+
+train_lm = public_function("train_lm", TrainLmSettings, run_training)
+
+
+def trained_lm(ngrams: list[int], fallbacks: list[int]) -> TrainedLm:
+    """Return the description of a new model, and warn if its discounts fell back."""
     if fallbacks:
         log.warning(
             "the text is too small or repetitive to estimate discounts for order %s; "
             "using 0.5, 1 and 1.5",
             ", ".join(map(str, fallbacks)),
         )
-    return TrainedLm(settings.order, ngrams, fallbacks)
-
-
-train_lm = public_function("train_lm", TrainLmSettings, run_training)
+    return TrainedLm(len(ngrams), ngrams, fallbacks)
 
 
 def _estimate(texts: Sequence[PathArg], settings: TrainLmSettings) -> tuple[list[int], list[int]]:

@@ -59,6 +59,21 @@ class TrainLmSettings(Settings):
 
 
 @dataclass(frozen=True)
+class ParaphrasedLmSettings(Settings):
+    """These are the files and options for a model of a text and of its paraphrases."""
+
+    text: PathArg = input_file("Tokenised text.", text=True, positional=True)
+    pairs: PathArg = input_file("Its paraphrases, with their chances.", metavar="PAIRS.tsv")
+    output: PathArg = output_file(
+        "The model to write; `-` is standard output.", metavar="MODEL.arpa"
+    )
+    _: KW_ONLY
+    weight: float = setting(0.3, "The count of a sure paraphrase's n-grams.", low=0, high=1)
+    order: int = setting(4, "The length of the longest n-grams.", low=2, high=MAX_ORDER)
+    vocab_pad: int = setting(0, "Act as if the vocabulary had this many words.", low=0)
+
+
+@dataclass(frozen=True)
 class PerplexitySettings(Settings):
     """These are the files and options for measuring one model on one text."""
 
