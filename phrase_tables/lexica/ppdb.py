@@ -1,7 +1,8 @@
 """This reads the files of the Paraphrase Database (Ganitkevitch et al. 2013).
 
 A line is `[LABEL] ||| phrase ||| paraphrase ||| name=value ... ||| links`. The features p(e|f) and
-p(f|e) are negative natural logarithms, and e is the paraphrase.
+p(f|e) are negative natural logarithms, and e is the paraphrase. Version 2.0 calls them -logp(e2|e1)
+and -logp(e1|e2).
 """
 
 import math
@@ -16,7 +17,10 @@ Probabilities = dict[tuple[str, str], tuple[float, float]]
 
 _LINE_START = re.compile(r"\s*\[[^\s|]+\]\s+\|\|\|")
 _NONTERMINAL = re.compile(r"\[\S+,\d\]")
-_COSTS = (re.compile(r"(?<!\S)p\(e\|f\)=(\S*)"), re.compile(r"(?<!\S)p\(f\|e\)=(\S*)"))
+_COSTS = (
+    re.compile(r"(?<!\S)(?:p\(e\|f\)|-logp\(e2\|e1\))=(\S*)"),
+    re.compile(r"(?<!\S)(?:p\(f\|e\)|-logp\(e1\|e2\))=(\S*)"),
+)
 _GREATEST_COST = 700  # Beyond it, the probability would round to 0.
 _OPPOSED = "Exclusion"  # The relation that version 2.0 gives to opposites.
 _ESCAPES = str.maketrans(

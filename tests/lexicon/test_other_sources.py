@@ -41,6 +41,14 @@ def test_ppdb_gives_its_plain_rules(tmp_path):
         read_lexicon(write(tmp_path / "ppdb", [PPDB[0], PPDB[1][:30]]))
 
 
+def test_ppdb_2_has_other_names_for_its_probabilities(tmp_path):
+    features = "PPDB2.0Score=4.1 -logp(e1|e2)=2 -logp(e1|e2,LHS)=7 -logp(e2|e1)=1 MVLSASim=NA"
+    line = f"[NN] ||| car ||| automobile ||| {features} ||| 0-0 ||| Equivalence"
+    lexicon = read_lexicon(write(tmp_path / "ppdb", [line]))
+    found = [*lexicon.probability, *lexicon.reverse_probability]
+    assert found == pytest.approx([math.exp(-1), math.exp(-2)])
+
+
 def test_openthesaurus_gives_its_neutral_terms(tmp_path):
     lines = ["# OpenThesaurus - German", "Auto;(der) Wagen (Kfz; Pkw);Karre (ugs.);Auto..."]
     assert entries(write(tmp_path / "sets", lines)) == {("auto", "wagen"): 1, ("wagen", "auto"): 1}
