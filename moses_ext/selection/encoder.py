@@ -62,9 +62,7 @@ class Encoder:
             reading = _read_json(Path(folder, "sentence_bert_config.json"), {})
             self._lowercase = bool(reading.get("do_lower_case"))
             pieces = min(reading.get("max_seq_length") or _MAX_PIECES, _MAX_PIECES)
-            tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
-            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(pieces)
-            self._tokenizer = tokenizer.compile()
+            self._tokenizer = _tokenizer(tokenizers, vocabulary, pieces)
             is_finished = any(each.name == _FINISHED_OUTPUT for each in self._session.get_outputs())
             self._poolings = [] if is_finished else _poolings(Path(folder))
         except InputError:
@@ -89,6 +87,18 @@ class Encoder:
         states = self._session.run(None, inputs)[0]
         pooled = [_POOLINGS[name](states, mask) for name in self._poolings]
         return unit(np.concatenate(pooled, axis=1, dtype=np.float64))
+
+
+def _tokenizer(library: Any, vocabulary: Path, pieces: int) -> Any:
+    """Return a tokenizer that cuts a line after so many pieces, and does not pad it."""
+    tokenizer = library.Tokenizer.from_file(str(vocabulary))
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding, tokenizer.truncation = None, library.Truncation(pieces)
+        return tokenizer.compile()
+    # The extra `encoder` holds the library below version 1.0, which has these calls instead.
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(pieces)
+    return tokenizer
 
 
 def _poolings(folder: Path) -> list[str]:
