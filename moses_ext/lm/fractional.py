@@ -7,6 +7,7 @@ usual model. All n-grams are held in memory.
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ def write_expected_model(
     probabilities = [(unigrams.counts - unigrams.discounts + uniform) / total]
     probabilities[0][BEGIN] = 1
     backoffs = []
-    for shorter, level in zip(levels, levels[1:], strict=False):
+    for shorter, level in pairwise(levels):
         contexts = _places(shorter.rows, level.rows[:, :-1])
         totals, spared = (
             np.bincount(contexts, values, len(shorter.rows))

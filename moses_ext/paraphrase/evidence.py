@@ -3,13 +3,14 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 import numpy as np
 
 from moses_ext.paraphrase.chance import chance
 from moses_ext.paraphrase.german.forms import FORM_NUMBER, NEIGHBOURS
 from moses_ext.paraphrase.german.grammar import Grammar, may_swap
-from moses_ext.paraphrase.german.known_synonyms import known_synonyms
+from moses_ext.paraphrase.german.known_synonyms import ANYWHERE, known_synonyms
 from moses_ext.paraphrase.german.opposites import differ_in_meaning, stem
 from moses_ext.paraphrase.german.words import NOUNS_IN_PHRASES
 from moses_ext.paraphrase.language_model import LanguageModel
@@ -46,6 +47,12 @@ def _probabilities(lexicon: Lexicon) -> tuple[Column, Column]:
 
 def _is_known(old: str, new: str) -> bool:
     return (old.lower(), new.lower()) in known_synonyms()
+
+
+@cache
+def _headwords() -> frozenset[str]:
+    """Return the words whose safe synonyms are known. Their other entries are doubtful."""
+    return frozenset(old for old, _ in known_synonyms())
 
 
 class Synonyms:
@@ -88,21 +95,27 @@ class Synonyms:
             return " ".join(w.capitalize() if w in NOUNS_IN_PHRASES else w for w in phrase.split())
 
         for pair, uses in known_synonyms().items():
-            is_noun = uses <= {"singular", "plural"}
-            source, target = (spelt(side, is_noun) for side in pair) if capitalise else pair
-            self.entries[source].setdefault(target, (_LEAST_PROBABILITY, _LEAST_PROBABILITY))
+            places = {use.place for use in uses}
+            as_noun = {place in ("singular", "plural") for place in places}
+            if ANYWHERE in places and " " not in "".join(pair):  # It may be a noun.
+                as_noun.add(True)
+            for is_noun in sorted(as_noun):
+                source, target = (spelt(side, is_noun) for side in pair) if capitalise else pair
+                self.entries[source].setdefault(target, (_LEAST_PROBABILITY, _LEAST_PROBABILITY))
 
     def evidence(self, source: str, target: str) -> Evidence:
         """Return what the lexicon and the thesaurus say of a pair."""
         forward, backward = self.entries[source][target]
         old, new = stem(source.lower()), stem(target.lower())
+        is_known = _is_known(source, target)
         is_listed = new in self._thesaurus.get(old, ())
         has_both = old in self._thesaurus and new in self._thesaurus
         return {
-            "known": _is_known(source, target),
+            "known": is_known,
             "written by hand": not self.is_learnt,
+            "passed over": self.is_learnt and not is_known and source.lower() in _headwords(),
             "in the thesaurus": is_listed,
-            "not in the thesaurus": has_both and not is_listed and not _is_known(source, target),
+            "not in the thesaurus": has_both and not is_listed and not is_known,
             "log probability": math.log(forward),
             "log reverse probability": math.log(backward),
             "log rivals": math.log(len(self.entries[source])),
@@ -148,10 +161,8 @@ def vetted_pairs(
     for pair, is_coordinated, adjacent in zip(pairs, are_coordinated, adjacency, strict=True):
         is_unseen = " " not in pair[1] and grammar.tagger[pair[1]].evidence == 0
         evidence = found[pair] | _likeness(grammar, *pair) | {"adjacent": float(adjacent)}
-        is_name = evidence.get("name", 0) > _NAME_FROM and not evidence["known"]
-        if synonyms.is_learnt and (is_unseen or is_name):
-            continue
-        if evidence["known"] or not is_coordinated:
+        is_doubtful = synonyms.is_learnt and (is_unseen or evidence.get("name", 0) > _NAME_FROM)
+        if evidence["known"] or not (is_doubtful or is_coordinated):
             vetted[pair] = evidence
     return vetted
 

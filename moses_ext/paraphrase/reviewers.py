@@ -6,14 +6,19 @@ from html import unescape
 from importlib import import_module
 from typing import Any
 
-from moses_base.errors import InputError, PathArg
+import numpy as np
+
+from moses_base.errors import InputError, PathArg, display_name
 from moses_ext.paraphrase.german.reading import Sentence
+from moses_ext.paraphrase.language_model import LanguageModel
 from moses_ext.paraphrase.settings import BestSettings
 from moses_ext.paraphrase.swaps import Swap, applied
+from phrase_tables.classes.induce import UNKNOWN_CLASS, read_classes
 from phrase_tables.rae.parses import load_spacy
 
 Reviewer = Callable[[Sentence, Sequence[Swap]], None]
 
+_GREATEST_LOSS = 4.0  # In log10.
 _AGREEING = ("Case", "Number", "Person", "Tense", "VerbForm")
 _NAMES = ("PER", "LOC", "ORG")
 _INFLECTED_KINDS = ("NOUN", "VERB", "ADJ")
@@ -47,6 +52,8 @@ def _tagger(model: str) -> Reviewer:
     def review(sentence: Sentence, swaps: Sequence[Swap]) -> None:
         original, *changed = nlp.pipe(Doc(nlp.vocab, w) for w in _wordings(sentence, swaps))
         for swap, tagged in zip(swaps, changed, strict=True):
+            if swap.evidence["separable"]:
+                continue
             old, new = original[swap.end - 1], tagged[swap.start + len(swap.words) - 1]
             keeps_gender = old.morph.get("Number") == ["Sing"] and not swap.evidence["inflected"]
             swap.evidence["tagger objects"] = objects(old, new, keeps_gender)
@@ -77,7 +84,30 @@ def _encoder(folder: PathArg) -> Reviewer:
     return review
 
 
+def _class_model(classes_path: PathArg, model_path: PathArg) -> Reviewer:
+    """Return a reviewer that scores the word classes of each wording."""
+    classes, model = read_classes(classes_path), LanguageModel(model_path)
+    if not np.isfinite(model.word_scores(sorted(set(classes.values())))).any():
+        message = f"knows no class of {display_name(classes_path)}; give the model of those classes"
+        raise InputError(message, model_path)
+
+    def review(sentence: Sentence, swaps: Sequence[Swap]) -> None:
+        wordings = [sentence.tokens, *(applied(sentence.tokens, [swap]) for swap in swaps)]
+        lines = [" ".join([classes.get(word, UNKNOWN_CLASS) for word in each]) for each in wordings]
+        original, *changed = model.sentence_scores(lines).tolist()
+        for swap, score in zip(swaps, changed, strict=True):
+            swap.evidence["class model loss"] = min(max(original - score, 0), _GREATEST_LOSS)
+
+    return review
+
+
 def load_reviewers(settings: BestSettings) -> list[Reviewer]:
     """Load the optional models that the settings name."""
-    taggers = [] if settings.tagger is None else [_tagger(settings.tagger)]
-    return taggers + ([] if settings.encoder is None else [_encoder(settings.encoder)])
+    reviewers = []
+    if settings.classes is not None and settings.class_lm is not None:
+        reviewers.append(_class_model(settings.classes, settings.class_lm))
+    if settings.tagger is not None:
+        reviewers.append(_tagger(settings.tagger))
+    if settings.encoder is not None:
+        reviewers.append(_encoder(settings.encoder))
+    return reviewers

@@ -98,7 +98,7 @@ class Rewriter:
     def _vet(self, synonyms: Synonyms, lm: LanguageModel, lines: Sequence[str] | None) -> None:
         sources = list(synonyms.entries)
         with threadpool_limits(1):
-            grammar = Grammar(lm)
+            grammar = Grammar(lm, is_strict=synonyms.is_learnt)
             if lines is not None:
                 sources = _phrases_in(lines, sources)
                 grammar.tagger.prepare(word for line in lines for word in line.split())

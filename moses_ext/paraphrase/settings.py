@@ -1,5 +1,6 @@
 """The settings of paraphrasing give its options, its config keys and its Python keywords."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -116,6 +117,16 @@ class BestSettings(Settings):
     thesaurus: PathArg | None = input_file("A thesaurus that confirms entries.", None)
     tagger: str | None = setting(None, "A spaCy model that checks the inflection.")
     encoder: PathArg | None = input_file("The folder of a multilingual sentence encoder.", None)
+    classes: PathArg | None = input_file("Word classes, for `class_lm`.", None)
+    class_lm: PathArg | None = input_file("A language model of those classes.", None)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.classes is None) != (self.class_lm is None):
+            raise InputError(
+                "give both classes and class_lm; `moses-ext train --extra-models class-lm` "
+                "writes them"
+            )
 
 
 @dataclass(frozen=True)
@@ -133,5 +144,23 @@ class SystemSettings(Settings):
         super().__post_init__()
         if PARAPHRASERS[self.method].write_system is None:
             raise InputError(f"{self.method} runs no Moses system; choose decode or best")
+        if self.output == "-":
+            raise InputError("a system has several files; name a folder with -o")
+
+
+@dataclass(frozen=True)
+class DomainTermSettings(Settings):
+    """These are the files for paraphrasing a system's translations toward a domain."""
+
+    lexica: Sequence[PathArg] = input_file(
+        "German lexica.", text=True, positional=True, metavar="LEXICON.tsv"
+    )
+    ini: PathArg = input_file("The system.", flags=("-f", "--config"), metavar="moses.ini")
+    in_domain: Sequence[PathArg] = input_file("Tokenised German text of the domain.", text=True)
+    general: Sequence[PathArg] = input_file("Other text, such as the system's own.", text=True)
+    output: PathArg = required("The folder for domain-terms.gz and moses.ini.", metavar="DIR")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if self.output == "-":
             raise InputError("a system has several files; name a folder with -o")

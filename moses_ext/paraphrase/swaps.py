@@ -1,26 +1,25 @@
 """A swap replaces one word or phrase of a sentence, and has a chance of being right."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from moses_ext.paraphrase.evidence import Evidence, Pair, Synonyms
 from moses_ext.paraphrase.german import words
-from moses_ext.paraphrase.german.forms import FORMS, Form
+from moses_ext.paraphrase.german.fixed_places import is_protected
+from moses_ext.paraphrase.german.forms import FORMS, Form, shares
 from moses_ext.paraphrase.german.grammar import Grammar
 from moses_ext.paraphrase.german.noun_phrases import GENDERS
 from moses_ext.paraphrase.german.opposites import stem
 from moses_ext.paraphrase.german.reading import Sentence
-from moses_ext.paraphrase.language_model import LanguageModel
+from moses_ext.paraphrase.language_model import Floats, LanguageModel
 from moses_ext.paraphrase.raw_text import starts_sentence
+from moses_ext.paraphrase.senses import Senses
 
 _LEAST_AGREEMENT = 0.5
 _GREATEST_LM_CHANGE = 4.0  # In log10.
 _IDIOM_FROM = 2.5  # In log10: two words stand together 300 times as often as chance has it.
 _REACH = 5  # No model that KenLM loads here looks further back.
-_FIXED_PHRASES = words.IDIOMS | words.ADVERBIALS
-_TITLES = frozenset(["herr", "herrn", "frau", "dr.", "prof.", "mr.", "mrs."])
-_OPENING_MARKS = frozenset(["{", "%", "$", "&lt;", "&#91;", "@", "#", "_", "/", "\\", "=", "@-@"])
-_CLOSING_MARKS = frozenset(["}", "&gt;", "&#93;", "@", "_", "/", "\\", "=", "@-@"])
 
 
 class Proposal(NamedTuple):
@@ -50,18 +49,9 @@ def applied(tokens: Sequence[str], swaps: Iterable[Swap]) -> list[str]:
     return changed
 
 
-def _is_protected(sentence: Sentence, start: int, end: int) -> bool:
-    """Return whether the tokens belong to a placeholder, a tag, a name or an idiom."""
-    before = sentence.at(start - 1)
-    if before in _OPENING_MARKS or before in _TITLES or sentence.at(end) in _CLOSING_MARKS:
-        return True
-    wider_spans = (start - 1, end), (start, end + 1), (start - 2, end), (start, end + 2)
-    for first, last in wider_spans:
-        if " ".join(map(sentence.at, range(first, last))) in _FIXED_PHRASES:
-            return True
-    if sentence.written is None:
-        return False
-    return any(letter.isupper() for letter in sentence.written[start][1:])
+def _loss(old: float, new: float) -> float:
+    """Return how much less likely the new word is than the old one, in log10 and within limits."""
+    return min(math.log10(old / new), _GREATEST_LM_CHANGE) if old > new > 0 else 0
 
 
 class SwapFinder:
@@ -73,36 +63,53 @@ class SwapFinder:
     def swaps(self, sentence: Sentence, proposals: Sequence[Proposal]) -> list[Swap]:
         """Return the proposals that grammar allows, each with all its evidence."""
         places = {(start, end) for start, end, _, _ in proposals}
-        readings = {
-            place: self._grammar.reader.reading(sentence, *place)
+        contexts = {
+            place: self._grammar.reader.context(sentence, *place)
             for place in places
-            if not _is_protected(sentence, *place)
+            if not is_protected(sentence, *place)
         }
         stems = [stem(token) for token in sentence.lower]
+        senses = Senses(self._synonyms, self._lm, sentence.tokens)
         swaps = []
         for proposal in proposals:
-            start, end, (_, new), evidence = proposal
+            start, end, (_, new), _ = proposal
             is_there_already = stem(new.lower()) in stems and not words.is_function_word(new)
-            if (start, end) not in readings or is_there_already:
+            if (start, end) not in contexts or is_there_already:
                 continue
-            form = FORMS[int(readings[start, end].argmax())]
-            fit = self._grammar.fit(sentence, start, end, new, readings[start, end])
-            if fit.agreement < _LEAST_AGREEMENT or self._is_name(sentence, proposal, form):
-                continue
-            evidence = evidence | self._of_the_place(sentence, proposal, form)
-            evidence["disagreement"] = 1 - fit.agreement
-            evidence["inflected"] = bool(fit.leading)
-            evidence["repeated"] = stems.count(stems[start]) > 1
-            new_words = [*fit.leading, *new.split(" ")]
-            swaps.append(Swap(fit.start, end, new_words, self._nouns(new, form), evidence))
+            if swap := self._swap(sentence, proposal, contexts[start, end]):
+                swap.evidence.update(senses.evidence(start, end, new))
+                swap.evidence["repeated"] = stems.count(stems[start]) > 1
+                swaps.append(swap)
         self._add_fluency(sentence, swaps)
         return swaps
 
-    def _nouns(self, new: str, form: Form) -> frozenset[str]:
+    def _swap(self, sentence: Sentence, proposal: Proposal, context: Floats) -> Swap | None:
+        """Return the swap for a proposal, unless grammar forbids it."""
+        start, end, (old, new), evidence = proposal
+        of_old, of_new = (self._grammar.reader.forms(each) * context for each in (old, new))
+        form = FORMS[int(of_old.argmax())]
+        fit = self._grammar.fit(sentence, start, end, new, shares(of_old))
+        if fit.agreement < _LEAST_AGREEMENT or self._is_name(sentence, proposal, form):
+            return None
+        evidence = evidence | self._of_the_place(sentence, proposal, form)
+        if not (fit.leading or fit.end or " " in old + new):
+            evidence["tag model loss"] = _loss(of_old.sum(), of_new.sum())
+        evidence["disagreement"] = 1 - fit.agreement
+        evidence["inflected"] = bool(fit.leading)
+        evidence["separable"] = fit.end is not None
+        new_words = [*fit.leading, *new.split(" "), *fit.trailing]
+        nouns = self._nouns(new, form, bool(evidence["known"]))
+        return Swap(fit.start, fit.end or end, new_words, nouns, evidence)
+
+    def _nouns(self, new: str, form: Form, is_known: bool) -> frozenset[str]:
         if " " not in new:
             return frozenset([new] if form.kind == "noun" else [])
         is_a = self._grammar.reader.is_a
-        return frozenset(w for w in new.split() if w in words.NOUNS_IN_PHRASES or is_a(w, "noun"))
+        return frozenset(
+            word
+            for word in new.split()
+            if word in words.NOUNS_IN_PHRASES or (not is_known and is_a(word, "noun"))
+        )
 
     def _is_name(self, sentence: Sentence, proposal: Proposal, form: Form) -> bool:
         """Return whether capitals show that the word is a name, or a part of one."""
@@ -123,9 +130,11 @@ class SwapFinder:
             form.kind: 1,
             "entry for the context": any(f" {context} " in line for context in contexts),
         }
+        is_guess = self._synonyms.is_learnt and not proposal.evidence["known"]
         if form.kind == "noun":
             has_article = before in words.DETERMINERS or before in words.CONTRACTIONS
             is_led = has_article or reader.is_adjective(before)
+            found["noun from the lexicon"] = is_guess
             found["bare noun"] = form.name in GENDERS and not is_led
             found["beside a name"] = not is_led and reader.may_be_noun(sentence, start - 1)
         if form.kind in ("finite", "infinitive", "participle"):

@@ -44,7 +44,9 @@ LINES = st.lists(st.sampled_from("abcd"), min_size=1, max_size=6).map(" ".join)
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
-@given(st.lists(st.tuples(LINES, st.floats(0, 1), LINES), min_size=1, max_size=9), st.integers(2, 6))
+@given(
+    st.lists(st.tuples(LINES, st.floats(0, 1), LINES), min_size=1, max_size=9), st.integers(2, 6)
+)
 def test_every_context_sums_to_one(tmp_path_factory, rows, order):
     folder = tmp_path_factory.getbasetemp()
     text = write(folder / "text", [*(line for line, _, _ in rows), ""])

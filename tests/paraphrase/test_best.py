@@ -1,25 +1,32 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from moses_base.errors import InputError
 from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.translator import Translator
+from moses_ext.lm.estimate import train_lm
+from moses_ext.paraphrase.chance import log_odds
+from moses_ext.paraphrase.evidence import Synonyms
 from moses_ext.paraphrase.german.forms import FORMS, FormTagger
 from moses_ext.paraphrase.german.known_synonyms import known_synonyms
 from moses_ext.paraphrase.german.noun_phrases import noun_phrase
 from moses_ext.paraphrase.german.opposites import differ_in_meaning
-from moses_ext.paraphrase.german.words import states_a_fact
+from moses_ext.paraphrase.german.words import is_number, states_a_fact
 from moses_ext.paraphrase.language_model import LanguageModel
 from moses_ext.paraphrase.paraphrase import paraphrase
 from moses_ext.paraphrase.raw_text import WrittenLine, looks_raw
 from moses_ext.paraphrase.rewriter import Rewriter
+from moses_ext.paraphrase.senses import Senses
 from moses_ext.paraphrase.settings import BestSettings
 from moses_ext.paraphrase.task import Paraphrase
 from phrase_tables.lexica.lexicon import read_lexicon
 from support import read, write
 
+NEGATION = r"nichts?|nie(mals|mand.*)?|nirgends|weder|ohne|kein.*"
 GOOD = [
     ("auto", "fahrzeug"),
     ("auto", "wagen"),
@@ -215,9 +222,83 @@ def test_the_known_synonyms_are_inflected_alike():
     known = known_synonyms()
     for pair in ["benötigte brauchte", "verhaftet festgenommen", "raschem schnellem"]:
         assert tuple(pair.split()) in known
-    assert known["resultaten", "ergebnissen"] == {"plural"}
-    assert ("da", "obwohl") not in known and ("wenn", "falls") not in known
-    assert all((old + new).replace(" ", "").isalpha() for old, new in known)
+    assert {use.place for use in known["resultaten", "ergebnissen"]} == {"plural"}
+    assert ("festzulegen", "zu bestimmen") in known and ("erziele", "erreiche") in known
+    assert ("da", "obwohl") not in known
+    assert all(re.fullmatch(r"[a-zäöüß. ]+", old + new) for old, new in known)
+
+
+def test_no_known_synonym_changes_a_negation_or_a_number():
+    def facts(phrase):
+        found = (w for w in phrase.split() if is_number(w) or re.fullmatch(NEGATION, w))
+        return sorted(word for word in found if not word.startswith(("erst", "ein")))
+
+    assert [pair for pair in known_synonyms() if facts(pair[0]) != facts(pair[1])] == []
+
+
+@pytest.fixture(scope="module")
+def with_known(german_lm, tmp_path_factory):
+    rows = ["source\ttarget\tjoint", "haus\tbuch\t0.001"]
+    lexicon = read_lexicon(write(tmp_path_factory.mktemp("learnt") / "lexicon", rows))
+    with Rewriter(lexicon, german_lm) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize(
+    ("line", "wording", "is_offered"),
+    [
+        ("Er legt den Plan fest.", "Er bestimmt den Plan.", True),
+        ("Er legt den Plan hin.", "Er bestimmt den Plan hin.", False),
+        ("Er legt es hin und hält es fest.", "Er bestimmt es hin und hält es.", False),
+        ("Er gibt die Datei ein.", "Er trägt die Datei ein.", True),
+        ("Er gibt das Mittel ein.", "Er trägt das Mittel ein.", False),
+        ("Es ist hier, um es festzulegen.", "Es ist hier, um es zu bestimmen.", True),
+        ("Wenn die Dosis hoch ist.", "Falls die Dosis hoch ist.", True),
+        ("Wenn der Tag kommt.", "Falls der Tag kommt.", False),
+        ("Er ist mit ein paar Freunden hier.", "Er ist mit einigen Freunden hier.", True),
+        ("Er ist mit ein paar Freunden hier.", "Er ist mit einige Freunden hier.", False),
+        ("Das gilt wie folgt.", "Das gilt folgendermaßen.", True),
+        ("Nimm es zweimal täglich.", "Nimm es zweimal pro Tag.", True),
+        ("Das Kennwort ist neu.", "Das Passwort ist neu.", True),
+        ("Klicken Sie auf Kennwort.", "Klicken Sie auf Passwort.", False),
+        ("Es heißt „das Kennwort“.", "Es heißt „das Passwort“.", False),
+    ],
+)
+def test_the_sentence_decides_on_a_known_synonym(with_known, line, wording, is_offered):
+    assert (wording in wordings(with_known, line)) == is_offered
+
+
+def test_the_pivots_of_a_longer_phrase_choose_the_sense(german_lm, tmp_path):
+    rows = ["stuhl\tsessel", "stuhl\ttisch", "alte stuhl\tsessel", "neue stuhl\ttisch"]
+    synonyms = Synonyms(read_lexicon(write(tmp_path / "l", ["source\ttarget", *rows])), None, False)
+
+    def preferred(line):
+        senses = Senses(synonyms, LanguageModel(german_lm), line.split())
+        return max(["sessel", "tisch"], key=lambda new: log_odds(senses.evidence(2, 3, new)))
+
+    assert [preferred("der alte stuhl ist"), preferred("der neue stuhl ist")] == ["sessel", "tisch"]
+
+
+def test_a_class_model_lowers_a_swap_to_an_unlikely_class(lexicon, german_lm, rewriter, tmp_path):
+    classes = write(
+        tmp_path / "classes", ["der\tA", "stuhl\tN", "sessel\tX", "auto\tN", "fahrzeug\tN"]
+    )
+    train_lm(
+        write(tmp_path / "text", ["A N UNK UNK UNK", "X"]), tmp_path / "lm", order=2, threads=1
+    )
+    own = BestSettings(classes=classes, class_lm=tmp_path / "lm")
+    with Rewriter(read_lexicon(lexicon), german_lm, own) as checked:
+        lowered, kept = (
+            [each.paraphrase(line)[0].score for each in (checked, rewriter)]
+            for line in ("der stuhl ist neu .", "das auto ist groß .")
+        )
+    assert lowered[0] < lowered[1] and kept[0] == kept[1]
+    with pytest.raises(InputError, match="give both"):
+        BestSettings(classes=classes)
+    with pytest.raises(InputError, match="knows no class"):
+        Rewriter(
+            read_lexicon(lexicon), german_lm, BestSettings(classes=classes, class_lm=german_lm)
+        )
 
 
 @pytest.mark.parametrize(

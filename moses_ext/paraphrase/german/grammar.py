@@ -9,7 +9,7 @@ import numpy as np
 
 from moses_ext.paraphrase.german import words
 from moses_ext.paraphrase.german.forms import FORM_NUMBER, FORMS, FormTagger
-from moses_ext.paraphrase.german.known_synonyms import known_synonyms
+from moses_ext.paraphrase.german.known_synonyms import Use, known_synonyms
 from moses_ext.paraphrase.german.noun_phrases import (
     ADJECTIVE_ENDING,
     DATIVE,
@@ -18,6 +18,7 @@ from moses_ext.paraphrase.german.noun_phrases import (
     NounPhrase,
     noun_phrase,
 )
+from moses_ext.paraphrase.german.particles import may_have_particle, place_of_particle
 from moses_ext.paraphrase.german.places import stands_as
 from moses_ext.paraphrase.german.reading import (
     ATTRIBUTIVE,
@@ -40,8 +41,7 @@ _FORMS_OF_USE = {
 }
 _PLURALS = [FORM_NUMBER["plural"], FORM_NUMBER["dative plural"]]
 
-_PLURALS = [FORM_NUMBER["plural"], FORM_NUMBER["dative plural"]]
-
+_VERBS = mask_of("finite", "infinitive")
 _COMPLEMENT_STARTS = frozenset(["des", "von", "eines", "einer", "dieses"])
 _PARTITIVES = re.compile("(ein|kein|jed)e[mnrs]?")
 _PAST = re.compile(".*([^t]|te|hielt|trat|bat|bot|riet|litt|schnitt|stritt|galt|tat)")
@@ -56,13 +56,19 @@ class Fit(NamedTuple):
     agreement: float  # The chance that it has the form that the place asks for.
     start: int  # The first token to replace, which may be the noun's determiner.
     leading: Sequence[str] = ()  # The inflected words before the new one.
+    # A separable verb also replaces the tokens up to its particle, and gives these words for them.
+    end: int | None = None
+    trailing: Sequence[str] = ()
 
 
 class Grammar:
-    """The grammar joins the rules with what a language model shows of each word."""
+    """The grammar joins the rules with what a language model shows of each word.
 
-    def __init__(self, lm: LanguageModel) -> None:
-        self._lm = lm
+    With `is_strict`, a known synonym fits only where the conditions of its line hold.
+    """
+
+    def __init__(self, lm: LanguageModel, is_strict: bool = True) -> None:
+        self._lm, self._is_strict = lm, is_strict
         self.tagger = FormTagger(lm)
         self.reader = Reader(self.tagger)
         # These are asked only about entries of the lexicon, so the caches stay small.
@@ -99,8 +105,16 @@ class Grammar:
         """Return how the new phrase fits in the place of some tokens, whose reading is given."""
         old = " ".join(sentence.tokens[start:end])
         form = FORMS[int(reading.argmax())]
-        uses = known_synonyms().get((old.lower(), new.lower()), set())
-        if any(stands_as(use, self.reader, sentence, start, end) for use in uses):
+        listed = known_synonyms().get((old.lower(), new.lower()), [])
+        place = self.reader, sentence, start, end
+        holding = [use for use in listed if all(each.holds(*place) for each in use.conditions)]
+        may_be_verb = reading @ _VERBS > UNLIKELY or old.lower() in words.AUXILIARIES
+        if may_be_verb and (split := self._fit_split(sentence, start, holding)):
+            return split
+        uses = {use.place for use in holding if use.particles is None}
+        if listed and not uses and self._is_strict:
+            return Fit(0, start)
+        if any(stands_as(use, *place) for use in uses):
             return Fit(1, start)
         if uses:
             agreement = float(
@@ -123,6 +137,15 @@ class Grammar:
         if form.kind in ("finite", "infinitive"):
             return Fit(agreement * self._verb_fits(sentence, start, new, form.kind), start)
         return Fit(agreement * (form.kind != "name"), start)
+
+    def _fit_split(self, sentence: Sentence, verb: int, uses: Sequence[Use]) -> Fit | None:
+        """Return the fit of a separable verb, whose particle is replaced or dropped too."""
+        if sentence.at(verb - 1) in words.ARTICLES - {"das"} | {"zu"}:
+            return None
+        for old, new in (use.particles for use in uses if use.particles):
+            if at := place_of_particle(self.reader, sentence, verb, old):
+                return Fit(1, verb, (), at + 1, [*sentence.tokens[verb + 1 : at], *new.split()])
+        return None
 
     def _fit_noun(self, sentence: Sentence, at: int, new: str, form: str, agreement: float) -> Fit:
         old = sentence.tokens[at]
@@ -147,6 +170,10 @@ class Grammar:
     def _plural_fits(self, sentence: Sentence, phrase: NounPhrase, old: str, new: str) -> bool:
         if _PARTITIVES.fullmatch(phrase.preposition):  # In `einer der gründe`, the gender shows.
             return False
+        may_be_singular = any(self._share(old, gender) > 2 * UNLIKELY for gender in GENDERS)
+        shows_number = phrase.determiner or phrase.preposition in words.PREPOSITIONS
+        if may_be_singular and not shows_number and any(w[-1] == "n" for w in phrase.adjectives):
+            return False  # Its article may stand further off: `einem ihn enthaltenden mittel`.
         cases = phrase.cases("plural")
         if not new.endswith(("n", "s")):
             return DATIVE not in cases or not old.endswith(("n", "s"))
@@ -178,7 +205,7 @@ class Grammar:
         if kind == "infinitive" and ends_clause:
             return True
         is_final = ends_clause and self._is_separable(sentence.tokens[at])
-        return not (_has_particle(sentence, at) or (self._is_separable(new) and not is_final))
+        return not (may_have_particle(sentence, at) or (self._is_separable(new) and not is_final))
 
     def _starts_with_particle(self, verb: str) -> bool:
         found = _SEPARABLE.fullmatch(verb)
@@ -197,18 +224,6 @@ def _have_same_inflection(old: str, new: str) -> bool:
         bool(degree.fullmatch(old)) == bool(degree.fullmatch(new))
         for degree in (_SUPERLATIVE, _COMPARATIVE)
     )
-
-
-def _has_particle(sentence: Sentence, verb: int) -> bool:
-    """Return whether the verb's clause ends in a particle, which is then a part of the verb."""
-    for at in range(verb + 1, len(sentence.lower)):
-        word, after = sentence.at(at), sentence.at(at + 1)
-        if word in words.PARTICLES and after in words.CLAUSE_ENDS:
-            return True
-        may_go_on = word == "," and after in words.ARTICLES  # After a relative clause.
-        if word in ",.;:!?" and not may_go_on:
-            break
-    return False
 
 
 def _may_be_referred_to(sentence: Sentence, phrase: NounPhrase, noun: int) -> bool:

@@ -18,11 +18,10 @@ def stands_as(place: str, reader: Reader, sentence: Sentence, start: int, end: i
     """Return whether some tokens stand in the place of that name."""
     word, before, after = sentence.at(start), sentence.at(start - 1), sentence.at(end)
     is_inside, goes_on = before[0].isalnum(), after[0].isalnum()
-
-    def is_finite(token: str) -> bool:
-        return token in words.AUXILIARIES or reader.is_a(token, "finite")
-
+    is_finite = reader.is_finite
     match place:
+        case "anywhere":
+            return True
         case "before a word":
             return goes_on and after not in ("derer", "dessen", "deren")
         case "start of a clause":

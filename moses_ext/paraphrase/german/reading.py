@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from moses_ext.paraphrase.german import words
-from moses_ext.paraphrase.german.forms import FORM_NUMBER, FORMS, NEIGHBOURS, FormTagger, shares
+from moses_ext.paraphrase.german.forms import FORM_NUMBER, FORMS, NEIGHBOURS, FormTagger
 from moses_ext.paraphrase.german.noun_phrases import ADJECTIVE_ENDING, GENDERS, noun_phrase
 from moses_ext.paraphrase.language_model import Floats
 
@@ -66,6 +67,10 @@ class Reader:
         """Return whether the word clearly has one of these parts of speech."""
         return word.isalpha() and bool(self.forms(word) @ mask_of(*kinds) > CLEAR_SHARE)
 
+    def is_finite(self, word: str) -> bool:
+        """Return whether the word is a finite verb."""
+        return word in words.AUXILIARIES or self.is_a(word, "finite")
+
     def is_adjective(self, word: str) -> bool:
         """Return whether the word is an adjective with an ending."""
         return ADJECTIVE_ENDING.search(word) is not None and self.is_a(word, "attributive")
@@ -80,10 +85,13 @@ class Reader:
         profile = self._tagger[sentence.tokens[at]]
         return profile.evidence == 0 or bool(profile.forms @ _NOMINAL > CLEAR_SHARE)
 
-    def reading(self, sentence: Sentence, start: int, end: int) -> Floats:
-        """Return the chance of each form for some tokens of a sentence."""
+    def context(self, sentence: Sentence, start: int, end: int) -> Floats:
+        """Return how likely each form makes the neighbours of some tokens, up to a constant.
+
+        Weighted by a word's `forms`, this is the tag model's score for that word in this place.
+        """
         before, after = sentence.at(start - 1), sentence.at(end)
-        chances = self.forms(" ".join(sentence.tokens[start:end])).copy()
+        chances = np.ones(len(FORMS))
         column, typical = self._tagger.column, self._tagger.typical
         if start > 0 and before in column:
             chances *= typical[:, column[before]]
@@ -98,7 +106,7 @@ class Reader:
         if sentence.written is not None and before[0].isalnum():
             has_capital = sentence.written[start][0].isupper()
             chances *= np.where(has_capital == _NOMINAL, 1, UNLIKELY**2)
-        return shares(chances * _verb_places(sentence, start) * self._noun_places(sentence, start))
+        return chances * _verb_places(sentence, start) * self._noun_places(sentence, start)
 
     def _noun_places(self, sentence: Sentence, at: int) -> Floats:
         """Return a factor for each form, which is low for a gender that the determiner denies."""
@@ -120,6 +128,19 @@ def _verb_places(sentence: Sentence, at: int) -> Floats:
     if after in words.AUXILIARIES or (follows_auxiliary and after in words.CLAUSE_ENDS):
         return np.where(_FINITE, UNLIKELY, 1)
     if follows_auxiliary or sentence.at(at - 1) == "zu":
-        return np.ones(len(FORMS))
+        may_start_a_clause = not words.COORDINATORS.isdisjoint(sentence.lower[max(at - 2, 0) : at])
+        return np.where(_FINITE, 1 if may_start_a_clause else UNLIKELY, 1)
+    is_subordinate = _is_subordinate(sentence, at)
+    rest = list(takewhile(lambda token: token not in words.CLAUSE_ENDS, sentence.lower[at + 1 :]))
+    if is_subordinate and rest and rest[-1] in words.AUXILIARIES:
+        return np.where(_FINITE, UNLIKELY, 1)
+    if after in words.CLAUSE_ENDS - words.COORDINATORS and is_subordinate:
+        return np.where(_NON_FINITE, UNLIKELY, 1)
     has_own_subject = after not in words.CLAUSE_ENDS or sentence.at(at - 1) in words.SUBJECTS
     return np.where(_NON_FINITE, UNLIKELY if has_own_subject else 1, 1)
+
+
+def _is_subordinate(sentence: Sentence, at: int) -> bool:
+    """Return whether the clause starts with a conjunction that sends its finite verb to the end."""
+    opening = sentence.clause_before(at)[:1]
+    return not (words.SUBORDINATORS - {"als", "wie"}).isdisjoint(opening)

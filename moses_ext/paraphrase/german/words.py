@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
+    """Return the words of a text. An underscore joins those of a phrase."""
     return frozenset(word.replace("_", " ") for word in words.split())
 
 
@@ -13,16 +14,16 @@ def _declined(stems: str) -> frozenset[str]:
     return frozenset(stem + ending for stem in stems.split() for ending in endings)
 
 
-CLAUSE_ENDS = _set(", . ; : ! ? und oder - – ( ) &quot; “ ” « »")
-ARTICLES = _set("der die das den dem des")
+CLAUSE_ENDS = word_set(", . ; : ! ? und oder - – ( ) &quot; “ ” « »")
+ARTICLES = word_set("der die das den dem des")
 # After these, an adjective has the mixed declension.
 EIN_WORDS = "ein kein mein dein sein ihr unser"
 DETERMINERS = ARTICLES | _declined(f"{EIN_WORDS} eur dies jen jed welch manch solch all beid")
 
-DATIVE_PREPOSITIONS = _set("aus außer bei mit nach seit von zu gegenüber gemäß entgegen samt")
-ACCUSATIVE_PREPOSITIONS = _set("durch für gegen ohne um wider")
-TWO_WAY_PREPOSITIONS = _set("an auf hinter in neben über unter vor zwischen")
-GENITIVE_PREPOSITIONS = _set("""
+DATIVE_PREPOSITIONS = word_set("aus außer bei mit nach seit von zu gegenüber gemäß entgegen samt")
+ACCUSATIVE_PREPOSITIONS = word_set("durch für gegen ohne um wider")
+TWO_WAY_PREPOSITIONS = word_set("an auf hinter in neben über unter vor zwischen")
+GENITIVE_PREPOSITIONS = word_set("""
     aufgrund wegen trotz während statt anstatt anstelle innerhalb außerhalb angesichts infolge
     hinsichtlich bezüglich mittels mithilfe anhand einschließlich jenseits seitens zugunsten""")
 CONTRACTIONS = {
@@ -40,35 +41,37 @@ PREPOSITIONS = (
     | TWO_WAY_PREPOSITIONS
     | GENITIVE_PREPOSITIONS
     | frozenset(CONTRACTIONS)
-    | _set("ab bis laut dank pro per je via binnen entlang zufolge ans aufs fürs ums")
+    | word_set("ab bis laut dank pro per je via binnen entlang zufolge ans aufs fürs ums")
 )
 
-COORDINATORS = _set("und oder aber doch denn sondern sowie")
-SUBORDINATORS = _set("""
+COORDINATORS = word_set("und oder aber doch denn sondern sowie")
+SUBORDINATORS = word_set("""
     dass daß ob wenn weil da als wie obwohl obgleich falls sofern bevor ehe nachdem sobald solange
     indem damit sodass seitdem wohingegen wobei soweit zumal wo wer was wann warum wieso weshalb""")
 # A pronoun of these may refer back to a noun, and then shows its gender.
-BACK_REFERENCES = _set("er sie es ihn ihm dessen deren dieser jener") | _declined("sein ihr welch")
-SUBJECTS = _set("ich du er sie es wir ihr man")
-_PRONOUNS = SUBJECTS | _set("""
+BACK_REFERENCES = word_set("er sie es ihn ihm dessen deren dieser jener") | _declined(
+    "sein ihr welch"
+)
+SUBJECTS = word_set("ich du er sie es wir ihr man")
+_PRONOUNS = SUBJECTS | word_set("""
     mich mir dich dir sich uns euch ihnen wen wem denen jemand jemanden jemandem
     etwas selbst selber einander""")
-AUXILIARIES = _set("""
+AUXILIARIES = word_set("""
     bin bist ist sind seid war warst waren wäre wären sei seien gewesen sein habe hast hat haben
     habt hatte hatten hätte hätten gehabt werde wirst wird werden werdet wurde wurden würde würden
     worden kann kannst können könnt könne konnte konnten könnte könnten muss muß musst müssen müsse
     musste mussten müsste müssten soll sollst sollen solle sollte sollten will willst wollen wolle
     wollte wollten darf darfst dürfen dürfe durfte durften dürfte dürften mag mögen möchte möchten
     lassen lässt ließ ließen gibt gab gebe geben geht ging""")
-PARTICLES = _set("""
+PARTICLES = word_set("""
     ab an auf aus bei ein fest fort her hin los mit nach statt teil um vor weg weiter zu zurück
     zusammen durch dar heraus hervor hinzu vorbei bekannt nieder wahr voran voraus entgegen über
     hinaus herum bereit frei nahe""")
-_OTHER_SMALL_WORDS = _declined("viel wenig einig ander mehrer meist letzt nächst") | _set("""
+_OTHER_SMALL_WORDS = _declined("viel wenig einig ander mehrer meist letzt nächst") | word_set("""
     so auch noch mehr ja nein mal hier dort dann nun zwar desto umso sowohl entweder also eben wohl
     mehrere weniger ganz gar sehr erst immer gleich recht schon nur wieder heute""")
 # These may be swapped like any other adverb, though they are never a noun or a verb.
-PLAIN_ADVERBS = _set("schon nur wieder nun")
+PLAIN_ADVERBS = word_set("schon nur wieder nun")
 _PRONOMINAL_ADVERB = re.compile(
     "(dar?|wor?|hier)(an|auf|aus|bei|durch|für|gegen|in|mit|nach|über|um|unter|von|vor|zu)"
 )
@@ -85,7 +88,7 @@ _FUNCTION_WORDS = (
 ) - PLAIN_ADVERBS
 
 # These phrases stand wherever one adverb can.
-ADVERBIALS = _set("""
+ADVERBIALS = word_set("""
     zum_beispiel darüber_hinaus vor_allem im_moment im_augenblick zur_zeit in_der_tat auf_jeden_fall
     im_allgemeinen in_der_regel im_grunde im_wesentlichen zum_teil zum_glück vor_kurzem nach_wie_vor
     immer_noch noch_immer noch_einmal immer_wieder des_weiteren aus_diesem_grund in_zukunft
@@ -94,13 +97,18 @@ ADVERBIALS = _set("""
     zu_beginn am_anfang im_prinzip im_voraus seit_kurzem auf_einmal""")
 
 # These have a capital in the phrases above and in those of synonyms.txt.
-NOUNS_IN_PHRASES = _set("""
+NOUNS_IN_PHRASES = word_set("""
     beispiel moment augenblick zeit tat fall allgemeinen regel grunde grund wesentlichen teil glück
     weiteren zukunft wirklichkeit linie übrigen zwischenzeit mal kürze endes beginn anfang prinzip
-    voraus verlauf laufe tages weise""")
+    voraus verlauf laufe tages weise vergleich hinblick blick bezug unterschied rahmen zuge
+    verbindung angaben nähe umfang art form zahl worten seite schluss welt zeitpunkt jahr woche tag
+    monat bedarf lage stelle bedeutung namen dank anpassung dosis voreinstellung hand versehen
+    umständen durchschnitt schnitt hilfe gegensatz kombination zusammenhang ausnahme falle höhe
+    vielzahl ende hause vorsicht verfügung leben berichten medienberichten abend nachmittag
+    großteil ort anzahl anwendung fällen aussage notfall""")
 
 # No word of these idioms is ever replaced.
-IDIOMS = _set("""
+IDIOMS = word_set("""
     nicht_nur nur_noch immer_wieder hin_und_wieder wieder_einmal mal_wieder wieder_mal schon_mal
     schon_immer immer_schon schon_gar schon_wieder bis_jetzt ab_jetzt so_sehr zu_sehr wie_sehr
     sehr_wohl sehr_viel auch_wenn wenn_auch auch_immer auch_nur auch_noch auch_nicht auch_schon

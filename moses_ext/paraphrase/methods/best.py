@@ -41,6 +41,7 @@ def _write_system(task: ParaphraseTask, folder: PathArg) -> Path:
 METHOD = Paraphraser(
     _paraphrase,
     BestSettings,
+    revision=1,
     reads=("lm", "n_best"),
     uses_seed=False,
     languages=("de",),

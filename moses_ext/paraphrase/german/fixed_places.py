@@ -1,0 +1,63 @@
+"""Some words must stay whatever the lexicon says, because of where they stand."""
+
+from moses_ext.paraphrase.german import words
+from moses_ext.paraphrase.german.reading import Sentence
+
+_FIXED_PHRASES = words.IDIOMS | words.ADVERBIALS
+_TITLES = frozenset(["herr", "herrn", "frau", "dr.", "prof.", "mr.", "mrs."])
+_OPENING_MARKS = frozenset(["{", "%", "$", "&lt;", "&#91;", "@", "#", "_", "/", "\\", "=", "@-@"])
+_CLOSING_MARKS = frozenset(["}", "&gt;", "&#93;", "@", "_", "/", "\\", "=", "@-@"])
+_QUOTES = frozenset(["&quot;", "&apos;", "„", "“", "”", "«", "»", "‚", "‘"])
+_LONGEST_QUOTED_NAME = 3
+_MENU_MARKS = frozenset(["-", "▸", "→", "&gt;"])
+# A label of a program's interface follows these, and often `auf` too.
+_CONTROLS = words.word_set("""
+    option befehl symbol schaltfläche dialog dialogfeld menü register registerkarte funktion feld
+    markierfeld kontrollkästchen symbolleiste eigenschaft methode""")
+_LONGEST_LABEL = 2
+
+
+def is_protected(sentence: Sentence, start: int, end: int) -> bool:
+    """Return whether the tokens belong to a placeholder, a tag, a name, a label or an idiom."""
+    before = sentence.at(start - 1)
+    if before in _OPENING_MARKS or before in _TITLES or sentence.at(end) in _CLOSING_MARKS:
+        return True
+    wider_spans = (start - 1, end), (start, end + 1), (start - 2, end), (start, end + 2)
+    for first, last in wider_spans:
+        if " ".join(map(sentence.at, range(first, last))) in _FIXED_PHRASES:
+            return True
+    if _is_quoted_name(sentence, start, end) or _is_label(sentence, start, end):
+        return True
+    if sentence.written is None:
+        return False
+    return any(letter.isupper() for letter in sentence.written[start][1:])
+
+
+def _is_quoted_name(sentence: Sentence, start: int, end: int) -> bool:
+    """Return whether the tokens are among a few words in quotation marks, as a title is."""
+    for first in range(end - _LONGEST_QUOTED_NAME, start + 1):
+        for last in range(end, first + _LONGEST_QUOTED_NAME + 1):
+            if sentence.at(first - 1) in _QUOTES and sentence.at(last) in _QUOTES:
+                return all(token[0].isalnum() for token in sentence.lower[first:last])
+    return False
+
+
+def _is_label(sentence: Sentence, start: int, end: int) -> bool:
+    """Return whether the tokens may be the label of a button or a menu."""
+    if words.is_function_word(sentence.at(start)):
+        return False
+    is_in_a_path = sentence.at(end) in _MENU_MARKS or (
+        start > 1 and sentence.at(start - 1) in _MENU_MARKS
+    )
+    if is_in_a_path and "wählen" in sentence.lower[:start]:
+        return True
+    for first in range(start, start - _LONGEST_LABEL, -1):
+        before = sentence.at(first - 1)
+        is_clicked = before == "auf" and any("klick" in token for token in sentence.lower)
+        if before in _CONTROLS or is_clicked:
+            if sentence.written is not None:
+                return sentence.written[first][0].isupper()
+            return first < start or not sentence.at(start).endswith("t")  # A verb ends so.
+        if words.is_fixed(before):
+            break
+    return False
