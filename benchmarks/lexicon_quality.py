@@ -32,6 +32,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "examples" / "demo"
 import debian_packages
 
 PRECISION, HEADWORDS, RECALL, MEGABYTES = 0.5, 3800, 0.95, 4096
+MAX_CLUSTER = 10
 PACKAGE = "openthesaurus-de-text"
 
 
@@ -80,9 +81,10 @@ def main() -> int:
         print(f"RAE lexicon: peak {megabytes:,} MB, {found:.1%} of the exact neighbours")
         train(*(ted / f"train.{part}.gz" for part in ("en", "de", "align")), folder)
         pivot_lexicon([folder / PHRASE_TABLE], folder / "pivot")
+        pivot_lexicon([folder / PHRASE_TABLE], folder / "clusters", max_cluster=MAX_CLUSTER)
         merge_lexica(folder / "pivot", folder / "rae", folder / "merged", texts=texts)
         print(f"{'':<18}{'entries':>9}{'headwords':>11}{'at 1':>8}{'at 5':>8}")
-        for kind in ("pivot", "rae", "merged"):
+        for kind in ("pivot", "clusters", "rae", "merged"):
             lexicon = read_lexicon(folder / kind)
             odd = np.flatnonzero([zlib.crc32(source.encode()) % 2 for source in lexicon.sources])
             for label, part in ((f"{kind}, held out", lexicon.take(odd)), (kind, lexicon)):

@@ -21,8 +21,10 @@ from moses_ext.lm.binarize import binarize_lm
 from moses_ext.lm.estimate import train_lm
 from moses_ext.paraphrase.paraphrase import paraphrase
 from moses_ext.paraphrase.rewriter import Rewriter
+from moses_ext.systems.extra_models.class_lm import train_class_lm
 from moses_ext.systems.train import train_system
 from moses_ext.text.prepare import prepare
+from phrase_tables.classes.induce import induce_classes, read_classes
 from phrase_tables.lexica.builders import BUILDERS, LexiconInputs
 from phrase_tables.lexica.lexicon import read_lexicon
 from phrase_tables.lexica.pivot import pivot_lexicon
@@ -96,6 +98,13 @@ class Models:
         return self.made("pivot.tsv", write)
 
     @property
+    def class_model(self) -> dict[str, Path]:
+        text = self.data / "ted/train.de.gz"
+        classes = self.made("classes", lambda out: induce_classes([text], out))
+        lm = self.made("class-lm", lambda out: train_class_lm([text], read_classes(classes), out))
+        return {"classes": classes, "class_lm": lm}
+
+    @property
     def comparable(self) -> Path:
         builder = BUILDERS["comparable"]
         lines = islice(read_lines(self.text), COMPARABLE_LINES)
@@ -115,10 +124,14 @@ def rows(models: Models, args: argparse.Namespace) -> dict[str, Callable[[], dic
         systems = {"there": models.system("de", "en"), "back": models.system("en", "de")}
         return {"method": "round-trip", "settings": {k: str(v) for k, v in systems.items()}}
 
+    def targeted() -> dict:
+        toward = {"toward": str(models.work / "toward.de")}
+        return {"method": "targeted", "lexicon": models.pivot, "settings": toward}
+
     optional = {"tagger": args.tagger, "encoder": args.encoder}
     return {
         "best": lambda: usual("best"),
-        "best-0.5": lambda: usual("best", min_chance=0.5),
+        "best-classes": lambda: usual("best", **models.class_model),
         "best-lexicon-only": lambda: usual("best", known_synonyms=False),
         "best-thesaurus": lambda: usual("best", thesaurus=DEBIAN_THESAURUS),
         **{
@@ -133,6 +146,7 @@ def rows(models: Models, args: argparse.Namespace) -> dict[str, Callable[[], dic
         "comparable": lambda: usual("decode", models.comparable),
         "thesaurus": lambda: usual("decode", DEBIAN_THESAURUS),
         "round-trip": round_trip,
+        "targeted": targeted,
     }
 
 
@@ -198,13 +212,15 @@ def main() -> None:
     source, *rewordings = (models.wording(name)[part] for name in WORDINGS)
     text, table = args.work / "part.de", []
     write_lines(text, source)
+    write_lines(args.work / "toward.de", rewordings[0])
     for name, row in rows(models, args).items():
         if args.rows is None or name in args.rows:
             options, pairs = row(), args.work / f"{name}.pairs.tsv"
             start = time.process_time()
             paraphrase(text, pairs, pairs=True, n_best=5, threads=args.threads, **options)
             seconds = time.process_time() - start
-            values = [*figures(pairs, source, rewordings), seconds]
+            unseen = rewordings[1:] if name == "targeted" else rewordings
+            values = [*figures(pairs, source, unseen), seconds]
             table.append([name, *(round(value, 1) for value in values)])
     print_table(["row", "changed", "words", "bigrams", "facts changed", "CPU seconds"], table)
     if args.rows is None or "speed" in args.rows:

@@ -22,6 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", help="tokenised German text")
     parser.add_argument("--neural-lm", help="a model of that text, from `lm train-neural`")
+    parser.add_argument("--rows", nargs="+", help="default: all")
     args = parser.parse_args()
     log.setLevel(logging.ERROR)
     thesaurus, table = read_thesaurus(DEBIAN_THESAURUS), []
@@ -41,6 +42,8 @@ def main() -> None:
         if args.neural_lm:
             rows["neural LM"] = Recipe(vectors=args.neural_lm, training=TRAINING), "none"
         for name, (recipe, layer) in rows.items():
+            if args.rows is not None and name not in args.rows:
+                continue
             search = SearchSettings(upper_layer=layer, **SEARCH)
             rae_lexicon([args.text], output, recipe=recipe, search=search)
             found = measure(read_lexicon(output), thesaurus)

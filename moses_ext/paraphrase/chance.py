@@ -39,7 +39,7 @@ _WEIGHTS = {
     "disagreement": -1.5,
     "inflected": -0.4,
     "repeated": -0.15,
-    "noun from the lexicon": -0.8,
+    "noun from the lexicon": -1.0,
     "bare noun": -0.25,
     "beside a name": -0.7,
     "needs a particle": -0.6,

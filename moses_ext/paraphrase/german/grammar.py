@@ -42,6 +42,15 @@ _FORMS_OF_USE = {
 _PLURALS = [FORM_NUMBER["plural"], FORM_NUMBER["dative plural"]]
 
 _VERBS = mask_of("finite", "infinitive")
+# These may refer back to a noun of each gender: anywhere after it, and after a comma.
+_PRONOUNS = {
+    gender: (re.compile(anywhere), words.word_set(relative))
+    for gender, anywhere, relative in (
+        ("masculine", "er|ihn|ihm|dessen|(sein|welch|dies|jen)(e[mnrs]?)?", "der den dem"),
+        ("feminine", "sie|deren|(ihr|welch|dies|jen)(e[mnrs]?)?", "die der"),
+        ("neuter", "es|ihm|dessen|(sein|welch|dies|jen)(e[mnrs]?)?", "das dem"),
+    )
+}
 _COMPLEMENT_STARTS = frozenset(["des", "von", "eines", "einer", "dieses"])
 _PARTITIVES = re.compile("(ein|kein|jed)e[mnrs]?")
 _PAST = re.compile(".*([^t]|te|hielt|trat|bat|bot|riet|litt|schnitt|stritt|galt|tat)")
@@ -163,7 +172,7 @@ class Grammar:
         if gender is None or gender == form:
             return Fit(agreement, at)
         leading = phrase.regendered(form, gender)
-        if leading is None or _may_be_referred_to(sentence, phrase, at):
+        if leading is None or _may_be_referred_to(sentence, phrase, at, form):
             return Fit(0, at)
         return Fit(max(agreement, self.gender(old) == form), phrase.start, leading)
 
@@ -175,10 +184,17 @@ class Grammar:
         if may_be_singular and not shows_number and any(w[-1] == "n" for w in phrase.adjectives):
             return False  # Its article may stand further off: `einem ihn enthaltenden mittel`.
         cases = phrase.cases("plural")
+        if self._is_dative_only(old):
+            cases = {DATIVE}
+        elif _is_the_subject(sentence, phrase, self.reader):
+            cases = {NOMINATIVE}
         if not new.endswith(("n", "s")):
             return DATIVE not in cases or not old.endswith(("n", "s"))
-        is_dative_only = self._share(new, "plural") < self._share(new, "dative plural") / 2
-        return cases == {DATIVE} or not is_dative_only
+        return cases == {DATIVE} or not self._is_dative_only(new)
+
+    def _is_dative_only(self, plural: str) -> bool:
+        is_dative = self._share(plural, "plural") < self._share(plural, "dative plural") / 2
+        return is_dative and plural.endswith("n")
 
     def _has_adjective_forms(self, noun: str) -> bool:
         """Return whether the noun's ending depends on its article, as in `tote` and `die toten`."""
@@ -226,14 +242,24 @@ def _have_same_inflection(old: str, new: str) -> bool:
     )
 
 
-def _may_be_referred_to(sentence: Sentence, phrase: NounPhrase, noun: int) -> bool:
+def _is_the_subject(sentence: Sentence, phrase: NounPhrase, reader: Reader) -> bool:
+    """Return whether a bare plural opens its sentence, and a plural verb follows it."""
+    verb = sentence.at(phrase.start + 1)
+    is_bare = phrase.start == 0 and not (phrase.determiner or phrase.adjectives)
+    is_plural = verb == "sind" or verb.endswith("n")
+    is_verb = reader.is_finite(verb) or reader.is_a(verb, "infinitive")
+    return is_bare and is_plural and is_verb and verb not in ("wurden", "werden")
+
+
+def _may_be_referred_to(sentence: Sentence, phrase: NounPhrase, noun: int, gender: str) -> bool:
     """Return whether a word outside the noun phrase may show the noun's gender."""
     if sentence.at(phrase.start - 1) == "," or sentence.at(noun + 1) in ("und", "oder"):
         return True  # The article may be a relative pronoun, or serve two nouns.
     later = sentence.lower[noun + 1 :]
     after_commas = (later[at + 1 : at + 3] for at, token in enumerate(later) if token == ",")
-    return not words.BACK_REFERENCES.isdisjoint(later) or any(
-        not words.ARTICLES.isdisjoint(opening) for opening in after_commas
+    pronouns, relative = _PRONOUNS[gender]
+    return any(map(pronouns.fullmatch, later)) or any(
+        not relative.isdisjoint(opening) for opening in after_commas
     )
 
 

@@ -51,7 +51,9 @@ def stands_as(place: str, reader: Reader, sentence: Sentence, start: int, end: i
             is_feminine = after in _FEMININE_GENITIVE_STARTS and not may_be_a_conjunction
             return is_feminine or after in _GENITIVE_STARTS
         case "before a time":
-            is_period = after.startswith(("jahr", "woche", "monat")) or after.endswith("tag")
+            is_period = after.startswith(("jahr", "woche", "monat", "tage")) or after.endswith(
+                "tag"
+            )
             ends_a_span = sentence.at(end + 1) in _GENITIVE_STARTS | _FEMININE_GENITIVE_STARTS
             return is_period and after != "tag" and not ends_a_span
         case "before a number":
@@ -69,6 +71,11 @@ def stands_as(place: str, reader: Reader, sentence: Sentence, start: int, end: i
             is_subject = before in words.SUBJECTS and word == "alle"
             has_noun = reader.may_be_noun(sentence, end) or reader.is_adjective(after)
             return has_noun and not (is_modified or is_subject or words.states_a_fact(after))
+        case "attributive":
+            has_noun = reader.may_be_noun(sentence, end) or reader.is_adjective(after)
+            has_capital = sentence.written is not None and sentence.written[start][0].isupper()
+            is_led = before in words.DETERMINERS or before in words.PREPOSITIONS
+            return is_led and has_noun and not (has_capital or reader.is_a(word, "finite"))
         case "after an article":
             return before in words.DETERMINERS and reader.may_be_noun(sentence, end)
         case "between nouns":
@@ -111,6 +118,19 @@ def _joins_nouns(reader: Reader, sentence: Sentence, at: int) -> bool:
         return reader.may_be_noun(sentence, at - 1)
     if not _PAIRING.isdisjoint(sentence.lower):
         return False
+    if _ends_a_list(reader, sentence, at):
+        return True
     second = at + 1 + reader.is_adjective(sentence.at(at + 1))
     are_nouns = all(reader.is_a(sentence.at(place), "noun") for place in (at - 1, second))
     return are_nouns and not words.states_a_fact(sentence.at(second))
+
+
+def _ends_a_list(reader: Reader, sentence: Sentence, at: int) -> bool:
+    """Return whether the place is that of `und` in `wien , graz und linz` or `in x und in y .`."""
+    if not reader.may_be_noun(sentence, at - 1):
+        return False
+    if sentence.at(at - 2) == ",":
+        return reader.may_be_noun(sentence, at - 3) and reader.may_be_noun(sentence, at + 1)
+    after = sentence.at(at + 1)
+    repeats = after in words.PREPOSITIONS and after in sentence.lower[max(at - 4, 0) : at]
+    return repeats and not any(map(reader.is_finite, sentence.lower[at + 1 :]))

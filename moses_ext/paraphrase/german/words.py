@@ -98,14 +98,18 @@ ADVERBIALS = word_set("""
 
 # These have a capital in the phrases above and in those of synonyms.txt.
 NOUNS_IN_PHRASES = word_set("""
-    beispiel moment augenblick zeit tat fall allgemeinen regel grunde grund wesentlichen teil glück
-    weiteren zukunft wirklichkeit linie übrigen zwischenzeit mal kürze endes beginn anfang prinzip
-    voraus verlauf laufe tages weise vergleich hinblick blick bezug unterschied rahmen zuge
-    verbindung angaben nähe umfang art form zahl worten seite schluss welt zeitpunkt jahr woche tag
-    monat bedarf lage stelle bedeutung namen dank anpassung dosis voreinstellung hand versehen
-    umständen durchschnitt schnitt hilfe gegensatz kombination zusammenhang ausnahme falle höhe
-    vielzahl ende hause vorsicht verfügung leben berichten medienberichten abend nachmittag
-    großteil ort anzahl anwendung fällen aussage notfall""")
+    abend abschluss allgemeinen alter anfang angaben anpassung ansicht anwendung anzahl art
+    auffassung augenblick ausnahme aussage basis bedarf bedeutung beginn beispiel berichten
+    betracht beweis bezeichnung bezug blick dank dosis durchschnitt einsatz ende endes erstes
+    erwägung fall falle folge form frage fällen gebrauch gegensatz geschehens glück großteil
+    grund grunde grundlage gründen hand hause hilfe hinblick höhe internet jahr klinik
+    kombination krankenhaus kürze lage last laufe leben linie mal medien medienberichten
+    meinung menge mittelpunkt moment monat morgen nachmittag namen netz netzwerken notfall nähe
+    ort polizei prinzip punkt rahmen regel reihe schluss schnitt seite sicherheit stelle summe
+    tag tages tat tatort teil twitter umfang umständen unterschied verbindung verfügung
+    vergangenheit vergleich verlauf versehen vielzahl voraus voreinstellung vorfeld vorjahr
+    vorsicht wahrheit weile weise weiteren welt wesentlichen wirklichkeit woche worten zahl
+    zeit zeitpunkt zentrum zuge zukunft zusammenhang zweck zwischenzeit übrigen""")
 
 # No word of these idioms is ever replaced.
 IDIOMS = word_set("""
