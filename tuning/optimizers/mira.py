@@ -3,6 +3,7 @@
 import numpy as np
 
 from tuning.optimizer import Optimizer
+from tuning.optimizers.scale import beside_fixed
 from tuning.pool import Task, Vector
 
 _EPOCHS = 60
@@ -10,7 +11,7 @@ _LARGEST_STEP = 0.01
 _DECAY = 0.999
 
 
-def mira(task: Task) -> Vector:
+def _fit(task: Task) -> Vector:
     """Return the averaged weights of the best epoch."""
     sentences = len(task.pool.offsets) - 1
     visits = np.concatenate([task.random.permutation(sentences) for _ in range(_EPOCHS)])
@@ -19,6 +20,11 @@ def mira(task: Task) -> Vector:
     return np.array(
         lists.batch_mira(task.weights.tolist(), free, visits.tolist(), _LARGEST_STEP, _DECAY)
     )
+
+
+def mira(task: Task) -> Vector:
+    """Return the weights of batch MIRA."""
+    return beside_fixed(_fit, task)
 
 
 OPTIMIZER = Optimizer(mira, accepts_sparse=True, in_mert_moses=True)

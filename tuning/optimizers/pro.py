@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from tuning.bleu import WIDTH, sentence_bleu
 from tuning.optimizer import Optimizer
+from tuning.optimizers.scale import beside_fixed
 from tuning.pool import Task, Vector
 
 _SAMPLED_PAIRS = 5000
@@ -42,7 +43,7 @@ def _sparse_rows(task: Task, rows: NDArray[np.int64]) -> csr_array:
     return csr_array((taken.values, taken.columns, taken.starts), (len(rows), len(taken.names)))
 
 
-def pro(task: Task) -> Vector:
+def _fit(task: Task) -> Vector:
     """Return the weights of a logistic classifier that tells the better of two hypotheses."""
     better, worse = _sampled_pairs(task)
     current = task.normalised(task.weights)
@@ -66,8 +67,13 @@ def pro(task: Task) -> Vector:
         pull = np.concatenate([np.einsum("p,pd->d", errors, dense), errors @ sparse])
         return value, _L2 * free_weights - pull[task.free]
 
-    fitted = with_fixed(minimize(loss, current[task.free], jac=True, method="L-BFGS-B").x)
-    return current + _STEP * (task.normalised(fitted) - current)
+    return with_fixed(minimize(loss, current[task.free], jac=True, method="L-BFGS-B").x)
+
+
+def pro(task: Task) -> Vector:
+    """Return weights on the way from the current ones to the classifier's."""
+    current = task.normalised(task.weights)
+    return current + _STEP * (task.normalised(beside_fixed(_fit, task)) - current)
 
 
 OPTIMIZER = Optimizer(pro, accepts_sparse=True)
