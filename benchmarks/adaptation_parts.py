@@ -12,6 +12,7 @@ import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +42,7 @@ def drafts_of(last: Path) -> dict[str, tuple[Draft, Draft]]:
     while before := json.loads((last / "job.json").read_text())["arguments"].get("before"):
         last = (last.parent / before["$file"]).parent
         drafts.insert(0, load_draft(last))
-    steps = zip(drafts, drafts[1:], strict=False)
+    steps = pairwise(drafts)
     return {new.materials.choices[-1].part: (old, new) for old, new in steps}
 
 
