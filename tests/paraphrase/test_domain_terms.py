@@ -1,6 +1,7 @@
+import subprocess
+
 import pytest
 
-from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.ini.ini import read_ini, standard_ini
 from moses_ext.decoder.translator import Translator
 from moses_ext.lm.estimate import train_lm
@@ -38,8 +39,9 @@ def test_the_system_gains_only_the_domains_words(arguments, tmp_path, cli):
 
 def test_moses_runs_the_system(arguments, tmp_path, cli, moses_root):
     cli(*arguments, tmp_path / "new")
-    moses = Translator(tmp_path / "new/moses.ini", backend=Backend.choose("moses", moses_root))
-    assert moses.n_best("a powder", 1)[0].text == "ein pulver"
+    command = [moses_root / "bin/moses", "-f", tmp_path / "new/moses.ini"]
+    done = subprocess.run(command, input="a powder\n", capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["ein", "pulver"]
 
 
 def test_it_never_replaces_its_input(arguments, tmp_path, cli):

@@ -44,13 +44,11 @@ def _is_quoted_name(sentence: Sentence, start: int, end: int) -> bool:
 
 def _is_label(sentence: Sentence, start: int, end: int) -> bool:
     """Return whether the tokens may be the label of a button or a menu."""
+    beside = [*sentence.clause_before(start)[-_LONGEST_LABEL:], sentence.at(end)]
+    if "wählen" in sentence.lower[:start] and not _MENU_MARKS.isdisjoint(beside):
+        return True
     if words.is_function_word(sentence.at(start)):
         return False
-    is_in_a_path = sentence.at(end) in _MENU_MARKS or (
-        start > 1 and sentence.at(start - 1) in _MENU_MARKS
-    )
-    if is_in_a_path and "wählen" in sentence.lower[:start]:
-        return True
     for first in range(start, start - _LONGEST_LABEL, -1):
         before = sentence.at(first - 1)
         is_clicked = before == "auf" and any("klick" in token for token in sentence.lower)
