@@ -11,6 +11,7 @@ _COPULAS = frozenset(["ist", "war", "wäre", "sei", "bedeutet", "gilt", "führt"
 _BEFORE_AMOUNTS = frozenset(["von", "mit", "bei", "seit", "nach", "für", "in", "vor", "aus"])
 _PRONOUNS_AFTER_ARTICLES = frozenset(["beiden", "eine", "einen", "allen", "sein", "all"])
 _PAIRED_WITH_AUCH = frozenset(["nur", "sowohl", "sondern", "wenn", "aber", "oder", "wie"])
+_PERIODS = ("jahr", "woche", "monat", "tage")
 _PAIRING = frozenset(["zwischen", "sowohl", "sowie"])
 
 
@@ -51,9 +52,7 @@ def stands_as(place: str, reader: Reader, sentence: Sentence, start: int, end: i
             is_feminine = after in _FEMININE_GENITIVE_STARTS and not may_be_a_conjunction
             return is_feminine or after in _GENITIVE_STARTS
         case "before a time":
-            is_period = after.startswith(("jahr", "woche", "monat", "tage")) or after.endswith(
-                "tag"
-            )
+            is_period = after.startswith(_PERIODS) or after.endswith("tag")
             ends_a_span = sentence.at(end + 1) in _GENITIVE_STARTS | _FEMININE_GENITIVE_STARTS
             return is_period and after != "tag" and not ends_a_span
         case "before a number":
