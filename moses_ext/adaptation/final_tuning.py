@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from moses_base.progress import log
 from moses_base.reader import read_parallel
-from moses_ext.adaptation.draft import Choice, Draft, Task
+from moses_ext.adaptation.draft import Choice, Draft, Materials, Task
+from moses_ext.adaptation.glossary import word_counts
 from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
@@ -27,6 +28,7 @@ TUNING = TuneSettings(
     n_best=60,
 )
 _RERANKED_SIZE = 100
+_MOST_LENGTH_DIFFERENCE = 0.08
 # Weights hardly depend on the width of the search, so the rounds use a quick one.
 _QUICK_SEARCH = {"search-algorithm": ["1"], "cube-pruning-pop-limit": ["100"]}
 
@@ -68,6 +70,22 @@ def _weights(system: Ini) -> dict[str, list[float]]:
     return {name: list(system.weights[name]) for name in system.layout}
 
 
+def length_to_aim_at(texts: Materials) -> float:
+    """Return how long the domain's translations are, as a multiple of the tuning set's.
+
+    A tuning set has few translators, who may be wordier or terser than the domain's usual ones. The
+    in-domain pairs are a second sample, which counts by its size, but for at most half.
+    """
+    if texts.in_domain_source is None:
+        return 1.0
+    files = texts.in_domain_source, texts.in_domain, *texts.tuning[:2]
+    source, target, tuning_source, reference = (word_counts([file]).total() for file in files)
+    share = min(0.5, source / (source + tuning_source))
+    difference = (target / source) / (reference / tuning_source) - 1
+    # A large difference means that one text is of another kind, and then the tuning set decides.
+    return 1 + share * difference if abs(difference) <= _MOST_LENGTH_DIFFERENCE else 1.0
+
+
 def finish(task: Task, draft: Draft) -> Finished:
     """Tune the draft. The result is never worse on the tuning set than the base system is."""
     settings, texts = task.settings, draft.materials
@@ -81,7 +99,8 @@ def finish(task: Task, draft: Draft) -> Finished:
     lines, *sides = read_parallel(*texts.tuning)
     references = list(zip(*sides, strict=True))
     base = apply_flags(read_ini(settings.ini), {})
-    tuning = replace(TUNING, rounds=settings.rounds)
+    length = length_to_aim_at(texts)
+    tuning = replace(TUNING, rounds=settings.rounds, settings={**TUNING.settings, "length": length})
     quick = searching(draft.system, task, quickly=True)
     reranker, reranked_bleu = None, None
     with (

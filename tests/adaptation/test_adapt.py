@@ -6,6 +6,8 @@ import pytest
 import sacrebleu
 
 import toy
+from moses_ext.adaptation.draft import Materials
+from moses_ext.adaptation.final_tuning import length_to_aim_at
 from moses_ext.adaptation.parts import PART_NAMES
 from moses_ext.adaptation.settings import AdaptSettings
 from moses_ext.decoder.backends.backend import Backend
@@ -201,3 +203,11 @@ def test_useless_training_text_does_not_stop_the_other_parts(adapt, tmp_path, pa
     done = adapt("--train-source", source, "--train-target", target, *off, tune=False)
     assert done.out, done.err
     assert used(done) >= {"domain-lm"}
+
+
+@pytest.mark.parametrize(("extra", "expected"), [(0, 1), (6, 1.03), (30, 1)])
+def test_in_domain_pairs_have_half_a_say_in_the_length(tmp_path, extra, expected):
+    source, short = write(tmp_path / "en", ["a " * 100] * 9), write(tmp_path / "t", ["a " * 100])
+    target = write(tmp_path / "de", ["b " * (100 + extra)] * 9)
+    texts = Materials(target, short, in_domain_source=source, tuning=(short, short))
+    assert length_to_aim_at(texts) == pytest.approx(expected)

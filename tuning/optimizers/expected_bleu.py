@@ -36,6 +36,9 @@ class ExpectedBleuSettings(Settings):
     sparse_penalty: float = setting(
         9.0, "How many times as much a sparse weight costs, which rests on few sentences.", above=0
     )
+    length: float = setting(
+        1.0, "The length to aim at, as a multiple of the references'.", low=0.5, high=2
+    )
 
 
 def _smooth_bleu(counts: Vector) -> tuple[float, Vector]:
@@ -85,7 +88,10 @@ def expected_bleu(task: Task) -> Vector:
     def loss(point: Vector) -> tuple[float, Vector]:
         weights = weights_at(point)
         shares, counts = lists.expect(weights.tolist(), task.threads)
-        score, slopes = _objective(np.array(counts), task.copy_penalty)
+        scales = np.ones(len(counts))
+        scales[WIDTH - 1] = settings.length  # This count is the references' length.
+        score, slopes = _objective(scales * counts, task.copy_penalty)
+        slopes *= scales
         ascent = np.array(lists.gradient(shares, slopes.tolist(), len(weights), task.threads))
         gradient = penalty * weights * spreads**2 - ascent
         value = penalty / 2 * ((weights * spreads) ** 2).sum() - score
