@@ -1,8 +1,8 @@
 """Alignment error rate (Och and Ney 2003) on 508 Europarl pairs, beside real fast_align's.
 
 The gold links are RWTH Aachen's (Vilar et al. 2006). Their sentences, without the links, are added
-to the training text. fast_align is measured too if MOSES_ROOT has it in bin/. The aligner of `adapt`
-starts from a table that was trained on the training text alone.
+to the training text. fast_align is measured too if MOSES_ROOT has it in bin/.
+The aligner of `adapt` starts from a table that was trained on the training text alone.
 """
 
 import argparse

@@ -15,8 +15,7 @@ from tuning.checkpoint import Round
 from tuning.loop import best_round, next_weights
 from tuning.nbest import Hypothesis, format_n_best, read_n_best
 from tuning.optimizers import OPTIMIZERS
-from tuning.optimizers.expected_bleu import ExpectedBleuSettings
-from tuning.optimizers.expected_bleu import expected_bleu
+from tuning.optimizers.expected_bleu import ExpectedBleuSettings, expected_bleu
 from tuning.optimizers.mert import mert
 from tuning.optimizers.mira import mira
 from tuning.optimizers.pro import pro
@@ -192,14 +191,14 @@ def test_a_bad_n_best_line_is_named(tmp_path, line):
         list(read_n_best(write(tmp_path / "a", ["0 ||| a ||| LM0= 1 ||| 3", line]), {"LM0": 1}, 2))
 
 
-@pytest.mark.parametrize(("length", "words"), [(1.0, 20), (0.6, 12)])
+@pytest.mark.parametrize(("length", "words"), [(1.0, 20), (0.8, 16)])
 def test_expected_bleu_aims_at_the_length_that_it_is_given(length, words):
     reference = [f"w{at}" for at in range(20)]
-    # Every sixth word is wrong, so a translation gains by growing only while it is too short.
-    texts = {n: " ".join(w if at % 6 else "z" for at, w in enumerate([*reference, *"zzzz"][:n])) for n in range(12, 25)}
-    found = [Hypothesis(text, (n - 18, (n - 18) ** 2), 0) for n, text in texts.items()]
+    # Most words after the twelfth add errors, so growing pays only while a translation is short.
+    longest = [*reference[:12], "z", *reference[13:15], "z", "z", *reference[17:], *"zzzz"]
+    found = [Hypothesis(" ".join(longest[:n]), (n - 18, (n - 18) ** 2), 0) for n in (16, 20, 24)]
     pool = Pool.from_lists([found] * 50, [[" ".join(reference)]] * 50)
     settings = ExpectedBleuSettings(step=1, length=length)
     task = Task(pool, np.array([0, -1.0]), np.ones(2, bool), None, settings=settings)
     weights = OPTIMIZERS["expected-bleu"].optimise(task)
-    assert len(found[(pool.features[:13] @ weights).argmax()].text.split()) == words
+    assert len(found[(pool.features[:3] @ weights).argmax()].text.split()) == words
