@@ -16,8 +16,11 @@ from moses_ext.decoder.ini.ini import Feature, Ini, read_ini
 
 CUBE = "-search-algorithm 1 -cube-pruning-pop-limit 400 -stack 400"
 WAVES = {"in waves": "-cube-pruning-waves"}
-# On the TED test set, this is the least that still reaches the mean model score of moses2.
-_AS_GOOD_AS_MOSES2 = {"in waves, pop limit 260": "-cube-pruning-waves -cube-pruning-pop-limit 260"}
+# On the TED test set, these lower limits just reach the mean model score of moses2.
+_AS_GOOD_AS_MOSES2 = {
+    "at pop limit 280": "-cube-pruning-pop-limit 280",
+    "in waves at pop limit 260": "-cube-pruning-waves -cube-pruning-pop-limit 260",
+}
 _TUNING_ROUNDS = 3
 
 
