@@ -18,7 +18,7 @@ from moses_ext.systems.tune_settings import TuneSettings
 from tuning.bleu import bleu, statistics
 
 # The system has many features for its tuning set, so the optimiser is more careful than usual.
-TUNING = TuneSettings(
+_TUNING = TuneSettings(
     "",
     "",
     [""],
@@ -53,7 +53,7 @@ class Finished(NamedTuple):
     report: Adaptation
 
 
-def searching(system: Ini, task: Task, quickly: bool = False) -> Ini:
+def _searching(system: Ini, task: Task, quickly: bool = False) -> Ini:
     """Return the system as it decodes the tuning set. The user's flags have the last word."""
     if quickly and system.options.get("search-algorithm", ("0",)) in (("0",), ("1",)):
         system = system.with_options(_QUICK_SEARCH)
@@ -61,7 +61,7 @@ def searching(system: Ini, task: Task, quickly: bool = False) -> Ini:
     return flagged.with_options(dict.fromkeys(PRINTING_OPTIONS))
 
 
-def corpus_bleu(translations: list[str], references: References) -> float:
+def _bleu(translations: list[str], references: References) -> float:
     """Return the BLEU of tokenised translations."""
     return float(bleu(statistics([[line] for line in translations], references).sum(axis=0)))
 
@@ -100,8 +100,10 @@ def finish(task: Task, draft: Draft) -> Finished:
     references = list(zip(*sides, strict=True))
     base = apply_flags(read_ini(settings.ini), {})
     length = length_to_aim_at(texts)
-    tuning = replace(TUNING, rounds=settings.rounds, settings={**TUNING.settings, "length": length})
-    quick = searching(draft.system, task, quickly=True)
+    tuning = replace(
+        _TUNING, rounds=settings.rounds, settings={**_TUNING.settings, "length": length}
+    )
+    quick = _searching(draft.system, task, quickly=True)
     reranker, reranked_bleu = None, None
     with (
         open_decoder(quick, lines, backend=settings.backend, threads=task.threads) as decoder,
@@ -109,8 +111,8 @@ def finish(task: Task, draft: Draft) -> Finished:
     ):
 
         def measure(system: Ini) -> float:
-            results = decoder.decode(lines, searching(system, task))
-            return corpus_bleu([result.line for result in results], references)
+            results = decoder.decode(lines, _searching(system, task))
+            return _bleu([result.line for result in results], references)
 
         tuned = tune_on(decoder, quick, lines, references, tuning)
         system = tuned.applied_to(draft.system)
@@ -130,7 +132,7 @@ def finish(task: Task, draft: Draft) -> Finished:
         choices.append(Choice("tuning", system is not base, reason))
         if texts.neural_lm is not None:
             uses = [FeatureUse("neural-lm", {"model": str(texts.neural_lm)})]
-            fitting = searching(system, task)
+            fitting = _searching(system, task)
             reranker, reranked_bleu = fit_reranker(
                 uses, decoder, fitting, references, _RERANKED_SIZE
             )
