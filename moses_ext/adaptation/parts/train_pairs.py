@@ -23,7 +23,7 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
         texts.in_domain,
         settings.train_target,
         ranked.target,
-        method="moore-lewis",
+        method="relevance",
         words=MOST_WORDS,
         exclude=[texts.held_out, *settings.exclude],
         pool_source=settings.train_source,
@@ -34,4 +34,4 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     return with_tables_by_rank(task, draft, "train-pairs", ranked, max(1, int(_BEST_SHARE * lines)))
 
 
-PART = Part(run)
+PART = Part(run, revision=1)

@@ -11,6 +11,7 @@ DEFAULT_METHOD = "expected-gain"
 
 _BUILT_IN = (
     DEFAULT_METHOD,
+    "relevance",
     "moore-lewis",
     "bilingual-moore-lewis",
     "mediani",
