@@ -19,6 +19,7 @@ from torch import Tensor, nn
 from moses_base.errors import InputError, PathArg
 from moses_base.job_files import note_input
 from moses_base.writer import open_output
+from moses_ext.lm.neural.prefixes import prefix_levels
 
 MODEL_VERSION = 1
 BOUNDARY, UNKNOWN = "</s>", "<unk>"
@@ -26,7 +27,7 @@ BOUNDARY, UNKNOWN = "</s>", "<unk>"
 _CLUSTER_STARTS = (600, 3000)  # The softmax spends less on the words after each of these ranks.
 _ENDING_LENGTH = 2
 _ENDING_SLOTS = 2048
-_TOKENS_PER_BATCH = 4096
+_TOKENS_PER_BATCH = 16_384
 _DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 Sentence = NDArray[np.int64]
@@ -89,6 +90,29 @@ class Network(nn.Module):
         scores = self.softmax(states, predicted[is_real]).output
         return torch.zeros(len(sentences)).index_add(0, is_real.nonzero()[:, 0], scores)
 
+    def score(self, sentences: Sequence[Sentence]) -> NDArray[np.float64]:
+        """Return what `forward` does, but read words that several sentences start with only once.
+
+        The translations of an n-best list share most of their beginnings and ends.
+        """
+        read = [sentence[::-1] if self._backwards else sentence for sentence in sentences]
+        levels = prefix_levels(read, self._boundary)
+        lstm = self.lstm
+        hidden = memory = torch.zeros(1, lstm.hidden_size)
+        words, states = torch.tensor([self._boundary]), []
+        for level in levels:
+            vectors = self.words(words) + self.endings(self._ending_of[words])
+            hidden, memory = torch.lstm_cell(vectors, (hidden, memory), *lstm.all_weights[0])
+            parents, words = torch.from_numpy(level.parents), torch.from_numpy(level.words)
+            hidden, memory = hidden[parents], memory[parents]
+            states.append(hidden)
+        predicted = torch.from_numpy(np.concatenate([level.words for level in levels]))
+        scores = self.softmax(torch.cat(states), predicted).output
+        totals = np.zeros(len(sentences))
+        for level, own in zip(levels, scores.split(list(map(len, states))), strict=True):
+            totals[level.sentences] += own.numpy()[level.prefixes]
+        return totals
+
 
 @dataclass(frozen=True)
 class NeuralLm:
@@ -113,8 +137,9 @@ class NeuralLm:
         scores = np.empty((len(sentences), len(self.networks)))
         with torch.inference_mode():
             for start in range(0, len(sentences), step):
+                batch = sentences[start : start + step]
                 for column, network in enumerate(self.networks):
-                    scores[start : start + step, column] = network(sentences[start : start + step])
+                    scores[start : start + step, column] = network.score(batch)
         return scores
 
     def save(self, path: PathArg) -> None:
