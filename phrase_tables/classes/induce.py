@@ -14,18 +14,30 @@ from phrase_tables.classes.settings import ClassSettings
 UNKNOWN_CLASS = "UNK"
 
 
+def _start(settings: ClassSettings) -> list[tuple[str, int]]:
+    """Return the words whose first class is given. Classes are numbered in their names' order."""
+    given = read_classes(settings.start) if settings.start else {}
+    names = sorted(set(given.values()), key=lambda name: (len(name), name))
+    if len(names) > settings.classes:
+        message = f"has {len(names):,} classes; give at least that many with --classes"
+        raise InputError(message, settings.start)
+    numbers = {name: number for number, name in enumerate(names)}
+    return [(word, numbers[name]) for word, name in given.items()]
+
+
 def run_induction(settings: ClassSettings) -> int:
     """Write the class of each word of some tokenised texts, and return the number of words.
 
     The classes maximise the likelihood of a class bigram model, as those of mkcls do.
     """
     inducer, texts = ClassInducer(), each_value(settings.texts)
+    start = _start(settings)
     for text in texts:
         for block in read_blocks(text, "tokens"):
             inducer.add(block.data)
     if inducer.word_count() == 0:
         raise InputError("has no words; check the file", texts[0] if texts else None)
-    lines = inducer.induce(settings.classes, settings.passes, thread_count(settings.threads))
+    lines = inducer.induce(settings.classes, settings.passes, start, thread_count(settings.threads))
     with open_output(settings.output) as file:
         file.write(lines)
     return inducer.word_count()

@@ -21,4 +21,7 @@ class ClassSettings(Settings):
     _: KW_ONLY
     classes: int = setting(DEFAULT_CLASSES, "The number of classes.", low=1, high=MAX_CLASSES)
     passes: int = setting(20, "The largest number of passes over the vocabulary.", low=1, high=1000)
+    start: PathArg | None = input_file(
+        "Classes of other text, which the search starts from.", None, metavar="CLASSES"
+    )
     threads: int | None = threads_setting()

@@ -143,8 +143,10 @@ void BindTraining(nb::module_& m) {
       .def(nb::init<>())
       .def("add", OnBlock(&ClassInducer::Add))
       .def("word_count", &ClassInducer::word_count)
-      .def("induce", [](ClassInducer& self, size_t classes, size_t passes, size_t threads) {
-        return base::Bytes(base::WithoutGil([&] { return self.Induce(classes, passes, threads); }));
+      .def("induce", [](ClassInducer& self, size_t classes, size_t passes, const WordClasses& start,
+                        size_t threads) {
+        return base::Bytes(
+            base::WithoutGil([&] { return self.Induce(classes, passes, start, threads); }));
       });
   nb::class_<Trainer>(m, "Trainer")
       .def(nb::init<Sentences&, Sentences&, const Alignments&, int, ScoreOptions>(),

@@ -96,7 +96,8 @@ class Neighbours {
 // less twice that sum over the counts of classes.
 class Exchange {
  public:
-  Exchange(const std::vector<Bigram>& bigrams, const base::Vocabulary& words, size_t classes)
+  Exchange(const std::vector<Bigram>& bigrams, const base::Vocabulary& words, size_t classes,
+           const WordClasses& start)
       : classes_(classes),
         width_(classes + 1),
         before_(bigrams, words.size(), &Bigram::second, &Bigram::first),
@@ -115,6 +116,10 @@ class Exchange {
     });
     class_of_[kBoundary] = classes;  // No word can join this class.
     for (size_t rank = 0; rank < ranked_.size(); ++rank) class_of_[ranked_[rank]] = rank % classes;
+    for (const auto& [text, id] : start) {
+      WordId word = words.Find(text);
+      if (word != kBoundary && word < words.size() && id < classes) class_of_[word] = id;
+    }
     for (const Bigram& bigram : bigrams) {
       class_counts_[class_of_[bigram.first]] += bigram.count;
       AddBigrams(class_of_[bigram.first], class_of_[bigram.second], bigram.count);
@@ -286,9 +291,10 @@ void ClassInducer::CountPending() {
   pending_.clear();
 }
 
-std::string ClassInducer::Induce(size_t classes, size_t passes, size_t threads) {
+std::string ClassInducer::Induce(size_t classes, size_t passes, const WordClasses& start,
+                                 size_t threads) {
   CountPending();
-  Exchange exchange(bigrams_, words_, classes);
+  Exchange exchange(bigrams_, words_, classes, start);
   for (size_t pass = 0; pass < passes && exchange.Pass(threads) >= kSettledShare;) ++pass;
   std::vector<WordId> sorted(word_count());
   std::iota(sorted.begin(), sorted.end(), kBoundary + 1);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "moses_base/native/vocabulary.hh"
@@ -17,6 +18,9 @@ struct Bigram {
   uint64_t count;
 };
 
+// Some words and their classes, which are numbered from 0.
+using WordClasses = std::vector<std::pair<std::string, uint32_t>>;
+
 class ClassInducer {
  public:
   ClassInducer() { words_.Add(""); }
@@ -24,7 +28,8 @@ class ClassInducer {
   // Counts the bigrams of a block read in "tokens" mode.
   void Add(std::string_view block);
   // Returns the lines "word<TAB>class", sorted by word. They do not depend on `threads`.
-  std::string Induce(size_t classes, size_t passes, size_t threads);
+  // The search starts with the words of `start` in their classes, and deals the others out.
+  std::string Induce(size_t classes, size_t passes, const WordClasses& start, size_t threads);
   size_t word_count() const { return words_.size() - 1; }
 
  private:
