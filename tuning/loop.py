@@ -126,6 +126,7 @@ def run_rounds(
         task = Task(
             pool, weights, np.array(free), random, penalty, schedule.restarts, threads, settings
         )
+        task = replace(task, first_weights=np.array(start.weights))
         found = next_weights(task, optimizer)
         if found is None:
             break

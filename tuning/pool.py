@@ -113,6 +113,7 @@ class Task:
     restarts: int = 20
     threads: int = 1
     settings: Settings = NoSettings()  # The optimiser's own, as the record that it declares.
+    first_weights: Vector | None = None  # The dense weights of round 0, if there are rounds.
 
     def lists(self) -> _native.Lists:
         """Return the pool as the C++ code sees it."""

@@ -4,6 +4,9 @@ Each list is read as a softmax distribution over its hypotheses. That makes BLEU
 of the weights, which L-BFGS can climb. A penalty on large weights keeps the distributions from
 collapsing onto single hypotheses, whose BLEU is as noisy as MERT's. Each round goes only part of
 the way, because the lists say little about weights far from those that made them.
+
+A small tuning set has many optima of about equal height, and a slight change of the system sends
+the search to another one. The setting `anchor` makes it prefer one near the first weights.
 """
 
 from dataclasses import dataclass
@@ -39,6 +42,9 @@ class ExpectedBleuSettings(Settings):
     length: float = setting(
         1.0, "The length to aim at, as a multiple of the references'.", low=0.5, high=2
     )
+    anchor: float = setting(
+        0.0, "The cost of turning away from the first dense weights, for one sentence.", low=0
+    )
 
 
 def _smooth_bleu(counts: Vector) -> tuple[float, Vector]:
@@ -68,14 +74,21 @@ def _spreads(task: Task, settings: ExpectedBleuSettings) -> Vector:
     return np.concatenate([np.maximum(dense, _SMALLEST_SPREAD), sparse])
 
 
+def _turn(dense: Vector, first: Vector) -> Vector:
+    """Return the part of `dense` that is no multiple of `first`."""
+    return dense - first * float((first * dense).sum() / ((first**2).sum() or 1.0))
+
+
 def expected_bleu(task: Task) -> Vector:
     """Return weights on the way from the current ones to those of the highest expected BLEU."""
     settings = task.settings
     if not isinstance(settings, ExpectedBleuSettings):
         settings = ExpectedBleuSettings()
     lists, spreads, free = task.lists(), _spreads(task, settings), task.free
-    penalty = settings.penalty / (len(task.pool.offsets) - 1)
+    sentences, size = len(task.pool.offsets) - 1, task.pool.dense_size
+    penalty, anchor = settings.penalty / sentences, settings.anchor / sentences
     current = task.normalised(task.weights)
+    first = (current[:size] if task.first_weights is None else task.first_weights) * spreads[:size]
     start_scale = _START_LENGTH / (np.sqrt(((current * spreads) ** 2).sum()) or 1.0)
     # A point holds the free weights in units of their spread, and then the fixed ones' scale.
     fixed = np.where(free, 0, current * start_scale)
@@ -95,6 +108,9 @@ def expected_bleu(task: Task) -> Vector:
         ascent = np.array(lists.gradient(shares, slopes.tolist(), len(weights), task.threads))
         gradient = penalty * weights * spreads**2 - ascent
         value = penalty / 2 * ((weights * spreads) ** 2).sum() - score
+        turn = _turn((weights * spreads)[:size], first)
+        value += anchor / 2 * (turn**2).sum()
+        gradient[:size] += anchor * turn * spreads[:size]
         return value, np.append(gradient[free] / spreads[free], (gradient * fixed).sum())
 
     start = np.append((current * start_scale * spreads)[free], 1.0)
@@ -102,7 +118,7 @@ def expected_bleu(task: Task) -> Vector:
     options = {"maxiter": _MAX_STEPS, "ftol": _GAIN_TOLERANCE}
     end = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
     # The step is taken between weights of equal size, since only their direction matters.
-    best, size = weights_at(end), task.pool.dense_size
+    best = weights_at(end)
     shrinking = np.abs(current[:size]).sum() / (np.abs(best[:size]).sum() or 1.0) or 1.0
     moved = current + settings.step * (shrinking * best - current)
     fixed_growth = 1 + settings.step * (shrinking * start_scale * end[-1] - 1)
