@@ -24,7 +24,7 @@ _TUNING = TuneSettings(
     [""],
     "",
     optimizer="expected-bleu",
-    settings={"penalty": 3.0, "sparse_penalty": 2.0},
+    settings={"penalty": 3.0, "sparse_penalty": 6.0, "anchor": 30.0},
     n_best=60,
 )
 _RERANKED_SIZE = 100

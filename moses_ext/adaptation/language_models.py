@@ -80,3 +80,12 @@ def with_lm_share(system: Ini, model: Path, share: float) -> Ini:
     rows = {feature.name: system.weights[feature.name] for feature in word_lms(system)}
     reduced = {name: [row[0] * (1 - share), *row[1:]] for name, row in rows.items()}
     return system.with_weights(reduced).with_lm(model, share * lm_weight(system))
+
+
+def with_word_bonus(system: Ini, bonus: float) -> Ini:
+    """Return the system with this much more score for each word, through its word penalty."""
+    for feature in system.features:
+        if feature.kind == "WordPenalty" and feature.name in system.weights:
+            (penalty,) = system.weights[feature.name]
+            return system.with_weights({feature.name: [penalty - bonus]})
+    return system

@@ -36,12 +36,12 @@ def table_words(ini: Ini) -> set[str]:
     return words
 
 
-def free_factor(ini: Ini) -> str:
-    """Return a target factor that no step of the system produces."""
+def free_factors(ini: Ini) -> list[str]:
+    """Return the target factors that no step of the system produces. There is at least one."""
     taken = {factor for step in ini.steps() for factor in step.feature.factors("output-factor")}
-    for factor in _FACTORS:
-        if factor not in {_WORD, *taken, *ini.options.get("placeholder-factor", ())}:
-            return factor
+    taken |= {_WORD, *ini.options.get("placeholder-factor", ())}
+    if free := [factor for factor in _FACTORS if factor not in taken]:
+        return free
     raise InputError(f"uses all {len(_FACTORS)} factors of Moses, so none is left", ini.path)
 
 

@@ -1,25 +1,38 @@
-"""This part adds a language model over word classes, which sees the domain's sentence patterns."""
+"""This part adds language models over word classes, which see the domain's sentence patterns.
+
+Class induction ends in one of many local optima, and a slightly different text leads to another.
+So two models with different classes share the weight, and each evens out the other's accidents.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from moses_base.errors import InputError
+from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.adaptation.draft import Draft, NotApplicable, Part, Task
 from moses_ext.adaptation.glossary import word_counts
-from moses_ext.adaptation.language_models import binarised, first_words, lm_weight, mixed_lm
+from moses_ext.adaptation.language_models import (
+    binarised,
+    first_words,
+    lm_weight,
+    mixed_lm,
+    with_word_bonus,
+)
 from moses_ext.adaptation.tables import require_phrase_based
 from moses_ext.systems.extra_models.class_lm import with_class_lm
-from moses_ext.systems.factors import free_factor, table_words
+from moses_ext.systems.factors import free_factors, table_words
 from phrase_tables.classes.induce import UNKNOWN_CLASS, class_lines, induce_classes, read_classes
 
 _CLASSES = 200
-_PASSES = 6
+_PASSES, _REFINING_PASSES = 6, 2
+_SAMPLE_BYTES = 25_000_000
 _MOST_WORDS = 4_000_000
 _ORDER = 6
 _RELATIVE_WEIGHT = 0.5
-_COST_OF_A_WORD = 2.5  # The word penalty gives this much back, or translations would shrink.
+_COST_OF_A_WORD = 3.5  # The word penalty gives this much back, or translations would shrink.
 _RELIABLE_COUNT = 3
 _ENDING_LENGTHS = (4, 3, 2, 1)
 
@@ -28,11 +41,8 @@ def _endings(word: str) -> list[tuple[bool, str]]:
     return [(word[0].isupper(), word[-length:]) for length in _ENDING_LENGTHS]
 
 
-def _with_classes_by_ending(
-    classes: dict[str, str], counts: Counter[str], other_words: Iterable[str]
-) -> dict[str, str]:
+def _with_classes_by_ending(reliable: dict[str, str], other_words: Iterable[str]) -> dict[str, str]:
     """Give each rare or unseen word the usual class of the words that end as it does."""
-    reliable = {word: name for word, name in classes.items() if counts[word] >= _RELIABLE_COUNT}
     votes: defaultdict[tuple[bool, str], Counter[str]] = defaultdict(Counter)
     for word, name in reliable.items():
         for ending in _endings(word):
@@ -45,44 +55,71 @@ def _with_classes_by_ending(
         found = (usual[ending] for ending in _endings(word) if ending in usual)
         return next(found, UNKNOWN_CLASS)
 
-    return {word: guess(word) for word in filter(None, (*classes, *other_words))} | reliable
+    return {word: guess(word) for word in filter(None, other_words)} | reliable
+
+
+def _induced(
+    task: Task, texts: list[Path], output: Path, passes: int, start: Path | None = None
+) -> dict[str, str]:
+    """Write the classes of the texts' words, and return those that rest on enough occurrences."""
+    induce_classes(
+        texts, output, classes=_CLASSES, passes=passes, start=start, threads=task.threads
+    )
+    counts, classes = word_counts(texts), read_classes(output)
+    return {word: name for word, name in classes.items() if counts[word] >= _RELIABLE_COUNT}
+
+
+def _classes_from_pool(task: Task, pool: Path, domain: list[Path]) -> dict[str, str]:
+    """Induce classes on an even sample of the pool, and let the domain's text refine them."""
+    sample, general, refined = (task.folder / name for name in ("sample", "of-sample", "refined"))
+    one_in = 1 + pool.stat().st_size // _SAMPLE_BYTES
+    write_lines(sample, islice(filter(None, read_lines(pool)), 0, None, one_in))
+    of_pool = _induced(task, [sample], general, _PASSES)
+    return of_pool | _induced(task, domain, refined, _REFINING_PASSES, general)
+
+
+def _trained(
+    task: Task, name: str, classes: dict[str, str], groups: list[list[Path]], held_out: Path
+) -> Path:
+    """Train a class model on each group of texts, and return their mixture."""
+
+    def as_classes(label: str, group: list[Path]) -> Path:
+        write_lines(task.folder / label, class_lines(group, classes))
+        return task.folder / label
+
+    class_texts = [[as_classes(f"text{n}", group)] for n, group in enumerate(groups)]
+    model, _ = mixed_lm(task, name, class_texts, as_classes("held-out", [held_out]), _ORDER)
+    return binarised(model)
 
 
 def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     """Induce classes on the domain's text and the pool's best, and mix a model of each."""
-    require_phrase_based(draft.system)
+    system, texts, folder = draft.system, draft.materials, task.folder
+    require_phrase_based(system)
     try:
-        free_factor(draft.system)
-        words = table_words(draft.system)
+        room = len(free_factors(system))
+        words = table_words(system)
     except InputError as error:
         raise NotApplicable(f"The base system cannot take one: {error}.") from None
-    texts, folder = draft.materials, task.folder
     groups = [texts.domain_texts]
     if texts.general_text is not None:
         write_lines(folder / "general", first_words(texts.general_text, _MOST_WORDS))
         groups.append([texts.in_domain, folder / "general"])
-    induce_classes(
-        groups[-1], folder / "classes", classes=_CLASSES, passes=_PASSES, threads=task.threads
-    )
     counts = word_counts(groups[-1])
-    classes = _with_classes_by_ending(read_classes(folder / "classes"), counts, words)
-
-    def as_classes(name: str, group: list[Path]) -> Path:
-        write_lines(folder / name, class_lines(group, classes))
-        return folder / name
-
-    class_texts = [[as_classes(f"text{n}", group)] for n, group in enumerate(groups)]
-    held_out = as_classes("held-out", [texts.held_out])
-    model, _ = mixed_lm(task, "classes", class_texts, held_out, _ORDER)
-    weight = _RELATIVE_WEIGHT * lm_weight(draft.system)
-    system = with_class_lm(draft.system, classes, binarised(model), folder / "classes.gz", weight)
-    for feature in system.features:
-        if feature.kind == "WordPenalty" and feature.name in system.weights:
-            (penalty,) = system.weights[feature.name]
-            system = system.with_weights({feature.name: [penalty - _COST_OF_A_WORD * weight]})
-    return draft._replace(system=system), (
-        f"A language model over {_CLASSES} word classes is trained on {counts.total():,} words."
+    induced = {"classes": _induced(task, groups[-1], folder / "classes", _PASSES)}
+    if texts.pool is not None and room > 1:
+        induced["pool-classes"] = _classes_from_pool(task, texts.pool, groups[-1])
+    weight = _RELATIVE_WEIGHT * lm_weight(system)
+    for name, reliable in induced.items():
+        classes = _with_classes_by_ending(reliable, [*counts, *words])
+        model = _trained(task, name, classes, groups, texts.held_out)
+        generation = folder / f"{name}.gz"
+        system = with_class_lm(system, classes, model, generation, weight / len(induced), words)
+    models = "Two language models" if len(induced) > 1 else "A language model"
+    return draft._replace(system=with_word_bonus(system, _COST_OF_A_WORD * weight)), (
+        f"{models} over {_CLASSES} word classes {'are' if len(induced) > 1 else 'is'} trained on "
+        f"{counts.total():,} words."
     )
 
 
-PART = Part(run)
+PART = Part(run, revision=1)

@@ -9,7 +9,13 @@ from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.adaptation.draft import Draft, NotApplicable, Part, Task
 from moses_ext.adaptation.entries import read_entries, starts_of_runs
-from moses_ext.adaptation.language_models import binarised, lm_weight, mixed_lm, trained_lm
+from moses_ext.adaptation.language_models import (
+    binarised,
+    lm_weight,
+    mixed_lm,
+    trained_lm,
+    with_word_bonus,
+)
 from moses_ext.adaptation.mixing import Table
 from moses_ext.adaptation.tables import base_table, require_left_to_right
 from moses_ext.decoder.ini.ini import read_ini
@@ -20,7 +26,10 @@ from phrase_tables.training.operations import write_operations
 
 _PHRASE_LENGTH = 6
 _BYTES_READ_WHOLE = 1_000_000_000  # Of a larger table, a sample is taken.
-_RELATIVE_WEIGHT = 2.0  # Moses's first weights suit language models whose own sum to a half.
+# Moses's first weights suit language models whose own sum to a half, and tuning raises them by a
+# factor of three or more.
+_RELATIVE_WEIGHT = 6.0
+_COST_OF_A_WORD = 1.0  # The word penalty gives this much back, or translations would shrink.
 
 
 def _operations(
@@ -92,7 +101,8 @@ def run(task: Task, draft: Draft) -> tuple[Draft, str]:
     system = with_osm(draft.system, binarised(model))
     scale = _RELATIVE_WEIGHT * lm_weight(system)
     system = system.with_weights({system.features[-1].name: [scale * w for w in WEIGHTS]})
+    system = with_word_bonus(system, _COST_OF_A_WORD * scale * WEIGHTS[0])
     return draft._replace(system=system), f"An operation sequence model is made from: {sources}."
 
 
-PART = Part(run)
+PART = Part(run, revision=1)

@@ -4,7 +4,7 @@ A generation step gives each word its class as a factor, so that the phrase tabl
 Moses runs the system too.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from moses_base.errors import PathArg
 from moses_base.progress import log
@@ -36,7 +36,7 @@ def train_class_lm(
 
 
 def _with_features(ini: Ini, generation: PathArg, lm: PathArg, order: int, weight: float) -> Ini:
-    factor = factors.free_factor(ini)
+    factor = factors.free_factors(ini)[0]
     paths = sorted({step.path for step in ini.steps()})
     generating = factors.with_generation(ini, generation, [factor], paths)
     arguments = {"factor": factor, "path": absolute(lm), "order": str(order)}
@@ -44,13 +44,20 @@ def _with_features(ini: Ini, generation: PathArg, lm: PathArg, order: int, weigh
 
 
 def with_class_lm(
-    ini: Ini, classes: Mapping[str, str], lm: PathArg, generation: PathArg, weight: float = WEIGHT
+    ini: Ini,
+    classes: Mapping[str, str],
+    lm: PathArg,
+    generation: PathArg,
+    weight: float = WEIGHT,
+    words: Iterable[str] | None = None,
 ) -> Ini:
     """Return any system with one more class model, and write its table to the file `generation`.
 
-    The system's tables are read once, because each of their words needs a line in that table.
+    Each word of the system's tables needs a line in that table. They are read for it, unless
+    their `words` are given.
     """
-    values = dict.fromkeys(factors.table_words(ini), UNKNOWN_CLASS) | dict(classes)
+    words = factors.table_words(ini) if words is None else words
+    values = dict.fromkeys(words, UNKNOWN_CLASS) | dict(classes)
     factors.write_generation_table(generation, values)
     return _with_features(ini, generation, lm, model_order(lm), weight)
 
