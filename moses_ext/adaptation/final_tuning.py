@@ -1,12 +1,14 @@
 """The last step of an adaptation tunes the system, and keeps the base if that is better."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from moses_base.progress import log
 from moses_base.reader import read_parallel
 from moses_ext.adaptation.draft import Choice, Draft, Materials, Task
 from moses_ext.adaptation.glossary import word_counts
+from moses_ext.decoder.backends.backend import Decoder
 from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.decoding import PRINTING_OPTIONS, blame_input
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
@@ -86,6 +88,14 @@ def length_to_aim_at(texts: Materials) -> float:
     return 1 + share * difference if abs(difference) <= _MOST_LENGTH_DIFFERENCE else 1.0
 
 
+def neural_reranker(
+    model: Path, decoder: Decoder, system: Ini, references: References
+) -> tuple[Reranker, float]:
+    """Return a reranker with the neural model, and its BLEU on the decoder's lines."""
+    uses = [FeatureUse("neural-lm", {"model": str(model)})]
+    return fit_reranker(uses, decoder, system, references, _RERANKED_SIZE)
+
+
 def finish(task: Task, draft: Draft) -> Finished:
     """Tune the draft. The result is never worse on the tuning set than the base system is."""
     settings, texts = task.settings, draft.materials
@@ -131,11 +141,8 @@ def finish(task: Task, draft: Draft) -> Finished:
             system, score = base, base_score
         choices.append(Choice("tuning", system is not base, reason))
         if texts.neural_lm is not None:
-            uses = [FeatureUse("neural-lm", {"model": str(texts.neural_lm)})]
             fitting = _searching(system, task)
-            reranker, reranked_bleu = fit_reranker(
-                uses, decoder, fitting, references, _RERANKED_SIZE
-            )
+            reranker, reranked_bleu = neural_reranker(texts.neural_lm, decoder, fitting, references)
             reason = f"With the neural model, BLEU on the tuning set is {reranked_bleu:.2f}."
             if reranked_bleu <= score:
                 reranker, reranked_bleu, reason = None, None, f"{reason} That is no gain."

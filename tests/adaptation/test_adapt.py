@@ -16,6 +16,7 @@ from moses_ext.experiment.arguments import for_worker, from_stored
 from moses_ext.experiment.config.loading import load_config
 from moses_ext.experiment.planning.plan import make_plan
 from moses_ext.experiment.step import Job
+from moses_ext.systems.factors import table_words
 from support import SAVED_FORMS, read, write
 from toy import n_best
 
@@ -211,3 +212,15 @@ def test_in_domain_pairs_have_half_a_say_in_the_length(tmp_path, extra, expected
     target = write(tmp_path / "de", ["b " * (100 + extra)] * 9)
     texts = Materials(target, short, in_domain_source=source, tuning=(short, short))
     assert length_to_aim_at(texts) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("has_pool", [False, True])
+def test_class_models_share_one_weight_and_know_every_word(adapt, toy_system, tmp_path, has_pool):
+    pool = ["--pool", toy_system / "pool.de"] * has_pool
+    adapt(*pool, "--without", *(name for name in PART_NAMES if name != "class-lm"), tune=False)
+    ini = read_ini(tmp_path / "out" / "moses.ini")
+    models = [feature for feature in ini.features if feature.name.startswith("ClassLM")]
+    assert [model.arguments["factor"] for model in models] == ["1", "2"][: 1 + has_pool]
+    assert sum(ini.weights[model.name][0] for model in models) == ini.weights["LM0"][0] / 2
+    for table in (feature for feature in ini.features if feature.kind == "Generation"):
+        assert {line.split()[0] for line in read(table.files()[0])} >= table_words(ini)

@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from support import read
 
@@ -37,3 +39,13 @@ def test_adapt_keeps_a_reranker_only_if_it_gains(cli, toy_system, tmp_path):
     assert result["reranked_bleu"] > result["bleu"] and (tmp_path / "neural.npz").exists()
     done = cli("decode-reranked", "-f", tmp_path / "moses.ini", toy_system / "test.en", "-o", "-")
     assert len(done.out.splitlines()) == 40
+
+
+@given(st.lists(st.lists(st.sampled_from("abcx"), max_size=5).map(" ".join), min_size=1))
+def test_sharing_prefixes_changes_no_score(lines):
+    from moses_ext.lm.neural.model import NeuralLm, Vocabulary
+
+    model = NeuralLm.untrained(Vocabulary(["</s>", "<unk>", *"abc"]), 16)
+    sentences = list(map(model.vocabulary.number, lines))
+    for network, scores in zip(model.networks, model.score(lines).T, strict=True):
+        assert scores == pytest.approx(network(sentences).detach().numpy(), abs=1e-4)

@@ -108,3 +108,13 @@ def test_moore_lewis_meets_the_reference_figure(shared, tmp_path):
     select(*files, method="moore-lewis", words=250_000)
     train_lm(tmp_path / "out", tmp_path / "lm", vocab_pad=300_000)
     assert perplexity(tmp_path / "lm", ted / "test.de.gz").perplexity <= 356
+
+
+def test_relevance_depends_less_on_the_seed_than_moore_lewis(tmp_path):
+    in_domain, pool = zipf_lines(100, seed=1, words=50), zipf_lines(2000, seed=2, words=300)
+
+    def agreement(method):
+        found = [scores(tmp_path, method, in_domain, pool, seed=seed) for seed in (1, 2)]
+        return np.corrcoef(found)[0, 1]
+
+    assert agreement("relevance") > 0.98 > agreement("moore-lewis")

@@ -64,3 +64,20 @@ def test_bad_class_files(tmp_path, lines, message):
 def test_the_command_refuses_an_empty_text(tmp_path, cli):
     done = cli("classes", write(tmp_path / "text", [""]), "-o", "-")
     assert done.code == 2 and "has no words" in done.err
+
+
+@pytest.mark.parametrize("names", ["234", "342", "423"])
+def test_the_search_keeps_a_good_start_and_mends_a_wrong_word(tmp_path, names):
+    chance = random.Random(1)
+    lines = [" ".join(f"{kind}{chance.randrange(9)}" for kind in "dan") for _ in range(300)]
+    planted = {
+        f"{kind}{n}": name for kind, name in zip("dan", names, strict=True) for n in range(9)
+    }
+    given = planted | {"d0": names[1], "absent": "2"}
+    del given["n0"]
+    start = write(tmp_path / "start", [f"{word}\t{name}" for word, name in given.items()])
+    text, output = write(tmp_path / "text", lines), tmp_path / "classes"
+    induce_classes([text], output, classes=3, start=start)
+    assert read_classes(output) == planted
+    with pytest.raises(InputError, match="has 3 classes; give at least"):
+        induce_classes([text], output, classes=2, start=start)

@@ -202,3 +202,19 @@ def test_expected_bleu_aims_at_the_length_that_it_is_given(length, words):
     task = Task(pool, np.array([0, -1.0]), np.ones(2, bool), None, settings=settings)
     weights = OPTIMIZERS["expected-bleu"].optimise(task)
     assert len(found[(pool.features[:3] @ weights).argmax()].text.split()) == words
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_anchor_holds_expected_bleu_near_the_first_weights(seed):
+    first = np.array([0.5, 0.4, 0.1])
+
+    def found(anchor):
+        settings = ExpectedBleuSettings(step=1, anchor=anchor)
+        weights = expected_bleu(
+            replace(task(random_pool(seed)), settings=settings, first_weights=first)
+        )
+        return weights / np.abs(weights).sum()
+
+    distances = [np.abs(found(anchor) - first).sum() for anchor in (0, 100, 100_000)]
+    assert distances[0] > distances[1] > distances[2]
+    assert distances[0] > 0.5 and distances[2] < 0.02
