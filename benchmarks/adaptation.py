@@ -1,90 +1,75 @@
-"""Measure `adapt` on a domain: test BLEU, time and memory, whole and with parts left out.
+"""Measure a config's system `adapt`: test BLEU, time and memory, whole and with parts left out.
 
-    python benchmarks/adaptation.py moses.ini DATA --pool POOL [--pairs] [--leave-out PART ...]
+    python benchmarks/adaptation.py examples/medical.yaml --work DIR --set data_dir=DATA \
+        --leave-out osm class-lm --neural-model neural.npz
 
-DATA holds in-domain, tune and test, each as NAME.en.gz and NAME.de.gz.
+Every row is built and tuned anew. The column `reranked` fits a reranker to each, with one neural
+model for all rows; `--set systems.adapt.adapt.neural_lm=true` in a run of the config trains one.
 """
 
 import argparse
 import json
-import os
-import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
-from statistics import fmean, pstdev
 
+from moses_base.reader import read_lines
+from moses_ext.adaptation.final_tuning import neural_reranker
 from moses_ext.adaptation.parts import PART_NAMES
-from moses_ext.decoder.ini.flags import apply_flags, parse_flags
+from moses_ext.cli.tables import print_table
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.ini.ini import read_ini
+from moses_ext.experiment.running.run import run
+from moses_ext.work_folder import SYSTEMS, Json
+from tuning.bleu import bleu, statistics
 
-PROGRAM = Path(sys.executable).with_name("moses-ext")
-SEARCH = ["-search-algorithm", "1", "-cube-pruning-pop-limit", "100"]
-
-
-def adapt(args: argparse.Namespace, output: Path, flags: list[str]) -> tuple[float, float]:
-    """Run `adapt`, and return its minutes and its peak memory in gigabytes."""
-    data = args.data
-    command = [PROGRAM, "adapt", "-f", args.ini, "--in-domain", data / "in-domain.de.gz"]
-    command += [
-        "--pool",
-        args.pool,
-        "--exclude",
-        data / "test.de.gz",
-        "--input",
-        data / "test.en.gz",
-    ]
-    command += ["--source", data / "tune.en.gz", "--reference", data / "tune.de.gz"]
-    command += ["--in-domain-source", data / "in-domain.en.gz"] * args.pairs
-    command += ["--neural-lm"] * args.neural_lm
-    started = time.monotonic()
-    process = subprocess.Popen([*command, *flags, "-o", output, *SEARCH], stdout=sys.stderr)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("adapt failed")
-    return (time.monotonic() - started) / 60, usage.ru_maxrss / 2**20
+WHOLE = "adapt"
 
 
-def bleu_on_test(args: argparse.Namespace, system: Path) -> list[float]:
-    """Return the system's BLEU on the test set, and then its reranker's if it has one."""
-    ini, source = system / "moses.ini", args.data / "test.en.gz"
-    apply_flags(read_ini(ini), parse_flags(SEARCH)).write(ini)
-    outputs = [system / "plain"]
-    with outputs[0].open("wb") as file:
-        subprocess.run([PROGRAM, "decode", "-f", ini, "-i", source], stdout=file, check=True)
-    if (system / "moses.ini.reranker.json").exists():
-        outputs.append(system / "reranked")
-        subprocess.run(
-            [PROGRAM, "decode-reranked", "-f", ini, source, "-o", outputs[1]], check=True
-        )
-    command = [PROGRAM, "score", *outputs, "--reference", args.data / "test.de.gz"]
-    scores = json.loads(subprocess.check_output([*command, "--tokenize", "none", "--json"]))
-    return [each["bleu"] for each in scores["systems"]]
+def pairs(work: Path, results: Json, corpus: str) -> tuple[list[str], list[list[str]]]:
+    """Return a corpus as the run has prepared it: its source lines, and their references."""
+    (folder,) = (work / s["folder"] for s in results["steps"] if s["name"] == f"read-{corpus}")
+    source, target = (read_lines(folder / f"text.{language}") for language in ("en", "de"))
+    return list(source), [[line] for line in target]
+
+
+def reranked_bleu(work: Path, results: Json, name: str, model: Path) -> float:
+    """Fit a reranker on the tuning set, and return its BLEU on the test set's tokens."""
+    system = read_ini(work / SYSTEMS / name / "moses.ini")
+    lines, references = pairs(work, results, "tune")
+    with open_decoder(system, lines) as decoder:
+        reranker, _ = neural_reranker(model, decoder, system, references)
+    lines, references = pairs(work, results, "test")
+    with open_decoder(system, lines) as decoder:
+        translations = [[line] for line in reranker.translate(decoder)]
+    return float(bleu(statistics(translations, references).sum(axis=0)))
+
+
+def print_cost(results: Json) -> None:
+    """Print what the steps of the whole system have cost, without the training of its base."""
+    steps = [step for step in results["steps"] if step["name"].endswith(f"-{WHOLE}-1")]
+    clock, cpu = (sum(step[key] for step in steps) / 60 for key in ("seconds", "cpu_seconds"))
+    gigabytes = max(step["peak_memory_mb"] for step in steps) / 1024
+    print(f"The whole system takes {clock:.1f} minutes, {cpu:.1f} of CPU, and {gigabytes:.1f} GB.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("ini", type=Path)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--pool", type=Path, required=True)
-    parser.add_argument("--pairs", action="store_true")
-    parser.add_argument("--neural-lm", action="store_true")
+    parser.add_argument("config", type=Path)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--leave-out", nargs="*", choices=PART_NAMES, default=[])
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--neural-model", type=Path)
     args = parser.parse_args()
-    print("| left out | BLEU | deviation | reranked | minutes | GB |\n|---|---|---|---|---|---|")
-    for part in [None, *args.leave_out]:
-        costs, scores = [], []
-        for seed in range(1, args.seeds + 1):
-            flags = ["--seed", str(seed), *(["--without", part] if part else [])]
-            with tempfile.TemporaryDirectory() as folder:
-                costs.append(adapt(args, Path(folder), flags))
-                scores.append(bleu_on_test(args, Path(folder)))
-        plain, reranked = ([run[at] for run in scores] for at in (0, -1))
-        minutes, gigabytes = map(max, zip(*costs, strict=True))
-        figures = fmean(plain), pstdev(plain), fmean(reranked), minutes, gigabytes
-        print(f"| {part or 'nothing'} |", *(f"{figure:.2f} |" for figure in figures), flush=True)
+    variants = {f"without-{part}": {"adapt": {"without": [part]}} for part in args.leave_out}
+    settings = [f"systems.{name}={json.dumps(system)}" for name, system in variants.items()]
+    settings += [*args.set, "tuning.seeds=[1]"]
+    results = run(args.config, work=args.work, settings=settings, only=[WHOLE, *variants])
+    print_cost(results)
+    header, rows = ["system", "BLEU", "p"], []
+    for system in results["systems"]:
+        rows.append([system["name"], system["bleu"], system.get("p_value")])
+        if args.neural_model:
+            rows[-1].append(reranked_bleu(args.work, results, system["name"], args.neural_model))
+    print_table([*header, "reranked"] if args.neural_model else header, rows)
 
 
 if __name__ == "__main__":

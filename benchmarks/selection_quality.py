@@ -11,7 +11,7 @@ import logging
 import random
 import tempfile
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +33,7 @@ VOCABULARY = 300_000
 SIZES = (100_000, 250_000, 500_000, 1_000_000)
 OTHER_DOMAINS = ("captions", "news", "libreoffice")
 OTHER_WORDS = 30_000
+PARALLEL_ONE_IN, PARALLEL_WORDS = 5, 50_000
 DSIR_FORMS = ("dsir", "dsir top-k")
 DSIR_SAMPLE = 100_000  # Pool lines for its general model, which has 10,000 buckets.
 
@@ -153,6 +154,29 @@ def by_size(bench: Bench, ted: Domain, dev: Path, methods: list[str]) -> None:
         )
 
 
+def small_parallel_pool(bench: Bench, data: Path, embedding_model: Path | None) -> None:
+    """Compare the methods that need a source side, or that are too slow for the whole pool."""
+    source, target, out = (bench.work / name for name in ("small.en", "small.de", "selected"))
+    for file in (source, target):
+        lines = read_lines(data / f"pool-parallel{file.suffix}.gz")
+        write_lines(file, islice(lines, 0, None, PARALLEL_ONE_IN))
+    both_sides = {
+        "in_domain_source": data / "in-domain.en.gz",
+        "pool_source": source,
+        "output_source": bench.work / "selected.en",
+    }
+    methods: dict[str, dict[str, Path]] = {DEFAULT_METHOD: {}, "moore-lewis": {}, "random": {}}
+    methods["bilingual-moore-lewis"] = both_sides
+    if embedding_model is not None:
+        methods["embedding"] = {"embedding_model": embedding_model}
+    table = {}
+    for method, more in methods.items():
+        select(data / "in-domain.de.gz", target, out, method=method, words=PARALLEL_WORDS, **more)
+        model = bench.model(list(read_lines(out)), PARALLEL_WORDS)
+        table[method] = [perplexity(model, data / "test.de.gz").perplexity]
+    show(["a small parallel pool, words selected", f"{PARALLEL_WORDS:,}"], table)
+
+
 def with_lexicon(bench: Bench, ted: Domain, lexicon: Path) -> None:
     table = {}
     for count in (700, 1400, 10_000):
@@ -204,6 +228,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of the TED benchmark")
     parser.add_argument("--lexicon", type=Path, help="default: build the pivot lexicon of train.*")
+    parser.add_argument("--embedding-model", type=Path, help="also measure the method embedding")
     parser.add_argument("--quick", action="store_true", help="only Moore-Lewis and the default")
     parser.add_argument("--no-bleu", action="store_true", help="leave out the tuned systems")
     args = parser.parse_args()
@@ -222,6 +247,8 @@ def main() -> int:
         bench = Bench(Path(folder))
         ted = Domain(data / "in-domain.de.gz", data / "pool.de.gz", data / "test.de.gz")
         by_size(bench, ted, data / "dev.de.gz", rivals + others)
+        if not args.quick:
+            small_parallel_pool(bench, data, args.embedding_model)
         lexicon = args.lexicon or bench.work / "lexicon.tsv"
         if args.lexicon is None:
             train(data / "train.en.gz", data / "train.de.gz", data / "train.align.gz", bench.work)

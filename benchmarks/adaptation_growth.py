@@ -1,0 +1,57 @@
+"""Measure how the CPU time of `adapt` grows with the pool.
+
+    python benchmarks/adaptation_growth.py moses.ini in-domain.de pool.de dev.de
+
+Only the parts whose work has no upper limit are run, each on a quarter, half and all of the pool.
+"""
+
+import argparse
+import logging
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+
+from moses_base.progress import log
+from moses_base.reader import read_lines
+from moses_base.threads import thread_count
+from moses_base.writer import write_lines
+from moses_ext.adaptation.adapt import run_part
+from moses_ext.adaptation.draft import Task
+from moses_ext.adaptation.settings import AdaptSettings
+from moses_ext.adaptation.texts import first_draft
+from moses_ext.cli.tables import print_table
+
+PARTS = ("selection", "unknown-words", "domain-lm", "pool-lm")
+
+
+def cpu_seconds(settings: AdaptSettings, folder: Path) -> list[float]:
+    """Return the CPU seconds of each part."""
+    task = Task(settings, folder, thread_count(None))
+    draft, seconds = first_draft(task), []
+    for part in PARTS:
+        started = time.process_time()
+        draft = run_part(part, task._replace(folder=folder / part), draft)
+        seconds.append(time.process_time() - started)
+    return seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("ini", "in_domain", "pool", "dev"):
+        parser.add_argument(name, type=Path)
+    args = parser.parse_args()
+    log.setLevel(logging.ERROR)
+    rows = []
+    for one_in in (4, 2, 1):
+        with tempfile.TemporaryDirectory() as name:
+            pool = Path(name) / "sample"
+            lines = write_lines(pool, islice(read_lines(args.pool), 0, None, one_in))
+            settings = AdaptSettings(args.ini, args.in_domain, name, pool=pool, dev=args.dev)
+            seconds = cpu_seconds(settings, Path(name))
+        rows.append([lines, *seconds, sum(seconds)])
+    print_table(["pool lines", *PARTS, "all"], rows)
+
+
+if __name__ == "__main__":
+    main()
