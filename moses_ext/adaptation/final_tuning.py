@@ -20,13 +20,14 @@ from moses_ext.systems.tune_settings import TuneSettings
 from tuning.bleu import bleu, statistics
 
 # The system has many features for its tuning set, so the optimiser is more careful than usual.
+_PENALTY = 3.0
 _TUNING = TuneSettings(
     "",
     "",
     [""],
     "",
     optimizer="expected-bleu",
-    settings={"penalty": 3.0, "sparse_penalty": 6.0, "anchor": 30.0},
+    settings={"penalty": _PENALTY, "sparse_penalty": 6.0, "anchor": 30.0},
     n_best=60,
 )
 _RERANKED_SIZE = 100
@@ -93,7 +94,7 @@ def neural_reranker(
 ) -> tuple[Reranker, float]:
     """Return a reranker with the neural model, and its BLEU on the decoder's lines."""
     uses = [FeatureUse("neural-lm", {"model": str(model)})]
-    return fit_reranker(uses, decoder, system, references, _RERANKED_SIZE)
+    return fit_reranker(uses, decoder, system, references, _RERANKED_SIZE, penalty=_PENALTY)
 
 
 def finish(task: Task, draft: Draft) -> Finished:

@@ -151,9 +151,14 @@ def fit_reranker(
     ini: Ini,
     references: Sequence[Sequence[str]],
     size: int,
+    **settings: float,
 ) -> tuple[Reranker, float]:
-    """Return a reranker for the tuned system `ini`, and its BLEU on the decoder's lines."""
-    from tuning.optimizers.expected_bleu import expected_bleu  # SciPy takes long to import.
+    """Return a reranker for the tuned system `ini`, and its BLEU on the decoder's lines.
+
+    The `settings` are those of the optimiser `expected-bleu`.
+    """
+    # SciPy takes long to import.
+    from tuning.optimizers.expected_bleu import ExpectedBleuSettings, expected_bleu
 
     reranker = Reranker(uses, size, _decoder_weights(ini))
     lists = [
@@ -163,7 +168,14 @@ def fit_reranker(
     pool = Pool.from_lists(lists, references, threads=decoder.threads)
     is_added = np.arange(pool.dense_size) > 0
     start = np.where(is_added, 0.0, 1.0)
-    task = Task(pool, start, is_added, np.random.default_rng(0), threads=decoder.threads)
+    task = Task(
+        pool,
+        start,
+        is_added,
+        np.random.default_rng(0),
+        threads=decoder.threads,
+        settings=ExpectedBleuSettings(**settings),
+    )
     candidates = [start]
     for _ in range(_FITTING_TURNS):
         candidates.append(expected_bleu(replace(task, weights=candidates[-1])))
