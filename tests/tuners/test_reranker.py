@@ -7,9 +7,11 @@ import sacrebleu
 
 from moses_base.errors import PathArg
 from moses_base.settings import Settings, input_file
+from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.systems.n_best_features import N_BEST_FEATURES
-from moses_ext.systems.n_best_features.feature import NBestFeature
+from moses_ext.systems.n_best_features.feature import FeatureUse, NBestFeature
+from moses_ext.systems.reranker import fit_reranker
 from support import read
 
 
@@ -51,6 +53,19 @@ def test_a_feature_is_tuned_stored_and_used_after_a_move(cli, tune, toy_system, 
     lines = cli("decode-reranked", "-f", ini, toy_system / "tune.en", "-o", "-").out.splitlines()
     score = sacrebleu.corpus_bleu(lines, [read(toy_system / "tune.de")], tokenize="none").score
     assert score == pytest.approx(result["reranked_bleu"])
+
+
+@pytest.mark.usefixtures("tune")
+def test_a_high_penalty_makes_a_reranker_fit_its_tuning_set_less_tightly(toy_system):
+    system = read_ini(toy_system / "model" / "moses.ini")
+    uses = [FeatureUse("glossary", {"text": str(toy_system / "tune.de")})]
+    references = [[line] for line in read(toy_system / "tune.de")]
+    with open_decoder(system, read(toy_system / "tune.en")) as decoder:
+        bold, careful = (
+            fit_reranker(uses, decoder, system, references, 30, penalty=penalty)[1]
+            for penalty in (0.25, 3000)
+        )
+    assert bold > careful
 
 
 def test_a_reranker_never_outlives_its_weights(cli, tune, toy_system, tmp_path):
