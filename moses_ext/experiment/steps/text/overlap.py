@@ -51,7 +51,7 @@ class CountOverlap(Step):
                 if long_lines:
                     log.warning(
                         "%s holds %d lines of the %s set, %d of them with %d words or more. A pool "
-                        "loses them in selection; elsewhere they inflate the figures.",
+                        "loses them before it is used; in other texts they inflate the figures.",
                         *(name, len(common), role, long_lines, _LEAK_WORDS),
                     )
         return found
