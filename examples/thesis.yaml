@@ -1,5 +1,5 @@
 # The whole grid of Koch's thesis (2015), chapters 4 and 7, for any two pools. It has 64 systems;
-# run a part with --only, as in --only 'baseline*'. docs/results.md has the rows that were run.
+# run a part with --only, as in --only 'baseline*'. docs/results.md has all their figures.
 data_dir: ../../shared/data/ted
 
 corpora:
