@@ -134,7 +134,7 @@ def weights_table(systems: Sequence[Entry]) -> Table:
         features = system.get("features", ())
         total = sum(abs(weight) for feature in features for weight in feature["weights"])
         for feature in (feature for feature in features if feature["model"]):
-            weights = " ".join(f"{weight:.3f}" for weight in feature["weights"])
+            weights = " ".join(f"{weight:z.3f}" for weight in feature["weights"])
             share = 100 * sum(map(abs, feature["weights"])) / total if total else None
             rows.append([system["name"], feature["name"], feature["model"], weights, share])
     return Table(["system", "feature", "model", "weights", "share %"], rows)

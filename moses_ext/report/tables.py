@@ -25,7 +25,7 @@ class PValue(float):
 def cell_text(value: object, grouping: str = ",") -> str:
     """Return a cell as people read it."""
     if isinstance(value, float):
-        return f"{value:{grouping}.{4 if isinstance(value, PValue) else 2}f}"
+        return f"{value:z{grouping}.{4 if isinstance(value, PValue) else 2}f}"
     if isinstance(value, int):
         return f"{value:{grouping}}"
     return "" if value is None else str(value)

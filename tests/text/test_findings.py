@@ -7,6 +7,7 @@ from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.report.advice import advice
 from moses_ext.report.causes import parts_table
 from moses_ext.report.page import write_report
+from moses_ext.report.tables import cell_text
 from moses_ext.systems.findings import check_domain, check_language, untranslated_words
 from moses_ext.work_folder import without_hashes
 from support import read, write
@@ -120,3 +121,7 @@ def test_a_run_leaves_systems_that_translate_raw_text(cli, toy_system, tmp_path)
     older = cli("translate", "--system", work / "systems/baseline", tmp_path / "in")
     assert older.out.lower() == done.out.lower() and not older.err
     assert "systems/baseline" in cli("translate", "--system", work, tmp_path / "in").err
+
+
+def test_a_loss_that_rounds_to_zero_has_no_sign():
+    assert [cell_text(value) for value in (-0.004, -0.006, 1234.5)] == ["0.00", "-0.01", "1,234.50"]
