@@ -5,6 +5,7 @@
 
 Every row is built and tuned anew. The column `reranked` fits a reranker to each, with one neural
 model for all rows; `--set systems.adapt.adapt.neural_lm=true` in a run of the config trains one.
+`--paraphrased FILE` adds a row in which FILE, an output of `paraphrase`, is the in-domain text.
 """
 
 import argparse
@@ -58,9 +59,15 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--leave-out", nargs="*", choices=PART_NAMES, default=[])
     parser.add_argument("--neural-model", type=Path)
+    parser.add_argument("--paraphrased", type=Path)
     args = parser.parse_args()
-    variants = {f"without-{part}": {"adapt": {"without": [part]}} for part in args.leave_out}
-    settings = [f"systems.{name}={json.dumps(system)}" for name, system in variants.items()]
+    variants: Json = {f"without-{part}": {"adapt": {"without": [part]}} for part in args.leave_out}
+    settings = []
+    if args.paraphrased:
+        corpus = {"path": str(args.paraphrased.absolute()), "tokenized": True}
+        settings.append(f"corpora.paraphrased={json.dumps(corpus)}")
+        variants["paraphrased"] = {"adapt": {}, "corpora": {"in_domain": "paraphrased"}}
+    settings += [f"systems.{name}={json.dumps(system)}" for name, system in variants.items()]
     settings += [*args.set, "tuning.seeds=[1]"]
     results = run(args.config, work=args.work, settings=settings, only=[WHOLE, *variants])
     print_cost(results)
