@@ -53,7 +53,7 @@ def _outcome(systems: Sequence[Entry], best: Entry) -> Iterator[Point]:
     if len(systems) == 1:
         yield Point(
             f"`{best['name']}` scores {best['bleu']:.2f} BLEU, with nothing to compare it to.",
-            "Add a system with `adapt: {}` or `select: {}`.",
+            "Run two systems together, such as `baseline: {}` and one with `adapt: {}`.",
         )
     elif best is baseline:
         yield Point(

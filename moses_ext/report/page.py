@@ -53,8 +53,8 @@ def _sections(results: Entry) -> list[_Section]:
         _Section(
             "What each part gained",
             "parts",
-            "Each system is set against the one whose config is most like its own. Tuning's gain "
-            "is on the tuning set, and the others are on the test set.",
+            "Each system is set against the one whose config is most like its own. The gains of "
+            "tuning and reranking are on the tuning set, and the others are on the test set.",
             causes.parts_table(results),
         ),
         _Section("What adapt chose", "choices", table=causes.choices_table(systems)),

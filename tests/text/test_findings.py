@@ -78,6 +78,12 @@ def test_each_part_is_set_against_the_nearest_system(results):
     assert "`lm` scores best, 3.00 BLEU above `base`" in findings and "loses 1.00" in findings
 
 
+def test_a_lone_adapted_system_is_told_to_get_a_baseline(results):
+    lone = {"systems": results["systems"][1:2], "config": {"systems": {"lm": {"adapt": {}}}}}
+    first = advice(results | lone)[0]
+    assert "nothing to compare" in first.finding and "`baseline: {}`" in first.next_step
+
+
 def test_the_report_keeps_text_as_it_is_and_no_table_of_an_earlier_run(results, tmp_path):
     results["systems"][2]["against"] |= {"p_value": 0.5, "p_value_randomisation": 0.5}
     change = dict.fromkeys(["source", "baseline", "translation"], "it &apos;s")
