@@ -7,6 +7,7 @@ import lzma
 import os
 import re
 import shutil
+import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -25,6 +26,7 @@ from moses_base.scratch import scratch_folder
 CHUNK_BYTES = 1 << 20
 HEAD_BYTES = 1 << 16  # This much of a file's start may be looked at to tell its format.
 MAX_WHOLE_CHARACTERS = 100_000_000
+COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz")
 
 _MAGIC_BYTES = 10
 _BOM_BYTES = 3
@@ -255,3 +257,12 @@ def rereadable(path: PathArg) -> Iterator[PathArg]:
         shutil.copyfileobj(_open_raw(path, stack), copy)
         copy.flush()
         yield TextFile(copy.name, getattr(path, "encoding", None), display_name(path))
+
+
+def is_file_of_size(path: PathArg, sizes: range) -> bool:
+    """Return whether an input is a regular file, and not a pipe, with one of these sizes."""
+    try:
+        status = os.fstat(0) if os.fspath(path) == "-" else Path(path).stat()
+    except OSError:
+        return True  # The reader will say what is wrong, before any model is loaded.
+    return stat.S_ISREG(status.st_mode) and status.st_size in sizes

@@ -15,6 +15,7 @@ from typing import IO, cast
 
 from isal import igzip
 
+from moses_base.streams import COMPRESSED_ENDINGS
 from moses_base.errors import InputError, MosesExtError, PathArg, describe_os_error
 from moses_base.job_files import note_output, replacing
 from moses_base.partial import partial_path
@@ -68,7 +69,7 @@ def _is_stream(path: PathArg) -> bool:
 
 def is_plain_file(path: PathArg) -> bool:
     """Return whether `open_output` would write a regular file, without compression."""
-    return not _is_stream(path) and Path(path).suffix not in (".gz", ".bz2", ".xz")
+    return not _is_stream(path) and Path(path).suffix not in COMPRESSED_ENDINGS
 
 
 def _check_ending(path: PathArg) -> None:

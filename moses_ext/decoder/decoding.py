@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from moses_base.streams import is_file_of_size
 from moses_base.errors import InputError, PathArg
 from moses_base.job_files import one_job
 from moses_base.progress import Progress, log
@@ -24,7 +25,7 @@ from moses_ext.text.raw_or_tokens import looks_raw
 from tuning.nbest import format_n_best
 
 # A larger file is streamed, and the tables are loaded whole.
-_READ_AHEAD_BYTES = 1 << 23
+_SIZES_READ_AHEAD = range(1, 1 << 23)
 
 
 class NBestList(NamedTuple):
@@ -120,14 +121,6 @@ def write_translations(
     return done
 
 
-def _is_small_file(source: PathArg) -> bool:
-    try:
-        status = os.fstat(0) if os.fspath(source) == "-" else Path(source).stat()
-    except OSError:
-        return True  # The reader will say what is wrong, before any model is loaded.
-    return stat.S_ISREG(status.st_mode) and 0 < status.st_size < _READ_AHEAD_BYTES
-
-
 def _warning_of_raw_text(batches: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
     """Pass the batches on, with a warning before the first one that looks raw."""
     has_warned = False
@@ -166,7 +159,8 @@ def decode_system(
     threads = threads or threads_option(ini)
     input_type = " ".join(ini.options.get("inputtype", [TEXT]))
     is_embedded = (backend or Backend()).name == "embedded"
-    streaming = is_embedded and input_type != CONFUSION_NETWORK and not _is_small_file(source)
+    is_small = is_file_of_size(source, _SIZES_READ_AHEAD)
+    streaming = is_embedded and input_type != CONFUSION_NETWORK and not is_small
     lines = None if streaming else list(read_lines(source, "words"))
     with ExitStack() as stack:
         if lines is not None and input_type == CONFUSION_NETWORK:

@@ -12,6 +12,8 @@ from moses_base.streams import WholeText, as_declared, head_of, read_whole
 from moses_ext.formats.unit import SOURCE, TARGET, Request, Unit
 from moses_ext.languages.codes import best_match, primary_language
 
+PO_START = re.compile(r'(?:\s|#[^\r\n]*)*+msg(?:id|ctxt)\s+"')
+
 _LINE_END = r"(?:\r\n?|\n)"
 # As in C, a backslash joins two lines.
 _TOKEN = re.compile(

@@ -20,7 +20,7 @@ from moses_ext.decoder.ini.paths import files_under
 from moses_ext.systems.model_check import require_models
 from moses_ext.systems.readme import README, readme_of
 from moses_ext.systems.system import INI, System
-from moses_ext.text.preparation import PREPARATION, RECASER, Preparation, Side
+from moses_ext.text.preparation import PREPARATION, RECASER, Preparation, Side, truecaser_name
 
 # The folder's other files start with these.
 _OWN_NAMES = (".", INI, README, PREPARATION, RECASER, "truecase-model.", "adaptation.json")
@@ -79,7 +79,7 @@ class _Packer:
             return self._folder / name
 
         def side(given: Side) -> Side:
-            model = place(given.truecase_model, f"truecase-model.{given.language}")
+            model = place(given.truecase_model, truecaser_name(given.language))
             return replace(given, truecase_model=model)
 
         recaser = place(preparation.recaser, RECASER)

@@ -85,6 +85,11 @@ class Preparation:
         _FORMAT.save(folder / PREPARATION, record)
 
 
+def truecaser_name(lang: str) -> str:
+    """Return the name of a language's truecasing model in a system's folder."""
+    return f"truecase-model.{lang}"
+
+
 def case_of_lines(lines: Iterable[str]) -> Case:
     """Return whether tokenised text was lowercased or has kept its capitals."""
     has_capitals = [line != line.lower() for line in islice(filter(None, lines), _SAMPLE_LINES)]

@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
+from moses_base.workers import batches
 from moses_base.archive import check_model_path
 from moses_base.errors import InputError, PathArg
 from moses_base.progress import Progress, log
@@ -50,9 +51,9 @@ class Detector:
 
 
 def _feature_batches(rae: Rae | None, pairs: Iterable[Pair]) -> Iterator[Vectors]:
-    remaining, progress = iter(pairs), Progress("comparing sentences", "pairs")
-    while batch := list(islice(remaining, _PAIRS_PER_BATCH)):
-        batch = [(one[:MAX_SENTENCE_WORDS], other[:MAX_SENTENCE_WORDS]) for one, other in batch]
+    progress = Progress("comparing sentences", "pairs")
+    for whole in batches(pairs, _PAIRS_PER_BATCH):
+        batch = [(one[:MAX_SENTENCE_WORDS], other[:MAX_SENTENCE_WORDS]) for one, other in whole]
         with threadpool_limits(1):
             features = pair_features(rae, batch)
         yield features

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from moses_base.workers import batches
+
 Floats = NDArray[np.float32]
 Windows = NDArray[np.intp]
 
@@ -27,8 +29,8 @@ def _batches(
     lines: Iterable[str], rows: dict[str, int], chance: np.random.Generator
 ) -> Iterator[Windows]:
     """Yield windows around the known words. One further row stands for all else."""
-    other, remaining = len(rows), iter(lines)
-    while chunk := list(islice(remaining, _LINES_SHUFFLED)):
+    other = len(rows)
+    for chunk in batches(lines, _LINES_SHUFFLED):
         gap = [other] * _REACH
         ids = [
             row for line in chunk for row in (*gap, *(rows.get(w, other) for w in line.split(" ")))

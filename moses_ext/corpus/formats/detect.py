@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from moses_ext.formats.po import PO_START
 from moses_base.errors import InputError, PathArg
 from moses_base.streams import head_of, open_bytes
 from moses_ext.corpus.formats import READERS
@@ -15,7 +16,6 @@ _ROOT = re.compile(
     r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<(?:\w+:)?([\w.-]+)[\s>/]",
     re.DOTALL | re.IGNORECASE,
 )
-_PO_START = re.compile(r'(?:\s|#[^\r\n]*)*+msg(?:id|ctxt)\s+"')
 _JSON_START = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 _TAR_HEADER_BYTES = 512
 _TAR_MARK = slice(257, 262)
@@ -64,6 +64,6 @@ def detect(path: PathArg, readers: Mapping[str, CorpusReader]) -> str:
         )
     if ending == "xml" and head.strip():
         return "wmt-xml"  # It has no root to be seen, and the XML parser will say why.
-    if _PO_START.match(head):
+    if PO_START.match(head):
         return "po"
     return "jsonl" if _JSON_START.match(head) else "text"

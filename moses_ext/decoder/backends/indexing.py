@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from moses_base.streams import COMPRESSED_ENDINGS
 from moses_base.errors import InputError, MosesExtError
 from moses_base.progress import log
 from moses_ext.decoder.backends.binary_tables import binary_features
@@ -97,5 +98,5 @@ def cache_indexes(ini: Ini, threads: int) -> None:
 
 def _index_bytes(model: Path) -> int:
     """Return about the most that a model's index takes."""
-    is_packed = model.suffix in (".gz", ".bz2", ".xz")
+    is_packed = model.suffix in COMPRESSED_ENDINGS
     return model.stat().st_size * (_INDEX_PER_PACKED_BYTE if is_packed else 1)

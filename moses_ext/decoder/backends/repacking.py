@@ -3,6 +3,7 @@
 import codecs
 from pathlib import Path
 
+from moses_base.streams import COMPRESSED_ENDINGS
 from moses_base.reader import read_blocks
 from moses_base.streams import open_bytes
 from moses_base.writer import open_output
@@ -11,7 +12,6 @@ from moses_ext.decoder.ini.ini import Feature, Ini
 _HEAD_BYTES = 4096
 _GZIP = b"\x1f\x8b"
 _BZIP2_AND_XZ = (b"BZh", b"\xfd7zXZ")
-_ENDINGS = (".gz", ".bz2", ".xz")
 _GZIP_READERS = ("PhraseDictionaryMemory", "LexicalReordering", "Generation", "OpSequenceModel")
 
 
@@ -57,7 +57,7 @@ class Repacker:
         if (file, may_be_gzipped) not in self._usable:
             usable = file
             if not _moses_reads(file, may_be_gzipped):
-                stem = file.stem if file.suffix in _ENDINGS else file.name
+                stem = file.stem if file.suffix in COMPRESSED_ENDINGS else file.name
                 name = f"{stem}.gz" if may_be_gzipped else stem
                 usable = self._folder / f"repacked{len(self._usable)}" / name
                 with open_output(usable) as copy:

@@ -8,9 +8,9 @@ from moses_ext.experiment.planning.checks import corpora_used, plan_base_text, p
 from moses_ext.experiment.planning.roles import Roles
 from moses_ext.experiment.step import File, Keyed, Node
 from moses_ext.experiment.steps.evaluation.untranslated import FindUntranslated
-from moses_ext.experiment.steps.text.finishing import PrepareForRawText, truecaser_name
+from moses_ext.experiment.steps.text.finishing import PrepareForRawText
 from moses_ext.experiment.steps.text.truecaser import TrainTruecaser
-from moses_ext.text.preparation import PREPARATION, RECASER
+from moses_ext.text.preparation import PREPARATION, RECASER, truecaser_name
 
 
 def plan_finishing(roles: Roles, draft: SystemDraft) -> None:

@@ -11,10 +11,9 @@ from moses_base.threads import thread_count
 from moses_ext.decoder.ini.ini import Ini, standard_ini
 from moses_ext.systems.building.extra_models.model import Training, extra_models
 from moses_ext.systems.building.settings import TrainSettings
+from moses_ext.systems.system import INI
 from phrase_tables.parallel import read_corpus
 from phrase_tables.training import train as tables
-
-INI = "moses.ini"
 
 
 def with_further_scores(ini: Ini, scores: int) -> Ini:

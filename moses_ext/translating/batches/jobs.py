@@ -10,12 +10,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from moses_base.streams import COMPRESSED_ENDINGS
 from moses_base.errors import PathArg
 from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.ini.settings import MAX_N_BEST
 from moses_ext.yaml_files import Document, Record, Several
-
-_COMPRESSION = re.compile(r"\.(gz|bz2|xz)$")
 
 
 def _split(flags: Any) -> Any:
@@ -107,7 +106,7 @@ class FileJob:
 
 
 def _filled(template: str, source: Path, folder: Path) -> Path:
-    name = _COMPRESSION.sub("", source.name)
+    name = source.stem if source.suffix in COMPRESSED_ENDINGS else source.name
     parts = {"name": name, "stem": Path(name).stem, "dir": str(source.parent)}
     return folder / re.sub(r"\{(name|stem|dir)\}", lambda match: parts[match[1]], template)
 

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from moses_base.streams import COMPRESSED_ENDINGS
 from moses_base.errors import InputError, PathArg
 from moses_base.streams import head_of, is_file, looked_into, rereadable
 from moses_ext.languages.codes import primary_language
 from moses_ext.languages.record import words
 from moses_ext.translating.formats import FORMATS, MARKDOWN, PLAIN_TEXT, WORD_FILE
 
-_COMPRESSED = (".gz", ".bz2", ".xz")
 # Lines such as these may start any format: comments, a number, a bracket, an XML declaration.
 _UNDECIDED = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|#.*\n|\d+\s|[{[]\s|---\s|<[?!][^>]*>?)*+[^\n]*")
 _MAY_BE_PACKED = re.compile(rb"[\x00-\x08\x1f\xfe\xff]|\ABZh\d")
@@ -54,7 +54,7 @@ def _refusal(kind: str, path: PathArg, *, is_binary: bool) -> InputError:
 
 def _ending(path: PathArg) -> str:
     name = Path(path)
-    return (name.with_suffix("") if name.suffix in _COMPRESSED else name).suffix.lower()
+    return (name.with_suffix("") if name.suffix in COMPRESSED_ENDINGS else name).suffix.lower()
 
 
 def _by_start(head: str, path: PathArg, ending: str) -> str:

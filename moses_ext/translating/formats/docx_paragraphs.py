@@ -15,8 +15,6 @@ from moses_ext.formats.xml_document import XmlDocument
 from moses_ext.translating.formats.format import DocumentJob
 from moses_ext.translating.raw.pieces import LINK, Code, Piece
 
-Role = Literal["word", "break", "open", "close", "mark"]
-
 _CONTAINERS = (
     "hyperlink",
     "ins",

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from moses_base.streams import is_file_of_size
 from moses_base.errors import InputError, PathArg
 from moses_base.reader import MAX_LINE_BYTES
 from moses_base.streams import text_chunks
@@ -95,17 +96,9 @@ def _blocks(path: PathArg) -> Iterator[tuple[str, list[str]]]:
     yield written, [rest] if rest else []
 
 
-def _is_small_file(path: PathArg) -> bool:
-    try:
-        status = os.fstat(0) if os.fspath(path) == "-" else Path(path).stat()
-    except OSError:
-        return True  # The reader will say what is wrong, before any model is loaded.
-    return stat.S_ISREG(status.st_mode) and status.st_size <= _LARGEST_WHOLE_BYTES
-
-
 def _translate(job: DocumentJob) -> Iterator[bytes]:
     reader = _Reader()
-    if job.wrapped or _is_small_file(job.path):
+    if job.wrapped or is_file_of_size(job.path, range(_LARGEST_WHOLE_BYTES + 1)):
         encodings, blocks = zip(*_blocks(job.path), strict=True)
         yield _translated(job, reader, list(chain(*blocks))).encode(encodings[0])
         return

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from babel import UnknownLocaleError
 from babel.messages.plurals import get_plural
 
+from moses_ext.formats.po import PO_START
 from moses_base.errors import InputError
 from moses_ext.formats import po
 from moses_ext.languages.codes import primary_language
@@ -163,6 +164,4 @@ def _can_hold(charset: str | None, encoding: str, text: str) -> bool:
         return False
 
 
-FORMAT = DocumentFormat(
-    _translate, (".po", ".pot"), re.compile(r'(?:\s|#[^\r\n]*)*+msg(?:id|ctxt)\s+"')
-)
+FORMAT = DocumentFormat(_translate, (".po", ".pot"), PO_START)

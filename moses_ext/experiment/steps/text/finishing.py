@@ -19,17 +19,13 @@ from moses_ext.text.preparation import (
     Preparation,
     Side,
     case_of,
+    truecaser_name,
 )
 from moses_ext.text.settings import RecaserSettings
 
 _SAMPLE_LINES = 2000
 # Few lines of written text start in lower case, and most lines of truecased text do.
 _LEAST_SMALL_START_SHARE = 0.2
-
-
-def truecaser_name(lang: str) -> str:
-    """Return the name of a language's truecasing model in a system's folder."""
-    return f"truecase-model.{lang}"
 
 
 def _case_of_tokens(text: File) -> Case:
