@@ -15,10 +15,10 @@ from typing import IO, cast
 
 from isal import igzip
 
-from moses_base.streams import COMPRESSED_ENDINGS
 from moses_base.errors import InputError, MosesExtError, PathArg, describe_os_error
 from moses_base.job_files import note_output, replacing
 from moses_base.partial import partial_path
+from moses_base.streams import COMPRESSED_ENDINGS
 
 STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1")
 

@@ -99,8 +99,10 @@ class Document:
         try:
             depth = 0
             for event in yaml.parse(text, yaml.BaseLoader):  # This much does not recurse.
-                depth += isinstance(event, yaml.CollectionStartEvent)
-                depth -= isinstance(event, yaml.CollectionEndEvent)
+                if isinstance(event, yaml.CollectionStartEvent):
+                    depth += 1
+                elif isinstance(event, yaml.CollectionEndEvent):
+                    depth -= 1
                 if depth > MAX_DEPTH:
                     raise InputError(f"is nested more than {MAX_DEPTH} deep; flatten it")
             node = yaml.compose(text, yaml.BaseLoader)

@@ -100,7 +100,7 @@ def _joined(left: _File, right: _File, languages: Sequence[str]) -> Iterator[Row
             if count and not is_blank[False]:
                 warn_of_blank_end(longer.path)
                 return
-            lengths = [count + is_blank.total() * (file is longer) for file in (left, right)]
+            lengths = [count + is_blank.total() if f is longer else count for f in (left, right)]
             require_equal_lengths((left.path, lengths[0]), (right.path, lengths[1]))
         yield one + other
 

@@ -1,18 +1,16 @@
 """These functions decode a file or a pipe, as `moses` does."""
 
 import os
-import stat
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
-from moses_base.streams import is_file_of_size
 from moses_base.errors import InputError, PathArg
 from moses_base.job_files import one_job
 from moses_base.progress import Progress, log
 from moses_base.reader import read_blocks, read_lines
+from moses_base.streams import is_file_of_size
 from moses_base.threads import MAX_THREADS
 from moses_base.writer import open_output
 from moses_ext.decoder.backends.backend import Backend, Decoder

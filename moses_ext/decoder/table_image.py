@@ -33,7 +33,7 @@ _MAGIC = b"mosesext-index\0\0"
 _LAYOUT = struct.Struct("=3Q2q2QQ16s")
 _INDEX_ENTRY_BYTES = 16
 _CHECKSUM_BYTES = 8
-_HAS_PREFIXES = 1 << 1
+_HAS_TARGET, _HAS_PREFIXES = 1, 2
 
 
 class _Trailer(NamedTuple):
@@ -89,7 +89,9 @@ class TableFile(NamedTuple):
     def form(self) -> int:
         """The number that tells an index how the lines were read. A usual table has 1."""
         further_factors = len(self.source_factors) - 1, max(self.target_factors - 1, 0)
-        flags = bool(self.target_factors) | _HAS_PREFIXES * self.with_prefixes
+        flags = _HAS_TARGET if self.target_factors else 0
+        if self.with_prefixes:
+            flags |= _HAS_PREFIXES
         return int.from_bytes(bytes([flags, *further_factors, self.is_word_list]), "little")
 
 

@@ -130,9 +130,9 @@ def _check_inputs(recorded: Json, plan: Plan) -> None:
         if migrations.records_every_input(recorded) or Path(found.path).name in names:
             raise InputError("differs from the file of the recorded run; restore that", found.path)
         log.warning("%s has no recorded checksum, so it may have changed", found.path)
-    for checksum in paths.keys() - {found.sha256 for found in files}:
+    if lost := paths.keys() - {found.sha256 for found in files}:
         message = "was read by the recorded run, and is not there now; restore it"
-        raise InputError(message, paths[checksum])
+        raise InputError(message, paths[min(lost)])
     log.info("All %d inputs have their recorded checksums.", len(recorded["inputs"]))
 
 

@@ -91,7 +91,8 @@ def picked(units: Iterable[Unit], request: Request, path: PathArg) -> Iterator[R
         row = row if request.as_written else tuple(map(normalise, row))
         if len(row) == len(languages):
             kept += 1
-            one_sided += any(row) and not all(row)
+            if any(row) and not all(row):
+                one_sided += 1
             yield row
         else:
             tags_left_out.update(unit)

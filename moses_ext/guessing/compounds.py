@@ -61,11 +61,9 @@ class CompoundSplitter:
         total = sum(strength for *_, strength in splits)
         found: defaultdict[str, float] = defaultdict(float)
         for *parts, strength in splits:
-            # A part of a hyphenated word, such as an abbreviation, may stay as it is.
-            guesses = [
-                self._translate(part)[:_GUESSES_FOR_A_PART] or [(part, 1.0)] * ("-" in word)
-                for part in parts
-            ]
+            guesses = [self._translate(part)[:_GUESSES_FOR_A_PART] for part in parts]
+            if "-" in word:  # A part such as an abbreviation may stay as it is.
+                guesses = [own or [(part, 1.0)] for own, part in zip(guesses, parts, strict=True)]
             for (modifier, first), (head, second) in product(*guesses):
                 for pattern, share in self._patterns.items():
                     found[pattern.format(modifier, head)] += (

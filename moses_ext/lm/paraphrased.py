@@ -68,7 +68,7 @@ def _read_text(path: PathArg) -> list[str]:
     lines, words = [], 0
     for line in read_lines(path, "tokens"):
         lines.append(line)
-        words += line.count(" ") + bool(line)
+        words += line.count(" ") + 1 if line else 0
         if words > MAX_WORDS:
             message = f"has over {MAX_WORDS:,} words, too many to hold in memory; use `lm train`"
             raise InputError(message, path)

@@ -19,8 +19,9 @@ def _request(body: bytes, keys: Collection[str]) -> Mapping[str, Any]:
         raise InputError('the request is not JSON; send {"text": "..."}') from None
     if not isinstance(request, dict) or not isinstance(request.get("text"), str):
         raise InputError('the request needs a text; send {"text": "..."}')
-    for key in request.keys() - {"text", *keys}:
-        raise InputError(f"unknown key '{key[:60]}'; {suggest(key[:60], keys)}")
+    if unknown := request.keys() - {"text", *keys}:
+        key = min(unknown)[:60]
+        raise InputError(f"unknown key '{key}'; {suggest(key, keys)}")
     return request
 
 

@@ -1,1 +1,1 @@
-"""Jobs on a whole translation system: tuning, extending, checking, batches and scoring."""
+"""Jobs on a whole translation system: opening, building, tuning, checking and packing."""

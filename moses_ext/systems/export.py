@@ -23,9 +23,8 @@ def _with_compact_tables(ini: Ini, scratch: Path) -> Ini:
     for number, feature in enumerate(ini.features):
         text = feature.text_file()
         # A compact reordering table is looked up by the pairs of the phrase tables.
-        is_by_plain_pairs = not feature.has_factors and "fe" in feature.arguments.get(
-            "type", ""
-        ).split("-")
+        is_by_pairs = "fe" in feature.arguments.get("type", "").split("-")
+        is_by_plain_pairs = is_by_pairs and not feature.has_factors
         if text is None or not (feature.is_phrase_table or is_by_plain_pairs):
             continue
         if feature.is_phrase_table:

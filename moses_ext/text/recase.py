@@ -64,10 +64,10 @@ def _count(lines: Iterable[str]) -> dict[str, Any]:
         if sum(words[n] != small[n] for n in places) > max(2, _TITLE_SHARE * len(places)):
             continue
         for place in places:
-            has_capital = words[place] != small[place]
+            column = 0 if words[place] == small[place] else 1
             forms[small[place]][words[place]] += 1
-            following[small[place - 1]][has_capital] += 1
-            preceding[small[place + 1]][has_capital] += 1
+            following[small[place - 1]][column] += 1
+            preceding[small[place + 1]][column] += 1
     return {
         "forms": {word: dict(sorted(counts.items())) for word, counts in forms.items()},
         "following": {word: pair for word, pair in following.items() if sum(pair) > 1},

@@ -25,8 +25,9 @@ def _file_trees(paths: Sequence[PathArg], max_length: int) -> Iterator[Tree]:
     too_long = 0
     for path in paths:
         for tree in read_trees(path, max_length):
-            too_long += tree is None
-            if tree is not None and tree.merges:
+            if tree is None:
+                too_long += 1
+            elif tree.merges:
                 yield tree
     if too_long:
         log.info("trees left out for having over %d words: %s", max_length, f"{too_long:,}")

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import product
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from moses_base.workers import batches
 from moses_base.archive import check_model_path
 from moses_base.errors import InputError, PathArg
 from moses_base.progress import Progress, log
@@ -18,6 +17,7 @@ from moses_base.reader import read_lines, split_words
 from moses_base.scratch import scratch_folder
 from moses_base.settings import public_function
 from moses_base.threads import thread_count
+from moses_base.workers import batches
 from moses_base.writer import write_lines
 from phrase_tables.rae.build import build_rae
 from phrase_tables.rae.codebook import Vectors

@@ -5,7 +5,6 @@ in its middle.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view

@@ -64,7 +64,7 @@ def _run_batch(args: argparse.Namespace, flags: "Flags", backend: "Backend | Non
     else:
         rows = [(o.output, o.status, o.lines, o.bleu, o.chrf, o.seconds) for o in outcomes]
         print_table(["output", "status", "lines", "BLEU", "chrF", "seconds"], rows)
-    return int(any(outcome.status == "failed" for outcome in outcomes))
+    return 1 if any(outcome.status == "failed" for outcome in outcomes) else 0
 
 
 def run(args: argparse.Namespace) -> int:

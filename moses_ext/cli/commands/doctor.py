@@ -22,4 +22,4 @@ def run(args: argparse.Namespace) -> int:
         options.print_json({"findings": [finding._asdict() for finding in findings]})
     else:
         print_table(["what", "state", "detail"], findings)
-    return int(any(finding.state == "broken" for finding in findings))
+    return 1 if any(finding.state == "broken" for finding in findings) else 0

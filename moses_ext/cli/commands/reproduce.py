@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
             "another processor.",
             ", ".join(moving),
         )
-    return int(any(each.fails for each in found))
+    return 1 if any(each.fails for each in found) else 0
 
 
 def _verdict(figure: "Comparison") -> str:

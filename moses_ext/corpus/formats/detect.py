@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from moses_ext.formats.po import PO_START
 from moses_base.errors import InputError, PathArg
 from moses_base.streams import head_of, open_bytes
 from moses_ext.corpus.formats import READERS
 from moses_ext.corpus.formats.reader import CorpusReader
 from moses_ext.corpus.paths import last_ending
+from moses_ext.formats.po import PO_START
 
 _FOREIGN = {"doc", "docx", "odt", "ods", "xls", "xlsx", "epub", "html", "htm", "rtf", "mo"}
 _ROOT = re.compile(

@@ -35,13 +35,13 @@ def _save(image: Image.Image, page: Page, path: Path) -> None:
     large, small = ImageFont.load_default(14), ImageFont.load_default(10)
     place = 0
     for block in page.blocks:
-        place += block.kind in _COLOURS
         colour = _COLOURS.get(block.kind, _DROPPED_COLOUR)
         left, top, right, bottom = (
             scale * value for value in (block.left, block.top, block.right, block.bottom)
         )
         pen.rectangle((left - 2, top - 2, right + 2, bottom + 2), outline=colour, width=2)
         if block.kind in _COLOURS:
+            place += 1
             pen.text((left - 4, top), str(place), colour, large, "rt")
         else:
             pen.text((left, top - 2), block.kind, colour, small, "lb")

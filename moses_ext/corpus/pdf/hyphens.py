@@ -24,7 +24,8 @@ class Dehyphenator:
         for line in lines:
             words = _WORD.findall(line.lower())
             # The halves of a broken word are no evidence.
-            for word in words[is_rest : len(words) - line.endswith("-")]:
+            first, end = 1 if is_rest else 0, -1 if line.endswith("-") else None
+            for word in words[first:end]:
                 parts = word.split("-")
                 self._counts.update(parts)
                 self._counts.update(map("-".join, pairwise(parts)))

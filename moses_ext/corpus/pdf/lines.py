@@ -223,7 +223,8 @@ def _line(boxes: list[Box]) -> Line:
         is_raised = box.size < 0.9 * size and baseline - box.baseline > 0.15 * size
         sign = _FOOTNOTE_SIGN.match(box.text.strip()) if is_raised else None
         if not sign or sign.end() < len(box.text.strip()):
-            text += " " * (box.spaced or box.left - right > _SPACE * size) + box.text
+            is_spaced = box.spaced or box.left - right > _SPACE * size
+            text += f" {box.text}" if is_spaced else box.text
         elif not text:
             marker = "footnote"
         elif sign[0] in ("2", "3") and _UNIT.search(text[-4:]):

@@ -178,7 +178,9 @@ def _page(page: Any) -> Page:
     with closing(page.get_textpage()) as text:
         boxes = _words(text.raw, crop)
     turns = max(boxes, key=lambda turns: sum(len(box.text) for box in boxes[turns]), default=0)
-    width, height = (crop[2] - crop[0], crop[3] - crop[1])[:: -1 if turns % 2 else 1]
+    width, height = crop[2] - crop[0], crop[3] - crop[1]
+    if turns % 2:
+        width, height = height, width
     upright = _with_low_quotes(boxes[turns])
     visible = [b for b in upright if 0 <= b.baseline <= height and -width < b.left < width]
     for box in visible:  # Characters beyond U+FFFF come in two halves.

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from moses_base.streams import COMPRESSED_ENDINGS
 from moses_base.errors import InputError, MosesExtError
 from moses_base.progress import log
+from moses_base.streams import COMPRESSED_ENDINGS
 from moses_ext.decoder.backends.binary_tables import binary_features
 from moses_ext.decoder.backends.lm_index import find_lm_index, index_lm, language_models
 from moses_ext.decoder.features.checking import check_features

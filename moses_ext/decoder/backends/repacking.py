@@ -3,9 +3,8 @@
 import codecs
 from pathlib import Path
 
-from moses_base.streams import COMPRESSED_ENDINGS
 from moses_base.reader import read_blocks
-from moses_base.streams import open_bytes
+from moses_base.streams import COMPRESSED_ENDINGS, open_bytes
 from moses_base.writer import open_output
 from moses_ext.decoder.ini.ini import Feature, Ini
 

@@ -81,7 +81,7 @@ def _score_count(feature: Feature, kind: FeatureKind, settings: Settings) -> int
     if own is not None and "num-features" not in feature.arguments:
         return own
     try:
-        fewest = int(feature.is_phrase_table)
+        fewest = 1 if feature.is_phrase_table else 0
         stated = int(number(int, fewest, MAX_SCORES)([feature.arguments.get("num-features", "")]))
     except ValueError as error:
         raise InputError(f"num-features of {feature.name} {error}") from None
@@ -140,8 +140,8 @@ def check_features(ini: Ini) -> list[CheckedFeature[Any]]:
 
 def require_input_factors(name: str, factors: tuple[int, ...], ini: Ini) -> None:
     """Refuse a feature that reads a factor which the input does not have."""
-    for factor in set(factors) - set(read_option(ini, "input-factors")):
-        raise InputError(f"{name} reads the input factor {factor}; add it to [input-factors]")
+    if missing := set(factors) - set(read_option(ini, "input-factors")):
+        raise InputError(f"{name} reads the input factor {min(missing)}; add it to [input-factors]")
 
 
 def decoding_paths(ini: Ini) -> list[DecodingPath]:

@@ -60,7 +60,8 @@ class ReorderingType(NamedTuple):
     @property
     def scores(self) -> int:
         """The number of scores on each line of its table."""
-        return (max(self.columns) + 1) * (self.backward + self.forward)
+        directions = 2 if self.backward and self.forward else 1
+        return (max(self.columns) + 1) * directions
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,8 @@ def parse_flags(arguments: Sequence[str]) -> Flags:
             name = SHORT_FORMS.get(match[1], match[1])
             values = flags.get(name, []) if name in _CHANGES else []
             flags[name] = values
-            values += filter(None, [match[2]])
+            if match[2]:
+                values.append(match[2])
         elif values is None:
             raise InputError(f"expected a flag such as -f before '{argument}'")
         elif "\n" in argument:

@@ -132,7 +132,7 @@ class _Converter:
         stated = self._words("input-scores") or self._words("link-param-count")
         if weights := self._unused.pop("weight-i", []):
             line, on_edges = self.sections.starts["weight-i"], (stated or ["1"])[0]
-            counts_words = int(on_edges != str(len(weights)))
+            counts_words = 0 if on_edges == str(len(weights)) else 1
             arguments = f"num-features={len(weights)} num-input-features={on_edges}"
             self._add("InputFeature", f"{arguments} real-word-count={counts_words}", weights, line)
 
@@ -158,7 +158,8 @@ class _Converter:
             if weights:
                 message = f"[{section}] has {len(weights)} weights that belong to no model"
                 raise self._fail(message, self.sections.starts[section])
-        for section in sorted(OLD_FORMAT.intersection(self.sections.bodies)):
+        if left := OLD_FORMAT.intersection(self.sections.bodies):
+            section = min(left)
             message = f"[{section}] cannot be converted; write the file in today's format"
             raise self._fail(message, self.sections.starts[section])
 

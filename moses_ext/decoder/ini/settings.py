@@ -236,7 +236,8 @@ def _refuse_combinations(ini: Ini, settings: Settings) -> None:
         raise InputError(f"-{' and -'.join(sorted(decisions))} are rivals; keep one")
     if settings.search_algorithm == ITG:
         of_stacks = {"inputtype", "early-distortion-cost", "output-search-graph", "imitate-moses"}
-        for name in sorted(on & {*of_stacks, "lminimum-bayes-risk", "consensus-decoding"}):
+        refused = on & {*of_stacks, "lminimum-bayes-risk", "consensus-decoding"}
+        if name := min(refused, default=None):
             raise ini.error(f"ITG search has no -{name}; use -search-algorithm 0 or 1", f"[{name}]")
     if settings.inputtype != TEXT and settings.monotone_at_punctuation:
         raise InputError("-monotone-at-punctuation needs text as its input, not a lattice")

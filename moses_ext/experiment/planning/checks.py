@@ -28,7 +28,8 @@ def plan_base_text(roles: Roles, draft: SystemDraft) -> None:
     """Read the training text of `base.ini`, which tells whether that knows the test set."""
     if roles.models.existing and roles.has("train"):
         learnt = roles.planner.unseen(roles.corpus["train"], roles.has_pairs("train"), roles.place)
-        draft.checks += filter(None, [learnt[roles.planner.target].node])
+        if dropping := learnt[roles.planner.target].node:
+            draft.checks.append(dropping)
 
 
 def plan_checks(roles: Roles, draft: SystemDraft, corpora: Corpora) -> None:
@@ -38,11 +39,8 @@ def plan_checks(roles: Roles, draft: SystemDraft, corpora: Corpora) -> None:
     planner = roles.planner
     plain = {name: sides[planner.target] for name, sides in corpora.items()}
     tokens = {name: planner.tokens[file] for name, file in plain.items() if file in planner.tokens}
-    general, in_domain, test = (
-        tokens.get(roles.corpus["train"]) or tokens.get(roles.corpus["pool"]),
-        tokens.get(roles.corpus["in_domain"]),
-        tokens.get(roles.corpus["test"]),
-    )
+    general = tokens.get(roles.corpus["train"]) or tokens.get(roles.corpus["pool"])
+    in_domain, test = tokens.get(roles.corpus["in_domain"]), tokens.get(roles.corpus["test"])
     review = ReviewCorpora(
         languages=draft.languages,
         corpora=corpora,

@@ -53,8 +53,8 @@ class DecodingPlanner:
         backend = Backend.choose(self.keys.backend, self.keys.root)
         flags = parse_flags(self.keys.flags)
         flags = {name: values for name, values in flags.items() if "-overwrite" not in name}
-        for name in set(flags) & {*PRINTING_OPTIONS, "config", "show-weights", "threads"}:
-            raise InputError(f"the run sets -{name} itself; remove it from the flags")
+        if ours := set(flags) & {*PRINTING_OPTIONS, "config", "show-weights", "threads"}:
+            raise InputError(f"the run sets -{min(ours)} itself; remove it from the flags")
         if backend.name == "embedded":
             read_settings(apply_flags(Ini((), {}, {}), flags))
             return Keyed(backend, [backend.name, SEARCH_REVISION])

@@ -42,11 +42,8 @@ def _truecasers(roles: Roles, draft: SystemDraft, further: Sequence[Node]) -> di
 
 def plan_preparation(roles: Roles, draft: SystemDraft, further: Sequence[Node]) -> PreparationFiles:
     """Add the step that records how the text of the system and of `further` steps is prepared."""
-    config, target, corpora = (
-        roles.config,
-        roles.planner.target,
-        corpora_used(roles, draft, further),
-    )
+    config, target = roles.config, roles.planner.target
+    corpora = corpora_used(roles, draft, further)
 
     def programs(kind: str) -> dict[str, Keyed[list[str]]]:
         commands = {lang: roles.reading.program(kind, lang) for lang in draft.languages}

@@ -71,8 +71,8 @@ class LexiconPlanner:
         else:
             hint = suggest(name, [*lexica, *BUILDERS])
             raise error(f"there is no lexicon '{name}'; {hint}", *self.place)
-        for key in entry.model_dump(exclude_defaults=True, exclude=read):
-            raise error(f"has no effect with method {method}; remove it", "lexica", name, key)
+        if unread := list(entry.model_dump(exclude_defaults=True, exclude=read)):
+            raise error(f"has no effect with method {method}; remove it", "lexica", name, unread[0])
         if name in self.asked_by:
             raise error(f"{method} would be built from itself; rename this one", "lexica", name)
         return method, entry

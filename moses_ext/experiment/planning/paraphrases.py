@@ -39,7 +39,7 @@ def plan_paraphrases(roles: Roles, draft: SystemDraft, keys: Paraphrase) -> File
     if method.needs_lexicon:
         lexicon = plan_lexicon(roles, draft, keys.lexicon, "paraphrase", method.wants_domain_rule)
     read = {"method", "settings", *method.reads, *(["lexicon"] if lexicon else [])}
-    for key in sorted(keys.model_fields_set - read):
+    if key := min(keys.model_fields_set - read, default=None):
         raise roles.document.error(f"has no effect with method {name}; remove it", *place, key)
     with roles.document.blame(*place, "settings"):
         settings = stored_values(draft.graph, method.settings, options["settings"], name)

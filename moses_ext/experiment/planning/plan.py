@@ -153,6 +153,6 @@ def _check_unused(reading: ReadingPlanner) -> None:
             )
             raise reading.document.error(message, "corpora", name)
     for kind in ("truecase_model", "tokenizer", "splitter"):
-        for lang in set(getattr(config.prepare, kind)) - {reading.source, reading.target}:
+        if others := set(getattr(config.prepare, kind)) - {reading.source, reading.target}:
             message = f"the languages are {reading.source} and {reading.target}"
-            raise reading.document.error(message, "prepare", kind, lang)
+            raise reading.document.error(message, "prepare", kind, min(others))

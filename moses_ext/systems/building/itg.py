@@ -89,7 +89,8 @@ def _tree(
         parts = nodes[left], nodes[right]
         source = " ".join(part.source for part in (parts[::-1] if inverted else parts))
         text = " ".join(part.target for part in parts if part.target)
-        probability = math.exp(features[inverted]) if any(features) else None
+        log_probability = features[1] if inverted else features[0]
+        probability = math.exp(log_probability) if any(features) else None
         nodes.append(Node(source, text, parts, inverted, probability))
     return nodes[-1] if nodes else Node("", "")
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from moses_base.streams import COMPRESSED_ENDINGS
 from moses_base.errors import PathArg
+from moses_base.streams import COMPRESSED_ENDINGS
 from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.ini.settings import MAX_N_BEST
 from moses_ext.yaml_files import Document, Record, Several

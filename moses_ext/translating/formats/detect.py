@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from moses_base.streams import COMPRESSED_ENDINGS
 from moses_base.errors import InputError, PathArg
-from moses_base.streams import head_of, is_file, looked_into, rereadable
+from moses_base.streams import COMPRESSED_ENDINGS, head_of, is_file, looked_into, rereadable
 from moses_ext.languages.codes import primary_language
 from moses_ext.languages.record import words
 from moses_ext.translating.formats import FORMATS, MARKDOWN, PLAIN_TEXT, WORD_FILE

@@ -1,17 +1,13 @@
 """Plain text keeps its lines and their ends, its indentation, its list marks and its code."""
 
-import os
 import re
-import stat
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 
-from moses_base.streams import is_file_of_size
 from moses_base.errors import InputError, PathArg
 from moses_base.reader import MAX_LINE_BYTES
-from moses_base.streams import text_chunks
+from moses_base.streams import is_file_of_size, text_chunks
 from moses_ext.translating.formats.format import DocumentFormat, DocumentJob
 from moses_ext.translating.formats.passage import LINE, Joined, Passage, space, translate_passages
 from moses_ext.translating.raw.pieces import Piece

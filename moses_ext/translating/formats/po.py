@@ -11,9 +11,9 @@ from typing import NamedTuple
 from babel import UnknownLocaleError
 from babel.messages.plurals import get_plural
 
-from moses_ext.formats.po import PO_START
 from moses_base.errors import InputError
 from moses_ext.formats import po
+from moses_ext.formats.po import PO_START
 from moses_ext.languages.codes import primary_language
 from moses_ext.translating.formats.format import DocumentFormat, DocumentJob
 from moses_ext.translating.formats.messages import Message, with_wraps

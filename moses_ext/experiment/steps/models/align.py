@@ -13,10 +13,7 @@ class Align(Step):
 
     ACTION = "models.align"
     REVISION = 2
-    DEFAULTS = (
-        AlignSettings,
-        SymmetrizeSettings,
-    )
+    DEFAULTS = (AlignSettings, SymmetrizeSettings)
     COST = Rate(cpu_seconds=0.4, memory_mb=6, disk_mb=0.4, parallel=True)
     OUTPUTS = ("alignment",)
 

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from moses_base.reader import (
-    count_lines,
-    read_lines,
-)
+from moses_base.reader import count_lines, read_lines
 from moses_base.writer import write_lines
 from moses_ext.experiment.step import File, Job, Rate, Step
 from phrase_tables.alignment.settings import AlignSettings

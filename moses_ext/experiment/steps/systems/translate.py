@@ -26,9 +26,8 @@ class Translate(Step):
     source: File
     backend: Keyed[Backend]
     shard: Sequence[int] | None  # Its number from 0, and the count of shards.
-    raw: (
-        RawTest | None
-    )  # With this, the text takes the path of `translate`, and `DRAFTS` is written.
+    # With this, the text takes the path of `translate`, and `DRAFTS` is written.
+    raw: RawTest | None
 
     def run(self, job: Job) -> None:
         from moses_ext.systems.decoding import open_system_decoder
