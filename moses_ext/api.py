@@ -15,6 +15,7 @@ from moses_ext.lm.estimate import train_lm
 from moses_ext.lm.mix import mix_lms
 from moses_ext.lm.query import perplexity
 from moses_ext.paraphrase.paraphrase import paraphrase
+from moses_ext.paraphrase.paraphraser import Paraphraser
 from moses_ext.selection.select import select
 from moses_ext.systems.building.itg import add_reordering
 from moses_ext.systems.building.language_models import add_lm
@@ -44,6 +45,7 @@ __all__ = [
     "Backend",
     "InputError",
     "MosesExtError",
+    "Paraphraser",
     "ReorderingSettings",
     "TextFile",
     "Translator",

@@ -3,6 +3,11 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from moses_ext.languages.grammar import Grammar, Ngrams
 
 Words = frozenset[str]
 _NONE: Words = frozenset()
@@ -63,6 +68,10 @@ class Language:
     agreeing_forms: Callable[[str], Sequence[str]] = lambda word: ()
 
     negates: Callable[[str], bool] = lambda word: False
+
+    # Paraphrasing. The method `best` works for a language that has a grammar.
+    grammar: "Callable[[Ngrams], Grammar] | None" = None
+    synonyms: Path | None = None  # A written lexicon.
 
     # Numbers. Each pattern matches one word, in any case.
     number_words: Mapping[str, str] = field(default_factory=dict)  # With their digits.

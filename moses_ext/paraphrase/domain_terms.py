@@ -18,9 +18,9 @@ from moses_base.progress import log
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.decoder.ini.ini import Feature, Ini, read_ini
-from moses_ext.paraphrase.german.known_synonyms import known_synonyms
-from moses_ext.paraphrase.german.opposites import stem
-from moses_ext.paraphrase.german.words import is_fixed
+from moses_ext.languages.german import LANGUAGE
+from moses_ext.languages.german.opposites import stem
+from moses_ext.languages.german.word_classes import is_fixed
 from moses_ext.paraphrase.settings import DomainTermSettings
 from phrase_tables.lexica.lexicon import read_lexicon
 from phrase_tables.table import table_blocks
@@ -102,7 +102,9 @@ def _word_counts(texts: Sequence[PathArg]) -> Counter[str]:
 
 
 def _word_pairs(lexica: Sequence[PathArg]) -> Iterator[tuple[str, str, float]]:
-    yield from ((old, new, _SURE) for old, new in known_synonyms())
+    assert LANGUAGE.synonyms is not None
+    known = read_lexicon(LANGUAGE.synonyms)
+    yield from ((old, new, _SURE) for old, new in zip(known.sources, known.targets, strict=True))
     for lexicon in map(read_lexicon, lexica):
         entries = zip(lexicon.sources, lexicon.targets, lexicon.probability.tolist(), strict=True)
         for old, new, probability in entries:

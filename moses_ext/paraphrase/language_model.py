@@ -1,14 +1,13 @@
 """A language model is asked here about phrases, and about the company that a word keeps."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from moses_base.errors import PathArg, blame
+from moses_ext.languages.grammar import Floats
 from moses_ext.lm.loading import load_model, loadable
-
-Floats = NDArray[np.float64]
 
 # No model knows this token, so the word after it is scored without a history.
 _BREAK = "|break|"
@@ -22,6 +21,10 @@ class LanguageModel:
     def __init__(self, path: PathArg) -> None:
         with loadable(path) as file, blame(path):
             self._model = load_model(file)
+        self.word_score = lru_cache(1 << 18)(self._word_score)
+
+    def _word_score(self, word: str) -> float:
+        return float(self.word_scores([word])[0])
 
     def _scores(self, text: str) -> Floats:
         """Return the score of each token of one line."""

@@ -8,17 +8,18 @@ from moses_base.errors import InputError, MosesExtError, PathArg, display_name
 from moses_base.part_settings import read_record
 from moses_base.progress import Progress, log
 from moses_base.reader import read_lines, squeeze
-from moses_base.settings import public_function
+from moses_base.settings import each_value, public_function
 from moses_base.streams import rereadable
 from moses_base.threads import thread_count
 from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.languages.codes import checked_language
+from moses_ext.paraphrase.from_system import lexicon_of_system, lm_of, richest_system
 from moses_ext.paraphrase.methods import PARAPHRASERS
 from moses_ext.paraphrase.output import write_joined, write_line_by_line, write_pairs
 from moses_ext.paraphrase.raw_text import WrittenLine, is_lowercased, seems_raw
 from moses_ext.paraphrase.settings import ParaphraseSettings, SystemSettings
 from moses_ext.paraphrase.task import Paraphrase, ParaphraseTask
-from phrase_tables.lexica.lexicon import Lexicon, lexicon_of, read_lexicon
+from phrase_tables.lexica.lexicon import Lexicon, joined, read_lexicon
 
 if TYPE_CHECKING:
     from phrase_tables.rae.detection import Detector
@@ -37,12 +38,16 @@ def run_paraphrasing(settings: ParaphraseSettings) -> int:
     """
     for name in settings.unread_options():
         log.warning("--%s has no effect with --method %s", name.replace("_", "-"), settings.method)
-    lexicon = lexicon_of({}) if settings.lexicon is None else read_lexicon(settings.lexicon)
+    given = each_value(settings.lexicon)
+    paths, lm = models_for(settings.system, given, settings.lm, settings.lang, settings.threads)
+    lexica = [read_lexicon(path) for path in paths]
+    lexicon = joined(lexica)
     lines, written = _read_text(settings, lexicon)
     task = ParaphraseTask(
         lines=lines,
         lexicon=lexicon,
-        lm=settings.lm,
+        lexica=lexica,
+        lm=lm,
         n_best=settings.n_best,
         rate=settings.rate,
         rounds=settings.rounds,
@@ -79,13 +84,27 @@ def run_paraphrasing(settings: ParaphraseSettings) -> int:
 paraphrase = public_function("paraphrase", ParaphraseSettings, run_paraphrasing)
 
 
+def models_for(
+    system: PathArg | None,
+    lexica: Sequence[PathArg],
+    lm: PathArg | None,
+    lang: str,
+    threads: int | None,
+) -> tuple[Sequence[PathArg], PathArg | None]:
+    """Return the lexica and the language model. A system gives whichever is not named."""
+    if system is None:
+        return lexica, lm
+    found = richest_system(system, lang)
+    return lexica or [lexicon_of_system(found, threads)], lm or lm_of(found)
+
+
 def write_system(settings: SystemSettings) -> Path:
     """Write a paraphraser's phrase table and moses.ini, and return the ini's path."""
     method = PARAPHRASERS[settings.method]
     assert method.write_system is not None
     own = read_record(method.settings, settings.settings, settings.method)
     lexicon = read_lexicon(settings.lexicon)
-    task = ParaphraseTask(lines=(), lexicon=lexicon, lm=settings.lm, settings=own)
+    task = ParaphraseTask(lines=(), lexicon=lexicon, lexica=[lexicon], lm=settings.lm, settings=own)
     return method.write_system(task, settings.output)
 
 

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from moses_ext.paraphrase.task import Paraphrase, Part
+from moses_ext.languages.grammar import MARKUP, PLACEHOLDER, STAND_INS, Part
+from moses_ext.paraphrase.task import Paraphrase
 from moses_ext.text.escapes import unescape
 from moses_ext.text.normalise import normalise
 from moses_ext.text.raw_or_tokens import looks_tokenised
@@ -18,8 +19,6 @@ from moses_ext.text.tokenise import tokenise
 from moses_ext.text.truecase import lower
 from moses_ext.translating.raw.protect import protect
 from phrase_tables.lexica.lexicon import Lexicon
-
-STAND_IN = "ξ"  # With a number after it, this is the token of a protected item.
 
 _BEFORE_A_SENTENCE = frozenset([".", "!", "?", ":", "&quot;", "„", "»", "“", "‚"])
 _CLOSING_MARKS = frozenset(",.;:!?)")
@@ -41,9 +40,8 @@ def seems_raw(lines: Sequence[str]) -> bool:
 
 def starts_sentence(tokens: Sequence[str], position: int) -> bool:
     """Return whether a token's capital may come from its place alone."""
-    is_first_word = not any(token[:1].isalnum() for token in tokens[:position])
-    is_after_item = position == 1 and tokens[0].startswith(STAND_IN)  # Such as a list's bullet.
-    return is_first_word or is_after_item or tokens[position - 1] in _BEFORE_A_SENTENCE
+    is_first_word = not any(t[0].isalnum() and t[0] != MARKUP for t in tokens[:position])
+    return is_first_word or tokens[position - 1] in _BEFORE_A_SENTENCE
 
 
 def capitalised(word: str) -> str:
@@ -68,7 +66,7 @@ def _raw_tokens(line: str, lang: str) -> tuple[list[str], list[_Span]]:
                 size = 1 if letter[0].isalnum() and letter[0].isascii() else len(_plain(letter[0]))
                 places += [letter.span()] * size
         else:
-            token = f"{STAND_IN}{len(texts)}"
+            token = f"{PLACEHOLDER if piece.role == 'word' else MARKUP}{len(texts)}"
             texts.append(f" {token} ")
             start = done + len(text) - len(text.lstrip())
             places += [(start, start + len(text.strip()))] * len(token)
@@ -165,4 +163,4 @@ class WrittenLine:
 
 
 def _stand_ins(tokens: Sequence[str]) -> list[str]:
-    return [token for token in tokens if token.startswith(STAND_IN)]
+    return [token for token in tokens if token.startswith(STAND_INS)]

@@ -1,18 +1,17 @@
-"""The method `best` lets a monolingual decoder propose swaps, and keeps those that pass its checks.
+"""The method `best` lets a decoder propose swaps, and keeps those that pass its checks.
 
-The decoder's table holds the vetted entries of the lexicon. Each swap has a high fixed cost, so the
-n-best list holds the sentence itself and then its single swaps, the likeliest first. Those are
-checked in their sentence and reranked, and the surest ones are also combined.
+The language's grammar fits each swap into its sentence, and adds other orders of the words. A judge
+may then read the likeliest changes. The surest ones are combined.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from contextvars import copy_context
-from itertools import combinations, pairwise
+from itertools import count as counter
+from itertools import islice
 from pathlib import Path
-from threading import Lock
 from typing import Self
 
 from threadpoolctl import threadpool_limits
@@ -20,206 +19,212 @@ from threadpoolctl import threadpool_limits
 from moses_base.errors import InputError, PathArg
 from moses_base.scratch import scratch_folder
 from moses_base.streams import rereadable
+from moses_base.threads import ordered_map
+from moses_base.workers import batches
 from moses_ext.decoder.backends.backend import Backend
 from moses_ext.decoder.backends.opening import open_decoder
-from moses_ext.decoder.ini.ini import read_ini, standard_ini
+from moses_ext.decoder.ini.ini import read_ini
+from moses_ext.languages import language
+from moses_ext.languages.grammar import Change, Evidence, Pair, Part, Sentence
 from moses_ext.lm.binarize import binarize_lm
 from moses_ext.lm.loading import is_binary
-from moses_ext.paraphrase.chance import chance
-from moses_ext.paraphrase.evidence import Synonyms, vetted_pairs
-from moses_ext.paraphrase.german.grammar import Grammar
-from moses_ext.paraphrase.german.reading import Sentence
+from moses_ext.paraphrase.chance import Model, chance
+from moses_ext.paraphrase.combining import Rated, applied, chosen, words_of
+from moses_ext.paraphrase.in_context import add_fluency
 from moses_ext.paraphrase.language_model import LanguageModel
-from moses_ext.paraphrase.paraphrase import as_written
-from moses_ext.paraphrase.raw_text import (
-    WrittenLine,
-    capitalised,
-    is_lowercased,
-    seems_raw,
-    starts_sentence,
-)
-from moses_ext.paraphrase.reviewers import load_reviewers
+from moses_ext.paraphrase.proposing import phrases_of, swap_between, write_proposer
+from moses_ext.paraphrase.raw_text import is_lowercased
 from moses_ext.paraphrase.settings import BestSettings
-from moses_ext.paraphrase.swaps import Proposal, Swap, SwapFinder, applied
-from moses_ext.paraphrase.task import Paraphrase, Part
-from moses_ext.text.escapes import escape_reserved
-from phrase_tables._native import PhraseFinder
-from phrase_tables.lexica.export import SCORE_COUNT, write_entries
-from phrase_tables.lexica.lexicon import Lexicon, lexicon_of
+from moses_ext.paraphrase.synonyms import Synonyms, is_learnt
+from moses_ext.paraphrase.task import Paraphrase
+from phrase_tables.lexica.lexicon import Lexicon, read_lexicon
 from phrase_tables.lexica.thesaurus import read_thesaurus
-from phrase_tables.training.train import PHRASE_TABLE
 
 MAX_TOKENS = 250  # A longer line gets no paraphrase.
 
-_SWAP_COST = math.exp(-10)
-_SYSTEM_WEIGHTS = {
-    "TranslationModel0": [0.0, 1.0],
-    "LM0": [0.02],
-    "WordPenalty0": [0.0],
-    "PhrasePenalty0": [0.0],
-}
+_LINES_PER_TABLE = 2000
+_MOST_KEPT_SOURCES = 200_000  # A server meets ever new words.
 _PROPOSALS = 30
-_GREATEST_GAIN = 0.1  # A sentence seldom adds more than this to a pair's own chance.
-_REVIEWED = 5  # The optional models see this many swaps of each sentence.
-_COMBINED = 6  # This many of the surest swaps are combined.
+# A sentence seldom raises a pair's chance more than this many times, and a judge more than that.
+_GREATEST_GAIN, _GREATEST_JUDGED_GAIN = 2, 8
+_JUDGED = 16  # The judge reads this many swaps of each sentence,
+_JUDGED_RIVALS = 4  # and this many of one word, since each of those needs a reading of its own.
 
 
 class Rewriter:
-    """A rewriter keeps its models in memory. Threads may share it; close it, or use `with`.
-
-    Given `lines`, it loads only what these tokenised lines need.
-    """
+    """A rewriter keeps its models in memory, for one thread at a time. Use it with `with`."""
 
     def __init__(
         self,
-        lexicon: Lexicon,
+        lexica: Sequence[Lexicon],
         lm: PathArg,
         settings: BestSettings | None = None,
         *,
-        lines: Sequence[str] | None = None,
+        lang: str = "de",
         backend: Backend | None = None,
         threads: int = 1,
     ) -> None:
-        self._settings = settings or BestSettings()
-        self._lowercase = is_lowercased(lexicon)
-        self._reviewers = load_reviewers(self._settings)
-        self._lock = Lock()
-        lines = None if lines is None else [_decodable(line) for line in lines]
-        with ExitStack() as stack, ThreadPoolExecutor(1) as loader:
-            folder = stack.enter_context(scratch_folder())
-            source = stack.enter_context(rereadable(lm))
-            converting = loader.submit(copy_context().run, _as_binary, source, folder)
-            synonyms = self._synonyms(lexicon)
-            binary = converting.result()
-            self._vet(synonyms, LanguageModel(binary), lines)
-            self._ini = read_ini(self.write_system(folder, binary))
-            decoder = open_decoder(self._ini, lines, backend=backend, threads=threads)
-            self._decoder = stack.enter_context(decoder)
+        self._settings, self._threads = settings or BestSettings(), threads
+        self.lowercase = all(map(is_lowercased, lexica))
+        self._judge = None
+        if self._settings.judge is not None:
+            from moses_ext.paraphrase.judge import Judge
+
+            self._judge = Judge(self._settings.judge)
+        gain = _GREATEST_JUDGED_GAIN if self._judge else _GREATEST_GAIN
+        self._least_proposed = self._settings.min_chance / gain
+        self._vetted: dict[str, dict[Pair, Evidence]] = {}
+        self._table_numbers = counter()
+        with ExitStack() as stack:
+            self._folder = stack.enter_context(scratch_folder())
+            self._lm_file = _as_binary(stack.enter_context(rereadable(lm)), self._folder)
+            self._lm = LanguageModel(self._lm_file)
+            self._load_language(lang, lexica)
+            ini = read_ini(write_proposer({}, self._lm_file, self._folder))
+            self._decoder = stack.enter_context(open_decoder(ini, backend=backend, threads=threads))
             self._resources = stack.pop_all()
 
-    def _synonyms(self, lexicon: Lexicon) -> Synonyms:
-        path = self._settings.thesaurus
-        thesaurus = None if path is None else read_thesaurus(path, neutral_only=True)
-        return Synonyms(lexicon, thesaurus, self._settings.known_synonyms)
-
-    def _vet(self, synonyms: Synonyms, lm: LanguageModel, lines: Sequence[str] | None) -> None:
-        if not (lm.word_scores(["der", "die", "das"]) > -math.inf).any():
+    def _load_language(self, lang: str, lexica: Sequence[Lexicon]) -> None:
+        rules, settings = language(lang), self._settings
+        assert rules.grammar is not None
+        if sum(self._lm.word_score(word) > -math.inf for word in rules.common_words) < 2:
             raise InputError(
-                "best needs a language model of German; for another language, give --lang and "
+                f"best needs a language model of '{lang}'; for another language, give --lang and "
                 "name a --method"
             )
-        sources = list(synonyms.entries)
-        with threadpool_limits(1):
-            grammar = Grammar(lm, is_strict=synonyms.is_learnt)
-            if lines is not None:
-                sources = _phrases_in(lines, sources)
-                grammar.tagger.prepare(word for line in lines for word in line.split())
-            least = self._settings.min_chance - _GREATEST_GAIN
-            self._vetted = vetted_pairs(synonyms, sources, grammar, lm, least)
-        self._longest = max((source.count(" ") + 1 for source, _ in self._vetted), default=0)
-        self._finder = SwapFinder(synonyms, grammar, lm)
+        self._grammar = rules.grammar(self._lm)
+        self._synonyms = Synonyms(self._grammar, self._lm, self.lowercase)
+        written = settings.synonyms or (rules.synonyms if any(map(is_learnt, lexica)) else None)
+        if settings.known_synonyms and written is not None:
+            self._synonyms.add_list(read_lexicon(written))
+        for lexicon in lexica:
+            self._synonyms.add(lexicon)
+        if settings.thesaurus is not None:
+            self._synonyms.add_thesaurus(read_thesaurus(settings.thesaurus, neutral_only=True))
+        self._sources = self._synonyms.sources()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        """Free the decoder, and remove its files."""
         self._resources.close()
 
-    def write_system(self, folder: PathArg, lm: PathArg) -> Path:
-        """Write the phrase table and the moses.ini that propose swaps; return the ini's path."""
-        table, path = Path(folder, PHRASE_TABLE), Path(folder, "moses.ini")
-        scores = {pair: (_SWAP_COST * chance(found), 1.0) for pair, found in self._vetted.items()}
-        write_entries(lexicon_of(scores or {(".", "."): (1.0, 1.0)}), table)
-        ini = standard_ini(table, [lm], table_scores=SCORE_COUNT, distortion_limit=0)
-        ini = ini.with_arguments("TranslationModel0", {"table-limit": "0"})
-        ini.with_options({"beam-threshold": ["0"]}).with_weights(_SYSTEM_WEIGHTS).write(path)
-        return path
+    def _entries(self, sources: Iterable[str]) -> dict[Pair, Evidence]:
+        """Return the entries of these phrases that may be right in some sentence."""
+        if len(self._vetted) > _MOST_KEPT_SOURCES:
+            self._vetted.clear()
+        wanted = sorted(sources)
+        new = [source for source in wanted if source not in self._vetted]
+        self._vetted.update((source, {}) for source in new)
+        with threadpool_limits(1):
+            for pair, evidence in self._synonyms.of(new, self._least_proposed).items():
+                self._vetted[pair[0]][pair] = evidence
+        return {pair: each for source in wanted for pair, each in self._vetted[source].items()}
 
-    def paraphrase(self, line: str, count: int = 5) -> list[Paraphrase]:
-        """Return up to `count` paraphrases of one raw or tokenised line, the best first."""
-        is_raw = seems_raw([line]) or escape_reserved(line) != line
-        written = WrittenLine(line, "de", is_raw=is_raw, lowercase=self._lowercase)
-        with self._lock:
-            tokens, cased = " ".join(written.tokens), " ".join(written.written)
-            found = next(self.paraphrases([tokens], [cased], count))
-        return as_written(written, found)
+    def write_system(self, folder: PathArg, lm: PathArg) -> Path:
+        """Write the system that proposes swaps for any text, and return its ini's path."""
+        return write_proposer(_chances(self._entries(self._sources)), lm, folder)
 
     def paraphrases(
         self, lines: Sequence[str], written: Sequence[str] | None, count: int
     ) -> Iterator[list[Paraphrase]]:
         """Yield the paraphrases of each tokenised line. `written` has the lines with capitals."""
-        decodable = [_decodable(line) for line in lines]
-        size = max(_PROPOSALS, count + 1)
-        results = self._decoder.decode(decodable, self._ini, size, distinct=True)
-        for line, cased, result in zip(decodable, written or lines, results, strict=True):
-            tokens = line.split()
-            has_capitals = cased != cased.lower()
-            sentence = Sentence(
-                tokens, line.lower().split(), cased.split() if has_capitals else None
-            )
-            wordings = (hypothesis.text.split() for hypothesis in result.n_best)
-            proposals = [found for wording in wordings for found in self._proposal(tokens, wording)]
-            yield self._best(sentence, self._finder.swaps(sentence, proposals), count)
+        for sentence, rated in self.changes(lines, written):
+            groups = chosen(rated, count, self._settings)
+            yield [self._paraphrase(sentence, score, changes) for score, changes in groups]
 
-    def _proposal(self, old: list[str], new: list[str]) -> list[Proposal]:
-        """Return the entry that turns one wording into the other, if a single one does."""
-        most = min(len(old), len(new))
-        first = next((n for n in range(most) if old[n] != new[n]), most)
-        shared_end = next((n for n in range(most - first) if old[~n] != new[~n]), most - first)
-        # The two sides of an entry may start or end alike.
-        for start in range(first, max(first - self._longest, -1), -1):
-            for end in range(len(old) - shared_end, min(start + self._longest, len(old)) + 1):
-                pair = " ".join(old[start:end]), " ".join(new[start : end + len(new) - len(old)])
-                if pair in self._vetted:
-                    return [Proposal(start, end, pair, self._vetted[pair])]
-        return []
+    def _paraphrase(self, sentence: Sentence, score: float, changes: list[Change]) -> Paraphrase:
+        parts = applied(sentence, changes)
+        text = " ".join(words_of(parts, sentence.tokens if self.lowercase else sentence.written))
+        return Paraphrase(text.lower() if self.lowercase else text, score, parts)
 
-    def _best(self, sentence: Sentence, swaps: list[Swap], count: int) -> list[Paraphrase]:
-        """Return the single swaps and the combinations that are likely enough, the best first."""
-        least = self._settings.min_chance
-        rated = _rated(swaps, least)
-        if self._reviewers and rated:
-            swaps = [swap for _, swap in rated[:_REVIEWED]]
-            for review in self._reviewers:
-                review(sentence, swaps)
-            rated = _rated(swaps, least)
-        groups: list[Sequence[tuple[float, Swap]]] = [[each] for each in rated]
-        for size in range(2, self._settings.max_swaps + 1):
-            groups += combinations(rated[:_COMBINED], size)
-        scored = [(math.prod(p for p, _ in group), [s for _, s in group]) for group in groups]
-        scored.sort(key=lambda each: -each[0])
-        usable = [(score, group) for score, group in scored if score >= least and _are_apart(group)]
-        further = [each for each in usable[1:count] if each[0] >= self._settings.min_further_chance]
-        return [
-            Paraphrase(
-                " ".join(applied(sentence.tokens, group)),
-                score,
-                _parts(sentence, group),
-            )
-            for score, group in usable[:1] + further
-        ]
+    def changes(
+        self, lines: Sequence[str], written: Sequence[str] | None
+    ) -> Iterator[tuple[Sentence, list[Rated]]]:
+        """Yield each line with its single changes and their chances, the surest first."""
+        found = (
+            each
+            for batch in batches(zip(lines, written or lines, strict=True), _LINES_PER_TABLE)
+            for each in self._checked(batch)
+        )
+        return ordered_map(self._judged, found, self._threads) if self._judge else found
+
+    def _judged(self, found: tuple[Sentence, list[Rated]]) -> tuple[Sentence, list[Rated]]:
+        assert self._judge is not None
+        sentence, rated = found
+        moves = [change for _, change in rated if change.is_move]
+        by_place: dict[int, list[Change]] = defaultdict(list)
+        likely = (
+            each for value, each in rated if value >= self._least_proposed and not each.is_move
+        )
+        for change in islice(likely, _JUDGED):
+            by_place[change.parts[0].end].append(change)
+        swaps = [change for rivals in by_place.values() for change in rivals[:_JUDGED_RIVALS]]
+        if not (swaps and self._judge.read(sentence, swaps)):
+            return found
+        return sentence, _rated(swaps + moves, "judged")
+
+    def _checked(self, batch: list[tuple[str, str]]) -> Iterator[tuple[Sentence, list[Rated]]]:
+        with threadpool_limits(1):
+            self._grammar.prepare(word for line, _ in batch for word in line.split()[:MAX_TOKENS])
+        sentences = [self._sentence(*each) for each in batch]
+        phrases = {phrase for each in sentences for phrase in phrases_of(each.headwords)}
+        entries = self._entries(
+            each for each in phrases if " " not in each or each in self._sources
+        )
+        for sentence, wordings in zip(sentences, self._n_best(sentences, entries), strict=True):
+            changes = list(self._swaps(sentence, wordings, entries))
+            rebuilt = self._grammar.rebuildings(sentence)
+            changes += [each for each in rebuilt if self._settings.reorder or not each.is_move]
+            add_fluency(self._lm, sentence, changes, self.lowercase)
+            yield sentence, _rated(changes, "sentence")
+
+    def _sentence(self, line: str, cased: str) -> Sentence:
+        if line.count(" ") >= MAX_TOKENS:
+            return self._grammar.sentence([], None)
+        shows_nouns = cased not in (cased.lower(), cased.upper())
+        return self._grammar.sentence(line.split(), cased.split() if shows_nouns else None)
+
+    def _n_best(
+        self, sentences: list[Sentence], entries: dict[Pair, Evidence]
+    ) -> Iterator[list[str]]:
+        folder = self._folder / str(next(self._table_numbers))
+        ini = read_ini(write_proposer(_chances(entries), self._lm_file, folder))
+        try:
+            self._decoder.keep_only([ini])
+            lines = [" ".join(sentence.headwords) for sentence in sentences]
+            for result in self._decoder.decode(lines, ini, _PROPOSALS, distinct=True):
+                yield [hypothesis.text for hypothesis in result.n_best]
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _swaps(
+        self, sentence: Sentence, wordings: list[str], entries: dict[Pair, Evidence]
+    ) -> Iterator[Change]:
+        """Yield the proposed swaps that grammar allows."""
+        grammar = self._grammar
+        stems = list(map(grammar.stem, sentence.lower))
+        for wording in wordings:
+            found = swap_between(sentence.headwords, wording.split(" "), entries)
+            if found is None:
+                continue
+            start, end, pair = found
+            if grammar.stem(pair[1].lower()) in stems and not grammar.is_fixed(pair[1]):
+                continue  # The sentence has that word already, and may mean something else by it.
+            new = self._synonyms.spelling.get(pair, pair[1]).split(" ")
+            if change := grammar.swap(sentence, Part(start, end, new), "listed" in entries[pair]):
+                change.evidence.update(entries[pair])
+                change.evidence["repeated"] = stems.count(stems[start]) > 1
+                yield change._replace(of_pair=entries[pair])
 
 
-def _parts(sentence: Sentence, swaps: Sequence[Swap]) -> list[Part]:
-    written, parts, done = sentence.written or sentence.tokens, [], 0
-    for swap in sorted(swaps, key=lambda swap: swap.start):
-        kept = {word.lower(): word for word in written[swap.start + 1 : swap.end]}
-        words = [capitalised(w) if w in swap.nouns else kept.get(w, w) for w in swap.words]
-        if written[swap.start][0].isupper() and starts_sentence(written, swap.start):
-            words[0] = capitalised(words[0])
-        parts += [Part(done, swap.start), Part(swap.start, swap.end, words)]
-        done = swap.end
-    return [part for part in [*parts, Part(done, len(written))] if part.start < part.end]
+def _chances(entries: dict[Pair, Evidence]) -> dict[Pair, float]:
+    return {pair: chance(evidence, "pair") for pair, evidence in entries.items()}
 
 
-def _rated(swaps: Sequence[Swap], least: float) -> list[tuple[float, Swap]]:
-    """Return the swaps that are likely enough, each with its chance and the surest first."""
-    rated = [(value, swap) for swap in swaps if (value := chance(swap.evidence)) >= least]
-    return sorted(rated, key=lambda each: (-each[0], each[1].start, each[1].words))
+def _rated(changes: Iterable[Change], model: Model) -> list[Rated]:
+    rated = [(chance(each.evidence, "move" if each.is_move else model), each) for each in changes]
+    return sorted(rated, key=lambda each: (-round(each[0], 6), str(each[1].parts)))
 
 
 def _as_binary(lm: PathArg, folder: Path) -> PathArg:
@@ -228,20 +233,3 @@ def _as_binary(lm: PathArg, folder: Path) -> PathArg:
         return lm
     binarize_lm(lm, folder / "lm")
     return folder / "lm"
-
-
-def _decodable(line: str) -> str:
-    return line if line.count(" ") < MAX_TOKENS else ""
-
-
-def _phrases_in(lines: Sequence[str], phrases: list[str]) -> list[str]:
-    finder = PhraseFinder(phrases)
-    found = finder.find("".join(f"{line}\n" for line in lines).encode())
-    return [phrases[index] for index in sorted(set(found))]
-
-
-def _are_apart(swaps: Sequence[Swap]) -> bool:
-    """Return whether the swaps neither touch each other nor bring in the same word."""
-    ordered = sorted(swaps, key=lambda swap: swap.start)
-    are_distinct = len({swap.words[-1] for swap in swaps}) == len(swaps)
-    return are_distinct and all(a.end < b.start for a, b in pairwise(ordered))

@@ -43,8 +43,15 @@ class ParaphraseSettings(Settings):
     text: PathArg = input_file("The text.", text=True, positional=True, metavar="IN")
     output: PathArg = output_file("The file to write; `-` is standard output.")
     _: KW_ONLY
-    lexicon: PathArg | None = input_file(
-        "The words and phrases that may replace each other.", None, text=True, metavar="LEXICON.tsv"
+    system: PathArg | None = setting(
+        None, "A system or a work folder, which gives the lexicon and the model.", metavar="DIR"
+    )
+    lexicon: Sequence[PathArg] | PathArg | None = input_file(
+        "The words and phrases that may replace each other. Repeat it to join several.",
+        None,
+        text=True,
+        metavar="LEXICON.tsv",
+        repeated=True,
     )
     method: str = setting(
         "best",
@@ -92,14 +99,12 @@ class ParaphraseSettings(Settings):
         check_language(self.method, self.lang)
         if self.pairs and self.line_by_line:
             raise InputError("give --pairs or --line-by-line, not both")
-        if method.needs_lexicon and self.lexicon is None:
+        if method.needs_lexicon and not (self.lexicon or self.system):
+            raise InputError(f"{self.method} needs --system, or else --lexicon")
+        if method.needs_lm and not (self.lm or self.system):
             raise InputError(
-                f"{self.method} needs --lexicon; build one with `moses-ext lexicon pivot`"
-            )
-        if method.needs_lm and self.lm is None:
-            raise InputError(
-                f"{self.method} needs --lm; train one with `moses-ext lm train`, or name "
-                "another --method"
+                f"{self.method} needs --lm or --system; train a model with `moses-ext lm train`, "
+                "or name another --method"
             )
 
     def method_settings(self) -> Settings:
@@ -124,25 +129,16 @@ class ParaphraseSettings(Settings):
 class BestSettings(Settings):
     """These are the settings of the method `best`."""
 
+    judge: str | None = setting(None, "A masked language model, as a folder or a name on a hub.")
     min_chance: float = setting(
-        0.36, "The least estimated chance that a paraphrase is right.", low=0, high=1
+        0.65, "The least estimated chance that a paraphrase is right.", low=0, high=1
     )
-    min_further_chance: float = setting(0.6, "The same, after a line's first.", low=0, high=1)
-    max_swaps: int = setting(3, "The most swaps in one paraphrase.", low=1, high=6)
-    known_synonyms: bool = setting(True, "Add the built-in synonyms that a learnt lexicon lacks.")
+    min_further_chance: float = setting(0.7, "The same, after a line's first.", low=0, high=1)
+    max_swaps: int = setting(3, "The most changes in one paraphrase.", low=1, high=6)
+    reorder: bool = setting(True, "Also change the order of the words.")
+    known_synonyms: bool = setting(True, "Add a written list of synonyms to a learnt lexicon.")
+    synonyms: PathArg | None = input_file("A lexicon in the place of the built-in list.", None)
     thesaurus: PathArg | None = input_file("A thesaurus that confirms entries.", None)
-    tagger: str | None = setting(None, "A spaCy model that checks the inflection.")
-    encoder: PathArg | None = input_file("The folder of a multilingual sentence encoder.", None)
-    classes: PathArg | None = input_file("Word classes, for `class_lm`.", None)
-    class_lm: PathArg | None = input_file("A language model of those classes.", None)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if (self.classes is None) != (self.class_lm is None):
-            raise InputError(
-                "give both classes and class_lm; `moses-ext train --extra-models class-lm` "
-                "writes them"
-            )
 
 
 @dataclass(frozen=True)

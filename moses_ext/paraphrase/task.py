@@ -12,15 +12,8 @@ from moses_base.settings import NoSettings, Settings
 if TYPE_CHECKING:
     from moses_ext.decoder.backends.backend import Backend
     from moses_ext.decoder.ini.ini import Weights
+    from moses_ext.languages.grammar import Part
     from phrase_tables.lexica.lexicon import Lexicon
-
-
-class Part(NamedTuple):
-    """A part of a paraphrase keeps the line's tokens from `start` up to `end`, or replaces them."""
-
-    start: int
-    end: int
-    words: Sequence[str] | None = None  # The new tokens, with their capitals.
 
 
 class Paraphrase(NamedTuple):
@@ -28,7 +21,7 @@ class Paraphrase(NamedTuple):
 
     text: str
     score: float = 0.0
-    parts: Sequence[Part] = ()  # How it is put together, if the method knows that.
+    parts: Sequence["Part"] = ()  # How it is put together, if the method knows that.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +30,7 @@ class ParaphraseTask:
 
     lines: Sequence[str]
     lexicon: "Lexicon"  # It is empty for a method that declares that it needs none.
+    lexica: Sequence["Lexicon"] = ()  # Those that `lexicon` joins, with all their columns.
     lm: PathArg | None = None
     n_best: int = 20
     rate: float = 0.2

@@ -33,7 +33,8 @@ def describe(service: Service) -> dict[str, Any]:
             {"name": name, "source": each.source.language, "target": each.target.language}
             for name, each in sides.items()
         ],
-        "paraphrases": service.rewriter is not None,
+        "paraphrases": service.paraphrases is not None,
+        "paraphrases_loaded": bool(service.paraphrases and service.paraphrases.is_loaded_at_start),
         "max_request": service.settings.max_request,
         "queue": service.settings.queue,
     }
@@ -68,7 +69,7 @@ def paraphrase(service: Service, body: bytes) -> dict[str, Any]:
     count = request.get("count", _PARAPHRASES)
     if type(count) is not int or not 1 <= count <= _MOST_PARAPHRASES:
         raise InputError(f"`count` must be a whole number from 1 to {_MOST_PARAPHRASES}")
-    if service.rewriter is None:
-        raise InputError("this server has no lexicon to paraphrase with; start it with --lexicon")
-    found = service.rewriter.paraphrase(request["text"], count)
+    if service.paraphrases is None:
+        raise InputError("paraphrases need a system into German that has a KenLM model")
+    found = service.paraphrases.paraphraser().paraphrase(request["text"], count)
     return {"paraphrases": [each.text for each in found]}

@@ -1,37 +1,60 @@
-"""The server paraphrases German text with a lexicon and a system's language model."""
+"""The server paraphrases with the first of its systems that translates into a fit language."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from threading import Lock
 
-from moses_base.errors import InputError, PathArg
-from moses_base.progress import log
-from moses_ext.languages.codes import primary_language
-from moses_ext.paraphrase.rewriter import Rewriter
-from moses_ext.systems.building.language_models import word_lms
+from moses_base.errors import InputError
+from moses_ext.languages import language
+from moses_ext.paraphrase.from_system import translates_into
+from moses_ext.paraphrase.paraphraser import Paraphraser
+from moses_ext.serving.settings import ServeSettings
+from moses_ext.systems.system import open_system
 from moses_ext.translating.raw_translator import RawTranslator
-from phrase_tables.lexica.lexicon import read_lexicon
 
 _LEXICON = "lexicon.tsv"
 
 
-@contextmanager
-def open_rewriter(
-    lexicon: PathArg | None, systems: Mapping[Path, RawTranslator]
-) -> Iterator[Rewriter | None]:
-    """Load the given lexicon, or else the first one that a system's folder has.
+class Paraphrases:
+    """Building a lexicon takes a while, so that waits until somebody asks for a paraphrase."""
 
-    `systems` are given by the paths of their inis. The result is None if there is no lexicon.
-    """
-    for ini, system in systems.items():
-        is_german = primary_language(system.pipeline.preparation.target.language) == "de"
-        models = [lm.arguments["path"] for lm in word_lms(system.ini) if lm.kind == "KENLM"]
+    def __init__(self, ini: Path, lang: str, settings: ServeSettings) -> None:
         own = ini.with_name(_LEXICON)
-        if is_german and models and (lexicon or own.is_file()):
-            log.info("loading %s for paraphrases", lexicon or own)
-            with Rewriter(read_lexicon(lexicon or own), models[0]) as rewriter:
-                yield rewriter
+        self._ini, self._lang, self._judge = ini, lang, settings.judge
+        self._lexicon = settings.lexicon or (own if own.is_file() else None)
+        self._lock = Lock()
+        self._paraphraser: Paraphraser | None = None
+        # The page then also rewords each translation.
+        self.is_loaded_at_start = bool(self._lexicon or self._judge)
+        if self.is_loaded_at_start:
+            self.paraphraser()
+
+    def paraphraser(self) -> Paraphraser:
+        """Return the paraphraser, which is loaded at the first call."""
+        with self._lock:
+            self._paraphraser = self._paraphraser or Paraphraser(
+                self._ini, lexicon=self._lexicon, lang=self._lang, judge=self._judge, threads=1
+            )
+            return self._paraphraser
+
+    def close(self) -> None:
+        """Free the paraphraser, if it was loaded."""
+        if self._paraphraser:
+            self._paraphraser.close()
+
+
+@contextmanager
+def open_paraphrases(
+    settings: ServeSettings, systems: Mapping[Path, RawTranslator]
+) -> Iterator[Paraphrases | None]:
+    """Give None if no system can paraphrase. `systems` are given by the paths of their inis."""
+    for ini, system in systems.items():
+        lang = system.pipeline.preparation.target.language
+        if language(lang).grammar and translates_into(open_system(ini), lang):
+            with closing(Paraphrases(ini, lang, settings)) as paraphrases:
+                yield paraphrases
             return
-    if lexicon:
-        raise InputError("paraphrases need a system into German that has a KenLM model", lexicon)
+    if settings.lexicon or settings.judge:
+        raise InputError("paraphrases need a system into German that has a KenLM model")
     yield None

@@ -11,8 +11,7 @@ from typing import TypeVar
 from moses_base.errors import InputError, MosesExtError, suggest
 from moses_base.progress import log
 from moses_base.threads import thread_count
-from moses_ext.paraphrase.rewriter import Rewriter
-from moses_ext.serving.paraphrases import open_rewriter
+from moses_ext.serving.paraphrases import Paraphrases, open_paraphrases
 from moses_ext.serving.settings import ServeSettings
 from moses_ext.systems.system import INI, find_ini, systems_in
 from moses_ext.translating.opening import open_translator
@@ -35,10 +34,10 @@ class Service:
     def __init__(
         self,
         systems: Mapping[str, RawTranslator],
-        rewriter: Rewriter | None,
+        paraphrases: Paraphrases | None,
         settings: ServeSettings,
     ) -> None:
-        self.systems, self.rewriter, self.settings = systems, rewriter, settings
+        self.systems, self.paraphrases, self.settings = systems, paraphrases, settings
         threads = thread_count(settings.threads)
         if threads > 1:
             threads += 1  # As in `translate`, one prepares text while the others decode.
@@ -117,5 +116,5 @@ def open_service(settings: ServeSettings) -> Iterator[Service]:
             system.load()
             system.translate_lines(["A first text."])  # It loads what finishing and reranking need.
         by_ini = {inis[name]: systems[name] for name in inis}
-        rewriter = stack.enter_context(open_rewriter(settings.lexicon, by_ini))
-        yield Service(systems, rewriter, settings)
+        paraphrases = stack.enter_context(open_paraphrases(settings, by_ini))
+        yield Service(systems, paraphrases, settings)

@@ -44,5 +44,6 @@ class ServeSettings(SystemSettings):
         choices=("auto", "raw", "tokens"),
     )
     lexicon: PathArg | None = input_file(
-        "A lexicon of the target language, for paraphrases. Default: a system's lexicon.tsv.", None
+        "For paraphrases. Default: a system's lexicon.tsv, or one built from its table.", None
     )
+    judge: str | None = setting(None, "A masked language model for paraphrases.", metavar="MODEL")

@@ -45,8 +45,10 @@ BUILDERS: Registry[LexiconBuilder] = Registry(
     f"{__name__}:LexiconBuilder",
     {
         "pivot": "phrase_tables.lexica.pivot:BUILDER",
+        "smoothed": "phrase_tables.lexica.pivot:SMOOTHED_BUILDER",
         "rae": "phrase_tables.rae.lexicon:BUILDER",
         "merged": "phrase_tables.lexica.merge:BUILDER",
+        "n-best": "phrase_tables.lexica.n_best:BUILDER",
         "comparable": "phrase_tables.lexica.comparable:BUILDER",
     },
 )

@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -249,7 +249,7 @@ def _read_spreadsheet(lines: Iterator[tuple[int, str]], path: PathArg) -> Lexico
         values = [_number(text) for text in texts]
         if None not in values and not all(math.isnan(value or 0) for value in values):
             columns[name] = np.array(values, dtype=np.float64)
-    _check_names([name for name in columns if name not in _PROBABILITIES], names, path)
+    _check_names([name for name in columns if name not in (*_PROBABILITIES, "doubt")], names, path)
     return Lexicon(sources, targets, columns)
 
 
@@ -258,6 +258,18 @@ def lexicon_of(pairs: Mapping[tuple[str, str], tuple[float, float]]) -> Lexicon:
     values = np.array(list(pairs.values()), dtype=np.float64).reshape(-1, 2)
     columns = dict(zip(_PROBABILITIES, values.T, strict=True))
     return Lexicon([source for source, _ in pairs], [target for _, target in pairs], columns)
+
+
+def joined(lexica: Sequence[Lexicon]) -> Lexicon:
+    """Return the entries of all the lexica. A repeated pair gets its best probabilities."""
+    if len(lexica) == 1:
+        return lexica[0]
+    pairs: dict[tuple[str, str], tuple[float, float]] = {}
+    for each in lexica:
+        scores = zip(each.probability.tolist(), each.reverse_probability.tolist(), strict=True)
+        for source, target, both in zip(each.sources, each.targets, scores, strict=True):
+            pairs[source, target] = max(both, pairs.get((source, target), both))
+    return lexicon_of(pairs)
 
 
 def _with_equal_shares(pairs: list[tuple[str, str]]) -> Lexicon:

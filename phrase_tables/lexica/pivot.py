@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -18,12 +19,16 @@ from phrase_tables._native import frequent_pairs
 from phrase_tables.lexica.builders import LexiconBuilder, LexiconInputs
 from phrase_tables.lexica.filters import is_alphabetic, keep_different, keep_domain
 from phrase_tables.lexica.lexicon import Lexicon, write_lexicon
-from phrase_tables.lexica.settings import PivotFilters, PivotSettings
+from phrase_tables.lexica.settings import PivotFilters, PivotSettings, SmoothedFilters
 from phrase_tables.table import UnusableTable, table_blocks
 
 __all__ = ["UnusableTable", "pivot_lexicon"]
 
 _PHRASES_PER_TASK = 2000
+_LONGEST_RARE_PIVOT = 2  # In words.
+_UNSEEN_COUNT = (
+    0.5  # This is added to each total, so that a phrase seen once is not sure of anything.
+)
 
 
 def build_pivot_lexicon(settings: PivotSettings) -> int:
@@ -65,6 +70,7 @@ BUILDER = LexiconBuilder(
     needs_tables=True,
     cost=Rate(cpu_seconds=0.07, memory_mb=0.5, disk_mb=0.01, parallel=True),
 )
+SMOOTHED_BUILDER = replace(BUILDER, settings=SmoothedFilters)
 
 
 def _frequent(table: PathArg, min_count: float, block: Block) -> bytes:
@@ -90,6 +96,7 @@ class _Model(NamedTuple):
 def _read_model(settings: PivotSettings, threads: int) -> _Model:
     """Read the frequent pairs. Tables share no pivots, even where their words look alike."""
     side, min_count = settings.side, settings.min_count
+    least_read = min(min_count, 1) if settings.discount else min_count
     phrases: dict[str, int] = {}
     pivots: dict[tuple[int, str], int] = {}
     rows: list[int] = []
@@ -98,11 +105,14 @@ def _read_model(settings: PivotSettings, threads: int) -> _Model:
     tables_with: Counter[int] = Counter()
     for index, table in enumerate(settings.tables):
         frequent, before = 0, len(rows)
-        for source, target, *numbers in _read_pairs(table, min_count, threads):
+        for source, target, *numbers in _read_pairs(table, least_read, threads):
+            phrase, pivot = (target, source) if side == "target" else (source, target)
+            is_word = " " not in phrase and pivot.count(" ") < _LONGEST_RARE_PIVOT
+            if float(numbers[0]) < min_count and not is_word:
+                continue
             frequent += 1
             if settings.alphabetic and not (is_alphabetic(source) and is_alphabetic(target)):
                 continue
-            phrase, pivot = (target, source) if side == "target" else (source, target)
             rows.append(phrases.setdefault(phrase, len(phrases)))
             columns.append(pivots.setdefault((index, pivot), len(pivots)))
             values.extend(map(float, numbers))
@@ -114,9 +124,18 @@ def _read_model(settings: PivotSettings, threads: int) -> _Model:
     counts, inverse, direct = np.array(values).reshape(-1, 3).T
     to_pivot, from_pivot = (inverse, direct) if side == "target" else (direct, inverse)
     to_pivot = to_pivot / [tables_with[row] for row in rows]
-    matrices = (
+    if settings.discount:  # Each table then has as much say about a phrase as it has seen of it.
+        counts = np.maximum(counts - settings.discount, 0)
+        to_pivot = counts / (np.bincount(rows, counts)[rows] + _UNSEEN_COUNT)
+        from_pivot = counts / (np.bincount(columns, counts)[columns] + _UNSEEN_COUNT)
+        # A pivot such as `the` would pair thousands of misaligned words, at great cost.
+        is_negligible = from_pivot < settings.min_probability / 4
+        counts[is_negligible] = to_pivot[is_negligible] = from_pivot[is_negligible] = 0
+    matrices = [
         sparse.csr_array((data, (rows, columns))) for data in (counts, to_pivot, from_pivot)
-    )
+    ]
+    for matrix in matrices:
+        matrix.eliminate_zeros()
     return _Model(list(phrases), *matrices)
 
 

@@ -69,9 +69,26 @@ class PivotFilters(Settings):
     )
     min_levenshtein: float = min_levenshtein_setting(0.6)
     min_coverage: float = min_coverage_setting(0.34)
+    discount: float = setting(
+        0,
+        "Take this off each count and estimate anew; a single word then needs no least count.",
+        low=0,
+        below=1,
+    )
     max_cluster: int | None = setting(
         None, "Leave out the pivots that translate more phrases than this.", low=2
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SmoothedFilters(PivotFilters):
+    """These defaults give the paraphraser `best`, which vets each entry, more to choose from."""
+
+    min_count: float = setting(2, "How often a pair of longer phrases must have been seen.", low=0)
+    min_probability: float = setting(0.002, "The least, in either direction.", low=0, high=1)
+    min_levenshtein: float = min_levenshtein_setting(0)
+    min_coverage: float = min_coverage_setting(0)
+    discount: float = setting(0.85, "This is taken off each count.", low=0, below=1)
 
 
 @dataclass(frozen=True)

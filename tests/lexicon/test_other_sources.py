@@ -168,3 +168,43 @@ def test_mdlsa_sees_which_words_stand_together(tmp_path):
     pool = [f"{words} {n}" for n in range(30, 50) for words in (f"a c {gap} b d", f"a b {gap} c d")]
     select(domain, write(tmp_path / "pool", pool), tmp_path / "out", method="mdlsa", lines=20)
     assert sorted(read(tmp_path / "out")) == pool[1::2]
+
+
+def test_n_best_lists_give_the_phrases_in_which_their_entries_differ(tmp_path, cli):
+    lists = [
+        ["das auto ist da", "der wagen ist da", "da ist das auto"],
+        ["es ist oft so", "es ist häufig so", "es ist häufig so ."],
+        ["oft geht es", "häufig geht es", "oft geht es 2"],
+        ["oft"],
+    ]
+    rows = [f"{n} ||| {text} ||| F= 0 ||| 0" for n, texts in enumerate(lists) for text in texts]
+    options = ["--method", "n-best", "--text", write(tmp_path / "lists", rows)]
+    assert cli("lexicon", "build", *options, "-o", tmp_path / "out").code == 0
+    lexicon = read_lexicon(tmp_path / "out")
+    found = dict(
+        zip(zip(lexicon.sources, lexicon.targets, strict=True), lexicon.probability, strict=True)
+    )
+    assert found == pytest.approx(
+        {
+            ("das auto", "der wagen"): 1 / 11,
+            ("der wagen", "das auto"): 1 / 11,
+            ("oft", "häufig"): 2 / 13,
+            ("häufig", "oft"): 2 / 12,
+        },
+        rel=1e-4,
+    )
+    write(tmp_path / "lists", [rows[0], "plain text"])
+    assert "line 2" in cli("lexicon", "build", *options, "-o", tmp_path / "out").err
+
+
+def test_a_smoothed_lexicon_discounts_counts_and_keeps_rare_words(tmp_path, cli):
+    counts = {"auto": 5, "ein auto": 1, "wagen": 1}
+    rows = [f"car ||| {new} ||| 1 1 0.3 1 ||| 0-0 ||| {n} 7 {n}" for new, n in counts.items()]
+    options = ["--method", "smoothed", "--table", write(tmp_path / "table", rows)]
+    assert cli("lexicon", "build", *options, "-o", tmp_path / "out").code == 0
+    lexicon = read_lexicon(tmp_path / "out")
+    auto, wagen = 5 - 0.85, 1 - 0.85
+    assert lexicon.targets == ["wagen", "auto"]
+    assert lexicon.probability[0] == pytest.approx(
+        auto / (auto + 0.5) * wagen / (auto + wagen + 0.5), rel=1e-4
+    )

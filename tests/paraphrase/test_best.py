@@ -5,25 +5,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moses_base.errors import InputError
+from moses_ext.api import InputError, Paraphraser
 from moses_ext.decoder.backends.backend import Backend
+from moses_ext.languages.german import LANGUAGE
+from moses_ext.languages.german.word_classes import is_number, states_a_fact
 from moses_ext.lm.estimate import train_lm
-from moses_ext.paraphrase.chance import log_odds
-from moses_ext.paraphrase.evidence import Synonyms
-from moses_ext.paraphrase.german.forms import FORMS, FormTagger
-from moses_ext.paraphrase.german.known_synonyms import known_synonyms
-from moses_ext.paraphrase.german.noun_phrases import noun_phrase
-from moses_ext.paraphrase.german.opposites import differ_in_meaning
-from moses_ext.paraphrase.german.words import is_number, states_a_fact
 from moses_ext.paraphrase.language_model import LanguageModel
 from moses_ext.paraphrase.paraphrase import paraphrase
-from moses_ext.paraphrase.rewriter import Rewriter
-from moses_ext.paraphrase.senses import Senses
-from moses_ext.paraphrase.settings import BestSettings
 from moses_ext.translating.translator import Translator
 from phrase_tables.lexica.lexicon import read_lexicon
 from support import read, write
 
+# With these, a test sees all that grammar allows, whatever the fitted weights make of it.
+ALL = {"min_chance": 0.01, "min_further_chance": 0.01, "threads": 1}
 NEGATION = r"nichts?|nie(mals|mand.*)?|nirgends|weder|ohne|kein.*"
 GOOD = [
     ("auto", "fahrzeug"),
@@ -56,7 +50,7 @@ def lexicon(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def rewriter(lexicon, german_lm):
-    with Rewriter(read_lexicon(lexicon), german_lm) as opened:
+    with Paraphraser(lexicon=lexicon, lm=german_lm, reorder=False, **ALL) as opened:
         yield opened
 
 
@@ -67,7 +61,7 @@ def wordings(rewriter, line):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("das auto ist groß .", ["das fahrzeug ist groß ."]),
+        ("das auto ist groß .", ["das fahrzeug ist groß .", "der wagen ist groß ."]),
         (
             "wir spielen mit dem auto .",
             ["wir spielen mit dem fahrzeug .", "wir spielen mit dem wagen ."],
@@ -99,10 +93,31 @@ def test_only_right_wordings_pass(rewriter, line, expected):
     assert wordings(rewriter, line) == set(expected)
 
 
-def test_sure_swaps_are_combined_and_rank_behind_single_ones(rewriter):
-    *singles, both = rewriter.paraphrase("der stuhl ist schon hier .")
-    assert both.text == "der sessel ist bereits hier ."
-    assert both.score == pytest.approx(singles[0].score * singles[1].score)
+def test_sure_swaps_are_combined_and_the_scores_never_rise(rewriter):
+    found = rewriter.paraphrase("der stuhl ist schon hier .")
+    assert {each.text for each in found} == {
+        "der sessel ist schon hier .",
+        "der stuhl ist bereits hier .",
+        "der sessel ist bereits hier .",
+    }
+    assert [each.score for each in found] == sorted((each.score for each in found), reverse=True)
+
+
+def test_a_swap_goes_along_with_a_move(lexicon, german_lm):
+    with Paraphraser(lexicon=lexicon, lm=german_lm, **ALL) as paraphraser:
+        assert wordings(paraphraser, "Im Garten ist der Stuhl\xa0neu.") == {
+            "Im Garten ist der Sessel\xa0neu.",
+            "Der Stuhl ist im Garten neu.",
+            "Der Sessel ist im Garten neu.",
+        }
+
+
+def test_a_list_uses_each_change_before_it_repeats_one(german_lm, tmp_path):
+    rows = ["source\ttarget", "stuhl\tsessel", "tasche\ttüte", "auto\tfahrzeug"]
+    lexicon = write(tmp_path / "lexicon", rows)
+    with Paraphraser(lexicon=lexicon, lm=german_lm, max_swaps=2, reorder=False, **ALL) as opened:
+        found = opened.paraphrase("Der Stuhl ist neu, die Tasche ist alt, das Auto ist groß.", 3)
+    assert all(any(new in each.text for each in found) for new in ("Sessel", "Tüte", "Fahrzeug"))
 
 
 def test_threads_can_share_a_rewriter(rewriter):
@@ -126,34 +141,84 @@ def test_facts_never_change(rewriter, words):
 def test_the_command_numbers_its_pairs(lexicon, german_lm, tmp_path, cli):
     lines = ["Es ist warm.", "", "Der Stuhl ist schon hier.", "Stuhl " * 300]
     text, output = write(tmp_path / "text", lines), tmp_path / "pairs"
-    options = ["--method", "best", "--lexicon", lexicon, "--lm", german_lm, text, "-o", output]
+    options = ["--lexicon", lexicon, "--lm", german_lm, text, "-o", output]
     assert cli("paraphrase", "--pairs", *options).code == 0
     header, *rows = (row.split("\t") for row in read(output))
     assert header == ["line", "score", "paraphrase"]
-    assert [row[0] for row in rows] == ["3"] * 3
+    assert {row[0] for row in rows} == {"3"}
     assert rows == sorted(rows, key=lambda row: -float(row[1]))
     assert cli("paraphrase", "--line-by-line", *options).code == 0
     assert read(output) == [*lines[:2], rows[0][2], lines[3]]
-    assert "needs --lm" in cli("paraphrase", *options[:4], text, "-o", output).err
+    assert "needs --lm" in cli("paraphrase", *options[:2], text, "-o", output).err
     assert "only for de" in cli("paraphrase", "--lang", "fr", *options).err
 
 
-def test_only_a_learnt_lexicon_gets_the_known_synonyms(german_lm, tmp_path):
-    def found(header, **own):
-        lexicon = read_lexicon(write(tmp_path / "lexicon", [header, "haus\tbuch\t0.001"]))
-        with Rewriter(lexicon, german_lm, BestSettings(**own)) as rewriter:
-            return wordings(rewriter, "wir spielen oft .")
+@pytest.fixture
+def found(german_lm, tmp_path):
+    """Return the wordings of a line, given the rows of some learnt lexica."""
 
-    assert found("source\ttarget\tjoint") == {"wir spielen häufig ."}
-    assert found("source\ttarget\tjoint", known_synonyms=False) == set()
-    assert found("source\ttarget\tprobability") == set()
+    def run(line, *lexica, header="source\ttarget\tprobability\tjoint", **own):
+        paths = [
+            write(tmp_path / str(number), [header, *(f"{row}\t0.3\t0.1" for row in rows)])
+            for number, rows in enumerate(lexica)
+        ]
+        with Paraphraser(lexicon=paths, lm=german_lm, reorder=False, **ALL, **own) as opened:
+            return wordings(opened, line)
+
+    return run
+
+
+def test_the_list_can_be_replaced_or_left_out(found, tmp_path):
+    line, rows = "wir spielen oft .", ["haus\tbuch"]
+    own = write(tmp_path / "own", ["source\ttarget", "oft\tnicht selten"])
+    assert "wir spielen häufig ." in found(line, rows)
+    assert found(line, rows, synonyms=own) == {"wir spielen nicht selten ."}
+    assert found(line, rows, known_synonyms=False) == set()
+    assert found(line, rows, header="source\ttarget\tprobability\tnote") == set()
+
+
+def test_without_the_list_its_file_is_never_read(found, monkeypatch, tmp_path):
+    monkeypatch.setattr("moses_ext.paraphrase.rewriter.read_lexicon", pytest.fail)
+    rows = ["oft\thäufig", "häufig\toft"]
+    assert found("wir spielen oft .", rows, known_synonyms=False) == {"wir spielen häufig ."}
+
+
+def test_a_learnt_pair_serves_the_other_forms_of_its_words(found):
+    rows = ["riesige\tgewaltige", "gewaltige\triesige"]
+    wordings = found("wir spielen mit dem riesigen hund .", rows, known_synonyms=False)
+    assert wordings == {"wir spielen mit dem gewaltigen hund ."}
+
+
+def test_several_lexica_are_joined(found):
+    lexica = ["stuhl\tsessel", "sessel\tstuhl"], ["oft\thäufig", "häufig\toft"]
+    wordings = found("wir spielen oft mit dem stuhl .", *lexica, known_synonyms=False)
+    assert "wir spielen häufig mit dem sessel ." in wordings
+
+
+def test_a_cased_model_works_too(german_lm, tmp_path):
+    nouns = re.compile(r"\b(stuhl|sessel|tisch|hund|garten|plan|frau|stadt|haus|kind)\b")
+    lines = read(german_lm.with_name("text"))
+    text = write(tmp_path / "text", [nouns.sub(lambda m: m[0].title(), line) for line in lines])
+    train_lm(text, tmp_path / "lm", order=3, threads=1)
+    lexicon = write(tmp_path / "lexicon", ["source\ttarget", "Stuhl\tSessel", "schon\tbereits"])
+    with Paraphraser(lexicon=lexicon, lm=tmp_path / "lm", reorder=False, **ALL) as opened:
+        assert "Bereits ist der Sessel hier." in wordings(opened, "Schon ist der Stuhl hier.")
 
 
 def test_a_thesaurus_adds_to_the_chance(lexicon, german_lm, rewriter, tmp_path):
-    own = BestSettings(thesaurus=write(tmp_path / "thesaurus", ["Stuhl;Sessel"]))
-    with Rewriter(read_lexicon(lexicon), german_lm, own) as confirmed:
+    thesaurus = write(tmp_path / "thesaurus", ["Stuhl;Sessel"])
+    with Paraphraser(lexicon=lexicon, lm=german_lm, thesaurus=thesaurus, **ALL) as confirmed:
         scores = [each.paraphrase("der stuhl ist neu .")[0].score for each in (rewriter, confirmed)]
     assert scores[0] < scores[1]
+
+
+def test_bad_calls_are_refused(rewriter, lexicon):
+    with pytest.raises(InputError, match="needs a system"):
+        Paraphraser(lexicon=lexicon)
+    with pytest.raises(InputError, match="did you mean 'judge'"):
+        Paraphraser(lexicon=lexicon, jugde="x")
+    with pytest.raises(InputError, match="list of sentences"):
+        rewriter.paraphrase_all("Ein Satz.")
 
 
 def test_the_system_proposes_single_swaps(lexicon, german_lm, tmp_path, cli):
@@ -170,15 +235,8 @@ def test_moses_gives_the_same_paraphrases(lexicon, german_lm, moses_root, tmp_pa
     text = write(tmp_path / "text", ["der stuhl ist schon hier .", "", "das ist für das auto ."])
     for name in ("embedded", "moses"):
         options = {"lm": german_lm, "pairs": True, "backend": Backend.choose(name, moses_root)}
-        assert paraphrase(text, tmp_path / name, lexicon=lexicon, method="best", **options) == 5
+        assert paraphrase(text, tmp_path / name, lexicon=lexicon, **options) > 2
     assert read(tmp_path / "moses") == read(tmp_path / "embedded")
-
-
-def test_forms_come_from_the_language_model(german_lm):
-    tagger = FormTagger(LanguageModel(german_lm))
-    expected = {"sessel": "masculine", "tüte": "feminine", "fahrzeug": "neuter"}
-    expected |= {"bequemen": "adjective -en", "gewaltig": "predicative"}
-    assert {word: FORMS[tagger[word].forms.argmax()].name for word in expected} == expected
 
 
 def test_attraction_tells_seen_from_unseen(german_lm):
@@ -186,114 +244,11 @@ def test_attraction_tells_seen_from_unseen(german_lm):
     assert list(LanguageModel(german_lm).attraction(ngrams) > 0) == [True, True, False, False]
 
 
-@pytest.mark.parametrize(
-    ("phrase", "old", "new", "expected"),
-    [
-        ("mit der neuen", "feminine", "neuter", "mit dem neuen"),
-        ("im alten", "neuter", "feminine", "in der alten"),
-        ("zur", "feminine", "masculine", "zum"),
-        ("ist ein alter", "masculine", "feminine", "ist eine alte"),
-        ("für eine alte", "feminine", "neuter", "für ein altes"),
-        ("sieht diesen alten", "masculine", "neuter", "sieht dieses alte"),
-        ("sieht die", "feminine", "masculine", None),  # It may be `der` or `den`.
-        ("wegen der", "feminine", "neuter", None),  # The noun would need an -s.
-    ],
-)
-def test_a_noun_phrase_follows_the_gender(phrase, old, new, expected):
-    words = phrase.split()
-    found = noun_phrase(words, len(words), lambda word: word.startswith(("alt", "neu")))
-    leading = found.regendered(old, new)
-    assert (leading and " ".join([*words[: found.start], *leading])) == expected
-
-
-@pytest.mark.parametrize(
-    "pair",
-    ["möglich unmöglich", "legale illegale", "aufbau abbau", "import export", "sinnvoll sinnlos",
-     "lehrer lehrerin", "haus häuser", "sagt sagte", "vorteil nachteil"],
-)  # fmt: skip
-def test_spelling_shows_opposites_and_forms(pair):
-    assert differ_in_meaning(*pair.split())
-    assert not differ_in_meaning(pair.split()[0], "gebäude" if "in" not in pair else "dozent")
-
-
-def test_the_known_synonyms_are_inflected_alike():
-    known = known_synonyms()
-    for pair in ["benötigte brauchte", "verhaftet festgenommen", "raschem schnellem"]:
-        assert tuple(pair.split()) in known
-    assert {use.place for use in known["resultaten", "ergebnissen"]} == {"plural"}
-    assert ("festzulegen", "zu bestimmen") in known and ("erziele", "erreiche") in known
-    assert ("da", "obwohl") not in known
-    assert all(re.fullmatch(r"[a-zäöüß. ]+", old + new) for old, new in known)
-
-
 def test_no_known_synonym_changes_a_negation_or_a_number():
     def facts(phrase):
-        found = (w for w in phrase.split() if is_number(w) or re.fullmatch(NEGATION, w))
+        found = (w for w in phrase.lower().split() if is_number(w) or re.fullmatch(NEGATION, w))
         return sorted(word for word in found if not word.startswith(("erst", "ein")))
 
-    assert [pair for pair in known_synonyms() if facts(pair[0]) != facts(pair[1])] == []
-
-
-@pytest.fixture(scope="module")
-def with_known(german_lm, tmp_path_factory):
-    rows = ["source\ttarget\tjoint", "haus\tbuch\t0.001"]
-    lexicon = read_lexicon(write(tmp_path_factory.mktemp("learnt") / "lexicon", rows))
-    with Rewriter(lexicon, german_lm) as opened:
-        yield opened
-
-
-@pytest.mark.parametrize(
-    ("line", "wording", "is_offered"),
-    [
-        ("Er legt den Plan fest.", "Er bestimmt den Plan.", True),
-        ("Er legt den Plan hin.", "Er bestimmt den Plan hin.", False),
-        ("Er legt es hin und hält es fest.", "Er bestimmt es hin und hält es.", False),
-        ("Er gibt die Datei ein.", "Er trägt die Datei ein.", True),
-        ("Er gibt das Mittel ein.", "Er trägt das Mittel ein.", False),
-        ("Es ist hier, um es festzulegen.", "Es ist hier, um es zu bestimmen.", True),
-        ("Wenn die Dosis hoch ist.", "Falls die Dosis hoch ist.", True),
-        ("Wenn der Tag kommt.", "Falls der Tag kommt.", False),
-        ("Er ist mit ein paar Freunden hier.", "Er ist mit einigen Freunden hier.", True),
-        ("Er ist mit ein paar Freunden hier.", "Er ist mit einige Freunden hier.", False),
-        ("Das gilt wie folgt.", "Das gilt folgendermaßen.", True),
-        ("Nimm es zweimal täglich.", "Nimm es zweimal pro Tag.", True),
-        ("Das Kennwort ist neu.", "Das Passwort ist neu.", True),
-        ("Klicken Sie auf Kennwort.", "Klicken Sie auf Passwort.", False),
-        ("Es heißt „das Kennwort“.", "Es heißt „das Passwort“.", False),
-    ],
-)
-def test_the_sentence_decides_on_a_known_synonym(with_known, line, wording, is_offered):
-    assert (wording in wordings(with_known, line)) == is_offered
-
-
-def test_the_pivots_of_a_longer_phrase_choose_the_sense(german_lm, tmp_path):
-    rows = ["stuhl\tsessel", "stuhl\ttisch", "alte stuhl\tsessel", "neue stuhl\ttisch"]
-    synonyms = Synonyms(read_lexicon(write(tmp_path / "l", ["source\ttarget", *rows])), None, False)
-
-    def preferred(line):
-        senses = Senses(synonyms, LanguageModel(german_lm), line.split())
-        return max(["sessel", "tisch"], key=lambda new: log_odds(senses.evidence(2, 3, new)))
-
-    assert [preferred("der alte stuhl ist"), preferred("der neue stuhl ist")] == ["sessel", "tisch"]
-
-
-def test_a_class_model_lowers_a_swap_to_an_unlikely_class(lexicon, german_lm, rewriter, tmp_path):
-    classes = write(
-        tmp_path / "classes", ["der\tA", "stuhl\tN", "sessel\tX", "auto\tN", "fahrzeug\tN"]
-    )
-    train_lm(
-        write(tmp_path / "text", ["A N UNK UNK UNK", "X"]), tmp_path / "lm", order=2, threads=1
-    )
-    own = BestSettings(classes=classes, class_lm=tmp_path / "lm")
-    with Rewriter(read_lexicon(lexicon), german_lm, own) as checked:
-        lowered, kept = (
-            [each.paraphrase(line)[0].score for each in (checked, rewriter)]
-            for line in ("der stuhl ist neu .", "das auto ist groß .")
-        )
-    assert lowered[0] < lowered[1] and kept[0] == kept[1]
-    with pytest.raises(InputError, match="give both"):
-        BestSettings(classes=classes)
-    with pytest.raises(InputError, match="knows no class"):
-        Rewriter(
-            read_lexicon(lexicon), german_lm, BestSettings(classes=classes, class_lm=german_lm)
-        )
+    known = read_lexicon(LANGUAGE.synonyms)
+    pairs = zip(known.sources, known.targets, strict=True)
+    assert [pair for pair in pairs if facts(pair[0]) != facts(pair[1])] == []

@@ -245,7 +245,7 @@ def test_the_page_in_a_browser(port):
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: problems.append(message.text))
         page.goto(f"http://127.0.0.1:{port}/")
-        page.get_by_label("Text to translate").fill("The <b>house</b> is small.")
+        page.get_by_label("Text").fill("The <b>house</b> is small.")
         page.keyboard.press("Enter")
         expect = playwright.expect
         expect(page.locator(".paraphrases:visible")).to_have_count(2, timeout=20_000)
@@ -256,6 +256,6 @@ def test_the_page_in_a_browser(port):
         expect(page.locator(".chosen")).to_have_text(["house", "Haus"])
         expect(first.locator("line")).to_have_count(5)
         assert problems == []
-        page.get_by_label("Text to translate").fill("house " * 1000)
+        page.get_by_label("Text").fill("house " * 1000)
         page.get_by_role("button").click()
         expect(first.get_by_role("alert")).to_contain_text("may have 4000 bytes")

@@ -1,4 +1,4 @@
-"""Paraphrase a text with the synonyms of a lexicon.
+"""Paraphrase a text, with the synonyms that a system or a lexicon knows.
 
 OUT holds the text and then its paraphrases, each distinct line once. With --pairs it is a TSV of
 line, score and paraphrase, with each line's best paraphrase first.
@@ -11,7 +11,7 @@ from moses_ext.cli.records import add_options, settings_from
 from moses_ext.paraphrase.settings import ParaphraseSettings
 
 NAME = "paraphrase"
-EXAMPLE = "moses-ext paraphrase --lexicon lexicon.tsv --lm general.bin --pairs text.de -o pairs.tsv"
+EXAMPLE = "moses-ext paraphrase --system work/demo --pairs text.de -o pairs.tsv"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

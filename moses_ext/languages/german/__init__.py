@@ -1,10 +1,23 @@
 """These are the rules of German."""
 
 import re
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from moses_ext.languages.german.nouns import find_nouns
 from moses_ext.languages.german.terms import agreeing_forms, noun_like, term_forms
+from moses_ext.languages.german.word_classes import negates
 from moses_ext.languages.record import Language, words
+
+if TYPE_CHECKING:
+    from moses_ext.languages.grammar import Grammar, Ngrams
+
+
+def _grammar(lm: "Ngrams") -> "Grammar":
+    from moses_ext.languages.german.grammar import GermanGrammar  # It loads NumPy.
+
+    return GermanGrammar(lm)
+
 
 _NUMBERS = "null eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf"
 
@@ -55,12 +68,9 @@ LANGUAGE = Language(
     term_forms=term_forms,
     noun_like=noun_like,
     agreeing_forms=agreeing_forms,
-    negates=lambda word: bool(
-        re.fullmatch(
-            "nicht.*|nie|niemals|niemand(e[mns])?|nirgend.*|weder|ohne|kein.*|kaum|nein|selten|nimmer",
-            word,
-        )
-    ),
+    negates=negates,
+    grammar=_grammar,
+    synonyms=Path(__file__).with_name("synonyms.tsv"),
     number_words={word: str(n) for n, word in enumerate(_NUMBERS.split())},
     labels=re.compile(
         r"abschnitte?n?|kapitel|absatz|artikel|anhang|tabelle|abbildung|abb\.|punkt|nr\.|version",

@@ -1,10 +1,11 @@
-"""This method writes only German paraphrases that pass checks of grammar and meaning."""
+"""This method writes only paraphrases that pass checks of grammar and meaning."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from moses_base.errors import PathArg
+from moses_ext.languages import described_languages
 from moses_ext.paraphrase.settings import BestSettings
 from moses_ext.paraphrase.task import Paraphrase, Paraphraser, ParaphraseTask
 
@@ -16,15 +17,9 @@ def _open(task: ParaphraseTask) -> "Rewriter":
     from moses_ext.paraphrase.rewriter import Rewriter
 
     assert task.lm is not None and isinstance(task.settings, BestSettings)
-    lines = task.lines or None
-    return Rewriter(
-        task.lexicon,
-        task.lm,
-        task.settings,
-        lines=lines,
-        backend=task.backend,
-        threads=task.threads,
-    )
+    lexica = task.lexica or [task.lexicon]
+    options = task.lm, task.settings
+    return Rewriter(lexica, *options, lang=task.lang, backend=task.backend, threads=task.threads)
 
 
 def _paraphrase(task: ParaphraseTask) -> Iterator[list[Paraphrase]]:
@@ -41,10 +36,10 @@ def _write_system(task: ParaphraseTask, folder: PathArg) -> Path:
 METHOD = Paraphraser(
     _paraphrase,
     BestSettings,
-    revision=1,
+    revision=2,
     reads=("lm", "n_best"),
     uses_seed=False,
-    languages=("de",),
+    languages=tuple(code for code, each in described_languages().items() if each.grammar),
     decodes=True,
     needs_lm=True,
     wants_domain_rule=False,

@@ -4,6 +4,7 @@
 
 const COLOURS = 5;
 const form = document.querySelector("form");
+const paraphraseButton = document.querySelector("#paraphrase");
 const input = document.querySelector("#text");
 
 async function ask(path, request) {
@@ -122,11 +123,28 @@ form.addEventListener("submit", async (event) => {
   try {
     const server = await ask("systems");
     document.querySelector("main").replaceChildren();
-    for (const system of server.systems) showSystem(system, input.value, server.paraphrases);
+    for (const system of server.systems) showSystem(system, input.value, server.paraphrases_loaded);
   } catch (error) {
     showProblem(problem, error);
   }
 });
+
+paraphraseButton.addEventListener("click", async () => {
+  if (!form.reportValidity()) return;
+  const problem = document.querySelector("#problem");
+  const view = document.querySelector("template").content.querySelector(".paraphrases").cloneNode(true);
+  problem.hidden = true;
+  document.querySelector("main").textContent = "The first paraphrase can take a minute …";
+  try {
+    const { paraphrases } = await ask("paraphrase", { text: input.value });
+    listParaphrases(view, paraphrases);
+  } catch (error) {
+    showProblem(problem, error);
+  }
+  document.querySelector("main").replaceChildren(view);
+});
+
+ask("systems").then((server) => (paraphraseButton.hidden = !server.paraphrases));
 
 input.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {

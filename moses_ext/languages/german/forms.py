@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from moses_ext.paraphrase.language_model import Floats, LanguageModel
+from moses_ext.languages.grammar import Floats, Ngrams
 
 
 class Form(NamedTuple):
@@ -138,7 +138,7 @@ class Profile(NamedTuple):
 class FormTagger:
     """The tagger works out a word's profile at first use, and keeps it."""
 
-    def __init__(self, lm: LanguageModel) -> None:
+    def __init__(self, lm: Ngrams) -> None:
         self._lm = lm
         self._profiles: dict[str, Profile] = {}
         self.column = {word: index for index, word in enumerate(NEIGHBOURS)}

@@ -26,6 +26,9 @@ TWO_WAY_PREPOSITIONS = word_set("an auf hinter in neben über unter vor zwischen
 GENITIVE_PREPOSITIONS = word_set("""
     aufgrund wegen trotz während statt anstatt anstelle innerhalb außerhalb angesichts infolge
     hinsichtlich bezüglich mittels mithilfe anhand einschließlich jenseits seitens zugunsten""")
+# A verb often asks for one of these.
+GOVERNED_PREPOSITIONS = word_set("an auf aus für gegen mit über um von vom zu zum zur")
+GENITIVE_STARTS = word_set("des der eines einer dieses dieser")
 CONTRACTIONS = {
     "im": ("in", "dem"),
     "am": ("an", "dem"),
@@ -53,9 +56,15 @@ BACK_REFERENCES = word_set("er sie es ihn ihm dessen deren dieser jener") | _dec
     "sein ihr welch"
 )
 SUBJECTS = word_set("ich du er sie es wir ihr man")
-_PRONOUNS = SUBJECTS | word_set("""
-    mich mir dich dir sich uns euch ihnen wen wem denen jemand jemanden jemandem
-    etwas selbst selber einander""")
+REFLEXIVES = word_set("sich mich dich uns euch")
+OBJECTS = REFLEXIVES | word_set("mir dir ihn ihm ihnen")
+_PRONOUNS = (
+    SUBJECTS
+    | OBJECTS
+    | word_set("""
+    wen wem denen jemand jemanden jemandem etwas selbst selber einander dessen deren""")
+)
+COPULAS = word_set("bin bist ist sind war waren sei wäre wird werden wurde wurden bleibt")
 AUXILIARIES = word_set("""
     bin bist ist sind seid war warst waren wäre wären sei seien gewesen sein habe hast hat haben
     habt hatte hatten hätte hätten gehabt werde wirst wird werden werdet wurde wurden würde würden
@@ -71,7 +80,7 @@ _OTHER_SMALL_WORDS = _declined("viel wenig einig ander mehrer meist letzt nächs
     so auch noch mehr ja nein mal hier dort dann nun zwar desto umso sowohl entweder also eben wohl
     mehrere weniger ganz gar sehr erst immer gleich recht schon nur wieder heute""")
 # These may be swapped like any other adverb, though they are never a noun or a verb.
-PLAIN_ADVERBS = word_set("schon nur wieder nun")
+PLAIN_ADVERBS = word_set("schon nur wieder nun bitte")
 _PRONOMINAL_ADVERB = re.compile(
     "(dar?|wor?|hier)(an|auf|aus|bei|durch|für|gegen|in|mit|nach|über|um|unter|von|vor|zu)"
 )
@@ -87,6 +96,22 @@ _FUNCTION_WORDS = (
     | _OTHER_SMALL_WORDS
 ) - PLAIN_ADVERBS
 
+# No learnt entry replaces these, or brings them in.
+LOGICAL_WORDS = PARTICLES | word_set("""
+    und oder sondern dass daß ob als wie wo wer was wann wen wem denen jemand jemanden etwas selbst
+    einander dessen deren ja mehr weniger andere anderen anderer anderes anderem""")
+# These mean something else, or nothing, in another place of their clause.
+STAY_FIRST = word_set("so da nun also ja ganz sehr je desto umso zwar hinzu dazu")
+STAY_INSIDE = word_set("""
+    so auch noch mehr ja mal eben wohl ganz gar sehr erst immer gleich recht schon nur wieder etwa
+    fast einfach wirklich bereits sogar genau gerade selbst etwas viel wenig weniger als bis
+    ebenfalls kurz lange völlig vollkommen ausschließlich lediglich sowohl weder
+    insbesondere besonders zumindest mindestens""")
+# After a noun, these may still belong to its phrase.
+CLOSE_A_PHRASE = word_set("hin her zufolge wie als sowie bzw. beziehungsweise")
+# These announce a clause that follows.
+CORRELATES = word_set("dann so nur erst immer auch deshalb darum deswegen dazu genug")
+
 # These phrases stand wherever one adverb can.
 ADVERBIALS = word_set("""
     zum_beispiel darüber_hinaus vor_allem im_moment im_augenblick zur_zeit in_der_tat auf_jeden_fall
@@ -95,21 +120,6 @@ ADVERBIALS = word_set("""
     in_wirklichkeit in_erster_linie ein_wenig ein_bisschen im_übrigen bis_jetzt ab_und_zu
     in_der_zwischenzeit nach_und_nach zum_ersten_mal in_kürze letzten_endes
     zu_beginn am_anfang im_prinzip im_voraus seit_kurzem auf_einmal""")
-
-# These have a capital in the phrases above and in those of synonyms.txt.
-NOUNS_IN_PHRASES = word_set("""
-    abend abschluss allgemeinen alter anfang angaben anpassung ansicht anwendung anzahl art
-    auffassung augenblick ausnahme aussage basis bedarf bedeutung beginn beispiel berichten
-    betracht beweis bezeichnung bezug blick dank dosis durchschnitt einsatz ende endes erstes
-    erwägung fall falle folge form frage fällen gebrauch gegensatz geschehens glück großteil
-    grund grunde grundlage gründen hand hause hilfe hinblick höhe internet jahr klinik
-    kombination krankenhaus kürze lage last laufe leben linie mal medien medienberichten
-    meinung menge mittelpunkt moment monat morgen nachmittag namen netz netzwerken notfall nähe
-    ort polizei prinzip punkt rahmen regel reihe schluss schnitt seite sicherheit stelle summe
-    tag tages tat tatort teil twitter umfang umständen unterschied verbindung verfügung
-    vergangenheit vergleich verlauf versehen vielzahl voraus voreinstellung vorfeld vorjahr
-    vorsicht wahrheit weile weise weiteren welt wesentlichen wirklichkeit woche worten zahl
-    zeit zeitpunkt zentrum zuge zukunft zusammenhang zweck zwischenzeit übrigen""")
 
 # No word of these idioms is ever replaced.
 IDIOMS = word_set("""
@@ -142,6 +152,17 @@ def is_measure(word: str) -> bool:
     return _MEASURES.fullmatch(word) is not None
 
 
+def negates(word: str) -> bool:
+    """Return whether the word is `nicht`, `kein` or the like."""
+    return _NEGATION.fullmatch(word) is not None
+
+
+def points_back(word: str) -> bool:
+    """Return whether the word is `diese`, `dabei`, `andere` or the like."""
+    is_determiner = word.startswith(("dies", "solch", "ander", "weiter", "sonstig", "ähnlich"))
+    return is_determiner or word == "das" or _PRONOMINAL_ADVERB.fullmatch(word) is not None
+
+
 def is_function_word(word: str) -> bool:
     """Return whether the word belongs to a closed class."""
     return word in _FUNCTION_WORDS or _PRONOMINAL_ADVERB.fullmatch(word) is not None
@@ -149,17 +170,17 @@ def is_function_word(word: str) -> bool:
 
 def is_number(word: str) -> bool:
     """Return whether the word is a number, in digits or in letters."""
-    is_article = word in DETERMINERS or word == "und"
-    return word[:1].isdigit() or (not is_article and _NUMBER_WORD.fullmatch(word) is not None)
+    looks_like_one = word in DETERMINERS or word in ("und", "erst") or word.startswith("einfach")
+    return word[:1].isdigit() or (not looks_like_one and _NUMBER_WORD.fullmatch(word) is not None)
 
 
+@lru_cache(maxsize=1 << 17)
 def states_a_fact(word: str) -> bool:
     """Return whether the word negates, counts, dates or measures, or is no plain word at all."""
-    negates = _NEGATION.fullmatch(word) is not None
-    return negates or not word.isalpha() or is_number(word) or is_measure(word)
+    return negates(word) or not word.isalpha() or is_number(word) or is_measure(word)
 
 
 @lru_cache(maxsize=1 << 17)
 def is_fixed(word: str) -> bool:
-    """Return whether only the list of known synonyms can have the word replaced."""
+    """Return whether the word belongs to a closed class, or states a fact."""
     return is_function_word(word) or states_a_fact(word)

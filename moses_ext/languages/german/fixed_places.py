@@ -1,11 +1,14 @@
 """Some words must stay whatever the lexicon says, because of where they stand."""
 
-from moses_ext.paraphrase.german import words
-from moses_ext.paraphrase.german.reading import Sentence
+from moses_ext.languages.german import word_classes as words
+from moses_ext.languages.german.reading import clause_before
+from moses_ext.languages.grammar import Sentence
 
 _FIXED_PHRASES = words.IDIOMS | words.ADVERBIALS
 _TITLES = frozenset(["herr", "herrn", "frau", "dr.", "prof.", "mr.", "mrs."])
-_OPENING_MARKS = frozenset(["{", "%", "$", "&lt;", "&#91;", "@", "#", "_", "/", "\\", "=", "@-@"])
+_OPENING_MARKS = frozenset(
+    ["{", "%", "$", "&lt;", "&#91;", "&amp;", "@", "#", "_", "/", "\\", "=", "@-@"]
+)
 _CLOSING_MARKS = frozenset(["}", "&gt;", "&#93;", "@", "_", "/", "\\", "=", "@-@"])
 _QUOTES = frozenset(["&quot;", "&apos;", "„", "“", "”", "«", "»", "‚", "‘"])
 _LONGEST_QUOTED_NAME = 3
@@ -28,8 +31,6 @@ def is_protected(sentence: Sentence, start: int, end: int) -> bool:
             return True
     if _is_quoted_name(sentence, start, end) or _is_label(sentence, start, end):
         return True
-    if sentence.written is None:
-        return False
     return any(letter.isupper() for letter in sentence.written[start][1:])
 
 
@@ -44,7 +45,7 @@ def _is_quoted_name(sentence: Sentence, start: int, end: int) -> bool:
 
 def _is_label(sentence: Sentence, start: int, end: int) -> bool:
     """Return whether the tokens may be the label of a button or a menu."""
-    beside = [*sentence.clause_before(start)[-_LONGEST_LABEL:], sentence.at(end)]
+    beside = [*clause_before(sentence, start)[-_LONGEST_LABEL:], sentence.at(end)]
     if "wählen" in sentence.lower[:start] and not _MENU_MARKS.isdisjoint(beside):
         return True
     if words.is_function_word(sentence.at(start)):
@@ -53,9 +54,7 @@ def _is_label(sentence: Sentence, start: int, end: int) -> bool:
         before = sentence.at(first - 1)
         is_clicked = before == "auf" and any("klick" in token for token in sentence.lower)
         if before in _CONTROLS or is_clicked:
-            if sentence.written is not None:
-                return sentence.written[first][0].isupper()
-            return first < start or not sentence.at(start).endswith("t")  # A verb ends so.
+            return sentence.written[first][0].isupper()
         if words.is_fixed(before):
             break
     return False

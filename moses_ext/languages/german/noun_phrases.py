@@ -1,10 +1,11 @@
 """A noun's determiner and adjectives show its case, and must follow when its gender changes."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from moses_ext.paraphrase.german import words
+from moses_ext.languages.german import word_classes as words
+from moses_ext.languages.grammar import Sentence
 
 GENDERS = ("masculine", "feminine", "neuter")
 NOMINATIVE, ACCUSATIVE, DATIVE, GENITIVE = CASES = range(4)
@@ -70,7 +71,8 @@ class NounPhrase(NamedTuple):
             return stem
         return stem + _STRONG_ENDING[gender][case]
 
-    def _declined(self, gender: str, case: int) -> tuple[str, ...]:
+    def declined(self, gender: str, case: int) -> tuple[str, ...]:
+        """Return its words for a noun of this gender and case."""
         determiner = self._determiner(gender, case)
         endings = _STRONG_ENDING if determiner in _EIN_STEMS else _WEAK_ENDING
         adjectives = (ADJECTIVE_ENDING.sub(endings[gender][case], word) for word in self.adjectives)
@@ -80,22 +82,10 @@ class NounPhrase(NamedTuple):
             return contraction, *adjectives
         return self.preposition, determiner, *adjectives
 
-    def regendered(self, old: str, new: str) -> tuple[str, ...] | None:
-        """Return its words for a noun of another gender, or None if the case is in doubt."""
-        cases = self.cases(old) if self.determiner else set()
-        if GENITIVE in cases:  # The noun itself would need another ending.
-            return None
-        wordings = {self._declined(new, case) for case in cases}
-        return wordings.pop() if len(wordings) == 1 else None
 
-
-def noun_phrase(
-    tokens: Sequence[str], noun: int, is_adjective: Callable[[str], bool]
-) -> NounPhrase:
-    """Return the words that lead up to the noun at a position. The tokens are in lower case."""
-    start = noun
-    while start > 0 and is_adjective(tokens[start - 1]):
-        start -= 1
+def noun_phrase(sentence: Sentence, noun: int) -> NounPhrase:
+    """Return the words that lead up to the noun at a position."""
+    tokens, start = sentence.lower, len(sentence.tags[:noun].rstrip("A"))
     adjectives = tokens[start:noun]
     before = tokens[start - 1] if start > 0 else ""
     if before in words.CONTRACTIONS:

@@ -23,7 +23,7 @@ _LACKING = re.compile(
     ".{3,}(los|frei)(e[mnrs]?)?|un(?!ter|ge(fähr|heuer)|glaub|bedingt|mittel).{4,}"
 )
 _FEMALE = re.compile(".{3,}(er|or|ent|ist|ant|nd|ef|ot|at|ig)in(nen)?")
-_ENDING = re.compile("(?<=...)(e?s?te?[mnrs]?|e[mnrs]?|n|s)$")
+ENDING = re.compile("(?<=...)(e?s?te?[mnrs]?|e[mnrs]?|n|s)$")
 _WITHOUT_UMLAUTS = str.maketrans({"ä": "a", "ö": "o", "ü": "u", "ß": "ss"})
 _SHORTEST_STEM = 3
 
@@ -31,7 +31,7 @@ _SHORTEST_STEM = 3
 @lru_cache(maxsize=1 << 17)
 def stem(word: str) -> str:
     """Return the word without its umlauts and its ending, roughly."""
-    return _ENDING.sub("", word.translate(_WITHOUT_UMLAUTS))
+    return ENDING.sub("", word.translate(_WITHOUT_UMLAUTS))
 
 
 def differ_in_meaning(one: str, other: str) -> bool:

@@ -1,0 +1,128 @@
+"""A language model shows which forms a word has, and which of them matches another word's."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from moses_ext.languages.german.forms import FORM_NUMBER, FormTagger
+from moses_ext.languages.german.noun_phrases import ADJECTIVE_ENDING, GENDERS
+from moses_ext.languages.german.opposites import ENDING
+from moses_ext.languages.german.reading import CLEAR_SHARE, KEPT_WORDS, UNLIKELY, Reader, mask_of
+from moses_ext.languages.grammar import Floats, Ngrams
+
+_ENDINGS = ("", *"e em en er es n s t te tem ten ter tes et ete eten".split())  # noqa: SIM905
+_RAREST_FORM = 2.0  # In log10, below the commonest known form. Anything rarer is mostly a slip.
+_SINGULARS = [FORM_NUMBER[gender] for gender in GENDERS]
+_PLURALS = [FORM_NUMBER["plural"], FORM_NUMBER["dative plural"]]
+_PAST = re.compile(".*([^t]|te|hielt|trat|bat|bot|riet|litt|schnitt|stritt|galt|tat)")
+_PAST_PLURAL = re.compile(
+    ".*(?<![aeiouäöü])(?<!ch)(?<!al)(?<!ar)(?<!or)(?<![lt]ei)(?<!t)ten|.*eten"
+)
+_SUPERLATIVE = re.compile(".*(st|größt)e[mnrs]?")
+_COMPARATIVE = re.compile(".{3,}(?<!and)(?<!sond)(?<!schw)(?<!sich)(?<!weit)ere[mnrs]?")
+
+
+class Inflection:
+    """Words are spelt as the model spells them."""
+
+    def __init__(self, tagger: FormTagger, reader: Reader, lm: Ngrams) -> None:
+        self._tagger, self._reader, self._lm = tagger, reader, lm
+        self._is_lowercased = lm.word_score("Die") == lm.word_score("Jahr") == -np.inf
+        self.agreement = lru_cache(KEPT_WORDS)(self._agreement)
+        self.gender = lru_cache(KEPT_WORDS)(self._gender)
+
+    def spelt(self, word: str) -> str:
+        """Return a written word as the model spells it."""
+        return word.lower() if self._is_lowercased else word
+
+    def is_unknown(self, word: str) -> bool:
+        """Return whether the model has seen too little of a word to tell its form."""
+        return self._tagger[word].evidence == 0
+
+    def _share(self, word: str, form: str) -> float:
+        return float(self._reader.forms(word)[FORM_NUMBER[form]])
+
+    def forms(self, known: Collection[str]) -> list[str]:
+        """Return the forms that the model has of a word, given some of them."""
+        bases = sorted({ENDING.sub("", word) for word in known})
+        possible = [base + ending for base in bases for ending in _ENDINGS]
+        least = max(map(self._lm.word_score, known)) - _RAREST_FORM
+        scores = zip(possible, self._lm.word_scores(possible).tolist(), strict=True)
+        return list(dict.fromkeys([*known, *(word for word, score in scores if score > least)]))
+
+    def closest_form(self, old: str, forms: Sequence[str]) -> str:
+        """Return the one among a synonym's forms that is inflected most like the old word."""
+
+        def likeness(new: str) -> tuple[float, float]:
+            agreement = self._agreement(old, new).copy()
+            agreement[_SINGULARS] = min(self._reader.forms(new)[_SINGULARS].sum() / CLEAR_SHARE, 1)
+            return round(float(self._reader.forms(old) @ agreement), 1), self._lm.word_score(new)
+
+        return max(forms, key=likeness)
+
+    def _agreement(self, old: str, new: str) -> Floats:
+        """Return, for each form of the old word, how sure it is that the new one has it too."""
+        old_forms, new_forms = self._reader.forms(old).copy(), self._reader.forms(new).copy()
+        adverbs = [FORM_NUMBER["adverb"], FORM_NUMBER["predicative"]]
+        for forms in (old_forms, new_forms):
+            forms[_PLURALS] = forms[_PLURALS].sum()  # The sentence decides on the case.
+            forms[adverbs] = forms[adverbs].sum()
+        sure: Floats = np.minimum(new_forms / np.clip(old_forms, CLEAR_SHARE / 2, CLEAR_SHARE), 1)
+        if not _have_same_inflection(old, new):
+            sure *= 1 - mask_of("attributive")
+        if bool(_PAST.fullmatch(old)) != bool(_PAST.fullmatch(new)):
+            sure[FORM_NUMBER["singular verb"]] = 0
+        if bool(_PAST_PLURAL.fullmatch(old)) != bool(_PAST_PLURAL.fullmatch(new)):
+            sure[FORM_NUMBER["plural verb"]] *= CLEAR_SHARE
+        if old.endswith("er") != new.endswith("er"):  # One is a comparative.
+            sure[FORM_NUMBER["predicative"]] *= UNLIKELY
+        return sure
+
+    def _gender(self, noun: str) -> str | None:
+        """Return the gender of a word that is clearly a singular noun."""
+        return next((g for g in GENDERS if self._share(noun, g) > 1.5 * CLEAR_SHARE), None)
+
+    def genitive(self, noun: str) -> str | None:
+        """Return the genitive of a singular noun, if the model knows it."""
+        if self.gender(noun) == "feminine":
+            return noun
+        best = max(f"{noun}s", f"{noun}es", f"{noun}ses", key=self._lm.word_score)
+        return None if self.is_unknown(best) else best
+
+    def infinitive(self, participle: str) -> str | None:
+        """Return the infinitive of a weak verb's participle, if the model knows it."""
+        if not participle.endswith("t"):
+            return None
+        stems = (re.sub("e?t$", "", each) for each in (participle.replace("ge", "", 1), participle))
+        possible = (
+            stem + ("n" if stem.endswith(("el", "er")) and not stem.endswith("ier") else "en")
+            for stem in stems
+        )
+        return next(
+            (word for word in possible if self._share(word, "infinitive") > CLEAR_SHARE), None
+        )
+
+    def is_dative_only(self, plural: str) -> bool:
+        """Return whether a plural has the -n that only its dative takes."""
+        is_dative = self._share(plural, "plural") < self._share(plural, "dative plural") / 2
+        return is_dative and plural.endswith("n")
+
+    def is_weak_noun(self, noun: str) -> bool:
+        """Return whether the noun takes -(e)n outside the nominative, as `präsident` does."""
+        return not noun.endswith("n") and self.is_oblique(noun + ("n" if noun[-1] == "e" else "en"))
+
+    def is_oblique(self, noun: str) -> bool:
+        """Return whether the noun has that ending."""
+        is_known = noun.endswith("en") and not self.is_unknown(noun)
+        return is_known and self._share(noun, "genitive") > 2 * UNLIKELY
+
+
+def _have_same_inflection(old: str, new: str) -> bool:
+    """Return whether two adjectives agree in their ending and their degree."""
+    endings = [found and found[0] for found in map(ADJECTIVE_ENDING.search, (old, new))]
+    return endings[0] == endings[1] and all(
+        bool(degree.fullmatch(old)) == bool(degree.fullmatch(new))
+        for degree in (_SUPERLATIVE, _COMPARATIVE)
+    )

@@ -1,0 +1,110 @@
+"""A sentence's changes are combined into paraphrases that differ much and are likely right."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from moses_ext.languages.grammar import Change, Part, Sentence
+from moses_ext.paraphrase.chance import chance
+from moses_ext.paraphrase.raw_text import capitalised
+from moses_ext.paraphrase.settings import BestSettings
+
+Rated = tuple[float, Change]  # With its chance of being right.
+
+_COMBINED = 7  # This many of the surest changes are combined.
+_MOVE_SIZE = 2  # A move counts as this many swaps.
+_SIZE_POWER = 0.15  # Twice the change is worth a tenth of the chance.
+_USUAL_POWER = 0.5  # Wording that people are twice as likely to write is worth three tenths.
+_REPEAT_FACTOR = 0.93  # A paraphrase is worth this much less for each earlier use of its changes.
+
+
+def chosen(
+    rated: Sequence[Rated], count: int, settings: BestSettings
+) -> Iterator[tuple[float, list[Change]]]:
+    """Yield up to `count` groups of changes with their chances. `rated` has the surest first.
+
+    A group that comes later is given at most the chance of those before it.
+    """
+    rated = [each for each in rated if each[0] >= settings.min_chance]
+    groups: list[tuple[int, ...]] = [(number,) for number in range(len(rated))]
+    sure = range(min(len(rated), _COMBINED))
+    fitting = {(a, b) for a, b in combinations(sure, 2) if go_together(rated[a][1], rated[b][1])}
+    for size in range(2, settings.max_swaps + 1):
+        groups += [g for g in combinations(sure, size) if fitting.issuperset(combinations(g, 2))]
+    chances = {group: math.prod(rated[number][0] for number in group) for group in groups}
+    sizes = [_MOVE_SIZE if change.is_move else 1 for _, change in rated]
+    usual = [chance(change.evidence, "usual") for _, change in rated]
+    worth = {
+        group: value
+        * sum(sizes[number] for number in group) ** _SIZE_POWER
+        * (sum(usual[number] for number in group) / len(group)) ** _USUAL_POWER
+        for group, value in chances.items()
+        if value >= settings.min_chance
+    }
+    score = 1.0
+    for _ in range(count):
+        if not worth:
+            return
+        best = max(worth, key=worth.__getitem__)
+        score, used = min(score, chances[best]), set(best)
+        yield score, [rated[number][1] for number in best]
+        worth = {
+            group: value * _REPEAT_FACTOR ** (len(used.intersection(group)) / len(group))
+            for group, value in worth.items()
+            if group != best and chances[group] >= settings.min_further_chance
+        }
+
+
+def go_together(one: Change, other: Change) -> bool:
+    """Return whether two changes leave each other's words, and their neighbours, alone."""
+    if one.is_move and other.is_move:
+        return False
+    if one.is_move or other.is_move:
+        move, swap = (one, other) if one.is_move else (other, one)
+        first, last = swap.parts[0].start, swap.parts[-1].end
+        borders = {border for part in move.parts for border in (part.start, part.end)}
+        # A word that opens a clause is often the only one of its synonyms that can.
+        is_moved_alone = {first, last} <= borders and not {"noun", "finite"} & swap.evidence.keys()
+        return not (is_moved_alone or any(first < border < last for border in borders))
+    if list(one.parts[0].words or ())[-1:] == list(other.parts[0].words or ())[-1:]:
+        return False
+    return all(a.end < b.start or b.end < a.start for a in one.parts for b in other.parts)
+
+
+def applied(sentence: Sentence, changes: Sequence[Change]) -> list[Part]:
+    """Return the parts of the whole sentence after some changes that go together."""
+    swaps = sorted(part for change in changes if not change.is_move for part in change.parts)
+    move = next((change.parts for change in changes if change.is_move), [Part(0, 0)])
+    first, last = min(part.start for part in move), max(part.end for part in move)
+    parts: list[Part] = []
+    for start, end, _ in (Part(0, first), *move, Part(last, len(sentence.tokens))):
+        done = start
+        for swap in swaps:
+            if start <= swap.start and start < swap.end <= end:
+                parts += [Part(done, swap.start), swap]
+                done = swap.end
+        parts.append(Part(done, end))
+    initials = {move[0].start if at == first else at for at in sentence.starts}
+    kept = filter(_is_not_empty, parts)
+    return [each for part in kept for each in _cased(sentence, part, part.start in initials)]
+
+
+def _is_not_empty(part: Part) -> bool:
+    return part.start < part.end if part.words is None else bool(part.words)
+
+
+def _cased(sentence: Sentence, part: Part, is_initial: bool) -> list[Part]:
+    """Give a part a capital if it starts a sentence now, and take it away if it no longer does."""
+    start, end, words = part
+    first = sentence.inner[start] if words is None else words[0]
+    first = capitalised(first) if is_initial else first
+    if words is not None:
+        return [Part(start, end, [first, *words[1:]])]
+    if first == sentence.written[start]:
+        return [part]
+    return list(filter(_is_not_empty, [Part(start, start + 1, [first]), Part(start + 1, end)]))
+
+
+def words_of(parts: Sequence[Part], tokens: Sequence[str]) -> list[str]:
+    """Return the wording that the parts make of some tokens."""
+    return [word for start, end, words in parts for word in words or tokens[start:end]]

@@ -1,1 +1,0 @@
-"""This package holds what the method `best` knows of German grammar."""

@@ -1,0 +1,44 @@
+"""This module gathers what a sentence and the language model say of each change."""
+
+from collections.abc import Sequence
+
+from moses_ext.languages.grammar import Change, Sentence
+from moses_ext.paraphrase.language_model import LanguageModel
+
+_GREATEST_CHANGE = 4.0  # In log10.
+_IDIOM_FROM = 2.5  # In log10: two words stand together 300 times as often as chance has it.
+_REACH = 3  # This many tokens on either side of a change are scored with it.
+
+
+def add_fluency(
+    lm: LanguageModel, sentence: Sentence, changes: Sequence[Change], lowercase: bool
+) -> None:
+    """Add to each change's evidence how well its old and new words go with their neighbours."""
+    tokens = ["<s>", *sentence.tokens, "</s>"]
+    windows, ngrams = [], []
+    for change in changes:
+        parts = change.parts if change.is_move else change.parts[:1]
+        start, end = min(part.start for part in parts), max(part.end for part in parts)
+        new = [w for part in parts for w in part.words or sentence.tokens[part.start : part.end]]
+        before, after = tokens[max(start + 1 - _REACH, 0) : start + 1], tokens[end + 1 :][:_REACH]
+        for middle in (sentence.tokens[start:end], [w.lower() for w in new] if lowercase else new):
+            windows.append(" ".join([*before, *middle, *after]))
+            ngrams += [(before[-1], middle[0]), (middle[-1], after[0])]
+    scores = lm.sentence_scores(windows).reshape(-1, 2).tolist()
+    ties = lm.attraction(ngrams).reshape(-1, 4).tolist()
+    for change, (old, new_score), found in zip(changes, scores, ties, strict=True):
+        old_left, old_right, new_left, new_right = found
+        gain = max(-_GREATEST_CHANGE, min(new_score - old, _GREATEST_CHANGE))
+        if change.is_move:
+            change.evidence["order less fluent"] = max(-gain, 0)
+            continue
+        change.evidence.update(
+            {
+                "more fluent": max(gain, 0),
+                "less fluent": max(-gain, 0),
+                "broken idiom": (old_left > _IDIOM_FROM and new_left == 0)
+                or (old_right > _IDIOM_FROM and new_right == 0),
+                "seen before": new_left > 0,
+                "seen after": new_right > 0,
+            }
+        )
