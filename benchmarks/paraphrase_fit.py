@@ -121,7 +121,9 @@ def usual(models: Models) -> Evidence:
     source, *rewordings = (models.wording(name)[:DEVELOPMENT_LINES] for name in WORDINGS)
     rows, targets = [], []
     for with_list in (False, True):
-        with opened([models.with_pool], models.lm, known_synonyms=with_list) as rewriter:
+        with opened(
+            [models.with_pool], models.lm, known_synonyms=with_list, min_chance=0.6
+        ) as rewriter:
             for number, (sentence, rated) in enumerate(rewriter.changes(source, None)):
                 old = set(pairwise(words_of(source[number])))
                 known = {pair for text in rewordings for pair in pairwise(words_of(text[number]))}

@@ -25,7 +25,8 @@ def chosen(
 
     A group that comes later is given at most the chance of those before it.
     """
-    rated = [each for each in rated if each[0] >= settings.min_chance]
+    least = settings.least_chance
+    rated = [each for each in rated if each[0] >= min(least, settings.min_further_chance)]
     groups: list[tuple[int, ...]] = [(number,) for number in range(len(rated))]
     sure = range(min(len(rated), _COMBINED))
     fitting = {(a, b) for a, b in combinations(sure, 2) if go_together(rated[a][1], rated[b][1])}
@@ -39,19 +40,18 @@ def chosen(
         * sum(sizes[number] for number in group) ** _SIZE_POWER
         * (sum(usual[number] for number in group) / len(group)) ** _USUAL_POWER
         for group, value in chances.items()
-        if value >= settings.min_chance
     }
     score = 1.0
     for _ in range(count):
-        if not worth:
+        best = max((g for g in worth if chances[g] >= least), key=worth.__getitem__, default=None)
+        if best is None:
             return
-        best = max(worth, key=worth.__getitem__)
-        score, used = min(score, chances[best]), set(best)
+        score, used, least = min(score, chances[best]), set(best), settings.min_further_chance
         yield score, [rated[number][1] for number in best]
         worth = {
             group: value * _REPEAT_FACTOR ** (len(used.intersection(group)) / len(group))
             for group, value in worth.items()
-            if group != best and chances[group] >= settings.min_further_chance
+            if group != best and chances[group] >= least
         }
 
 

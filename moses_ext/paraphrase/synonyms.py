@@ -24,6 +24,7 @@ _BUILDERS_COLUMNS = frozenset(["joint", "pivot", "cosine", "count"])
 _LEAST_PROBABILITY = 0.001
 _GREATEST_PROBABILITY = 0.3  # Pivoting hardly gives more, and the weights are fitted to it.
 _WORDS, _PHRASES, _NEIGHBOURS = 8, 10, 3  # This many synonyms of each kind are considered.
+_MOST_COORDINATED = 0.5  # Words that are joined in most ways, as `hier und dort` is, differ.
 _RAREST = -7.0  # The unigram score that stands for an unknown word.
 _KEPT_STEMS = 1 << 16
 
@@ -156,7 +157,11 @@ class Synonyms:
         grammar.prepare(word for pair in pairs + learnt for word in " ".join(pair).split(" "))
         pairs += [pair for pair in dict.fromkeys(learnt) if grammar.may_swap(*pair)]
         compared = zip(pairs, grammar.compare(pairs), strict=True)
-        found = ((pair, self._evidence(*pair) | likeness) for pair, likeness in compared)
+        found = (
+            (pair, self._evidence(*pair) | likeness)
+            for pair, likeness in compared
+            if likeness["coordinated"] <= _MOST_COORDINATED or pair in self.spelling
+        )
         return {pair: evidence for pair, evidence in found if chance(evidence, "pair") >= least}
 
     def _others(self, source: str) -> list[Pair]:

@@ -1,4 +1,4 @@
-"""The server paraphrases with the first of its systems that translates into a fit language."""
+"""The server paraphrases with its first fit system. One that has a lexicon comes first."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -49,8 +49,8 @@ def open_paraphrases(
     settings: ServeSettings, systems: Mapping[Path, RawTranslator]
 ) -> Iterator[Paraphrases | None]:
     """Give None if no system can paraphrase. `systems` are given by the paths of their inis."""
-    for ini, system in systems.items():
-        lang = system.pipeline.preparation.target.language
+    for ini in sorted(systems, key=lambda ini: not ini.with_name(_LEXICON).is_file()):
+        lang = systems[ini].pipeline.preparation.target.language
         if language(lang).grammar and translates_into(open_system(ini), lang):
             with closing(Paraphrases(ini, lang, settings)) as paraphrases:
                 yield paraphrases

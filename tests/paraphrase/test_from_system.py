@@ -27,7 +27,8 @@ def system(german_lm, tmp_path, monkeypatch):
 @pytest.fixture
 def run(tmp_path, cli):
     text = write(tmp_path / "text", ["Es ist schon alt."])
-    return lambda place: cli("paraphrase", "--system", place, "--line-by-line", text, "-o", "-")
+    options = ["--line-by-line", "--setting", "min_chance=0.5"]  # The toy model vouches for little.
+    return lambda place: cli("paraphrase", "--system", place, *options, text, "-o", "-")
 
 
 def test_one_command_builds_what_it_needs_once(system, run, tmp_path):

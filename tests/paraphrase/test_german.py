@@ -31,6 +31,7 @@ def written(sentence, change):
         ("Wenn es warm ist , sind wir froh .", ["Wir sind froh , wenn es warm ist ."]),
         ("Ich bin froh , weil es warm ist .", ["Weil es warm ist , bin ich froh ."]),
         ("Bitte geben Sie den Namen ein .", ["Geben Sie bitte den Namen ein ."]),
+        ("Bitte geben Sie es ein .", ["Geben Sie es bitte ein ."]),
         ("Hunde und Katzen sind alt .", ["Katzen und Hunde sind alt ."]),
         ("Er ist alt . Im Haus ist er froh .", ["Er ist alt . Er ist im Haus froh ."]),
         ("Der Plan von der Frau ist alt .", ["Der Plan der Frau ist alt ."]),
@@ -112,7 +113,8 @@ def test_forms_come_from_the_language_model(german_lm):
 @pytest.mark.parametrize(
     "pair",
     ["möglich unmöglich", "legale illegale", "aufbau abbau", "import export", "sinnvoll sinnlos",
-     "lehrer lehrerin", "haus häuser", "sagt sagte", "vorteil nachteil"],
+     "lehrer lehrerin", "haus häuser", "sagt sagte", "stehen standen", "weiß wusste",
+     "tacrolimus tarolimus", "vorteil nachteil"],
 )  # fmt: skip
 def test_spelling_shows_opposites_and_forms(pair):
     assert differ_in_meaning(*pair.split())

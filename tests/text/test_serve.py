@@ -255,7 +255,10 @@ def test_the_page_in_a_browser(port):
         first.locator(".source .phrase").nth(1).hover()
         expect(page.locator(".chosen")).to_have_text(["house", "Haus"])
         expect(first.locator("line")).to_have_count(5)
+        page.get_by_label("Text").fill("Im Haus ist das Buch.")
+        page.get_by_role("button", name="Paraphrase German").click()
+        expect(page.locator("main li").first).to_have_text("Das Buch ist im Haus.")
         assert problems == []
         page.get_by_label("Text").fill("house " * 1000)
-        page.get_by_role("button").click()
+        page.get_by_role("button", name="Translate").click()
         expect(first.get_by_role("alert")).to_contain_text("may have 4000 bytes")

@@ -159,6 +159,8 @@ class Reader:
         return max(first_word, first_word.lower(), key=self._lm.word_score)
 
     def _open_tag(self, word: str, before: str, after: str, has_capital: bool | None) -> str:
+        if word.endswith(".") and not has_capital:
+            return "R"  # It is an abbreviation, such as `ca.`
         if not word.replace("-", "").isalpha() or (before == "#" and words.is_measure(word)):
             return "N"
         shares = dict(self.shares(word))

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 from moses_ext.languages.german import word_classes as words
+from moses_ext.languages.german.noun_phrases import ADJECTIVE_ENDING
 from moses_ext.languages.grammar import Change, Evidence, Ngrams, Part, Sentence
 
 _NOUN = r"(?:[Rr]?A)*#?(?:[Rr]?A)*N[N#]*+(?:x[N#]+x)?+"
@@ -19,7 +20,7 @@ _VERB_AND_SUBJECT = (
 )
 _CLAUSE = r"[^,.x]*"
 
-_TO_THE_MIDDLE = re.compile(rf"{_START}(?P<first>{_FIRST}),?{_VERB_AND_SUBJECT}(?P<late>O*)")
+_TO_THE_MIDDLE = re.compile(rf"{_START}(?P<first>{_FIRST}),?{_VERB_AND_SUBJECT}(?P<late>[OS]*)")
 _TO_THE_FRONT = re.compile(rf"{_START}(?P<subject>S|{_FIRST})(?P<verb>[Vv])(?P<late>O*)")
 _MOVABLE = re.compile(
     rf"(?P<adverb>[Rr])|(?P<phrase>(?:PD?|C){_NOUNS}(?:[PC]D?{_NOUNS})*+)|(?P<object>D{_NOUNS})"
@@ -34,8 +35,8 @@ _CLAUSE_LAST = re.compile(
     rf"(?P<clause>[UP]{_CLAUSE}[Vv])(?=\.|$)"
 )
 _PAIR = re.compile(
-    r"(?<![DAN#Kx])(?P<one>(?P<article>D)?A*N|(?<!r)R|A)K(?P<other>(?(article)D)A*N|R|A)"
-    r"(?=[.,Vv]|$|(?<=A)N)"
+    r"(?<![DAN#Kx])(?P<one>(?P<article>D)?A*N|(?<![Rr])[RA])K(?P<other>(?(article)D)A*N|R|A)"
+    r"(?=[.Vv]|,(?!P?D)|$|(?<=A)N)"
 )
 
 _GENITIVE = re.compile("de[rs]|vo[nm]|(ein|dies|mein|sein|ihr|unser|all|beid|jed)e[rs]")
@@ -133,8 +134,10 @@ def _of_fronted(sentence: Sentence, moved: re.Match[str], verb: Part, lm: Ngrams
         return evidence | {"fronts an adverb": 1, "may grade an adjective": after == "R"}
     if moved["object"]:
         has_sure_subject = sentence.at(verb.start - 1) in _SURE_SUBJECTS
-        is_definite = not word.startswith(("ein", "ihr")) and after not in ("P", "C", ",", "U")
+        is_definite = not word.startswith(("ein", "ihr")) and after not in ("P", "C", "U")
         is_object = sentence.lower[verb.start] not in words.COPULAS and start == verb.end
+        if re.match("[^.]*[,K]", tags[end:]):
+            return {}  # A second verb may share the subject, and not the object.
         return (
             evidence | {"fronts an object": 1}
             if has_sure_subject and is_definite and is_object
@@ -233,6 +236,8 @@ def _goes_on(sentence: Sentence, end: int) -> bool:
 def _is_subject(sentence: Sentence, part: Part) -> bool:
     """Return whether what follows the verb may be its subject, and may stand before it."""
     word = sentence.lower[part.start]
+    if re.search("[PC]", sentence.tags[part.start : part.end]):
+        return False  # That phrase may belong to the verb as well as to the subject.
     if word == "sie" and not sentence.has_capitals:  # The clause may be an order.
         return not sentence.at(part.start - 1).endswith("n")
     if sentence.tags[part.start : part.end] == "D":
@@ -246,6 +251,8 @@ def _can_follow_the_verb(sentence: Sentence, subject: Part, verb: int) -> bool:
         return sentence.lower[verb] in ("gibt", "gab", "handelt", "geht")
     is_initial = sentence.written[subject.start] != sentence.inner[subject.start]
     may_be_polite = word.startswith("ihr") or (word == "sie" and sentence.lower[verb][-1] in "nd")
+    if sentence.tags.startswith("NN", subject.start) and ADJECTIVE_ENDING.search(word):
+        return False  # It may be an adjective, which would have to lose its capital.
     has_other_subject = "S" in sentence.tags[verb + 1 : verb + 3]
     if (may_be_polite and is_initial) or has_other_subject or _has_scope(sentence, subject):
         return False
