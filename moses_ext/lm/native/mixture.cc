@@ -12,11 +12,17 @@ constexpr size_t kGrain = 4096;
 
 // Removes and returns the next field of an ARPA line, or nothing at its end.
 std::string_view TakeField(std::string_view& line) {
-  constexpr std::string_view kSpaces = " \t\r";
-  line.remove_prefix(std::min(line.find_first_not_of(kSpaces), line.size()));
-  std::string_view field = line.substr(0, line.find_first_of(kSpaces));
-  line.remove_prefix(field.size());
-  return field;
+  auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
+  const char* begin = std::find_if_not(line.begin(), line.end(), is_space);
+  const char* end = std::find_if(begin, line.end(), is_space);
+  line.remove_prefix(end - line.begin());
+  return {begin, static_cast<size_t>(end - begin)};
+}
+
+uint64_t HashOf(const WordId* words, int order) {
+  uint64_t hash = 0;
+  for (int i = 0; i < order; ++i) hash = base::HashCombine(hash, words[i]);
+  return hash;
 }
 
 }  // namespace
@@ -34,6 +40,7 @@ Mixture::Mixture(std::vector<const Model*> models) : models_(std::move(models)) 
     shares_.push_back(missing ? std::min(1.0, model->SpareWords() / missing) : 1);
   }
   entries_.resize(order + 1);
+  slots_.resize(order + 1);
   for (WordId id = 0; id < words_.size(); ++id) entries_[1].push_back({{id}});
 }
 
@@ -71,10 +78,25 @@ double Mixture::Mix(const Entry& entry, int order, const std::vector<double>& we
 
 const Mixture::Entry* Mixture::Find(const WordId* words, int order) const {
   if (order == 1) return &entries_[1][words[0]];
-  Entry wanted;
-  std::copy_n(words, order, wanted.words.begin());
-  auto found = std::lower_bound(entries_[order].begin(), entries_[order].end(), wanted);
-  return found != entries_[order].end() && found->words == wanted.words ? &*found : nullptr;
+  const std::vector<const Entry*>& slots = slots_[order];
+  size_t at = HashOf(words, order) % slots.size();
+  while (slots[at] && !std::equal(words, words + order, slots[at]->words.begin())) {
+    if (++at == slots.size()) at = 0;
+  }
+  return slots[at];
+}
+
+// Lets Find find the n-grams of an order.
+void Mixture::Index(int order) {
+  std::vector<const Entry*>& slots = slots_[order];
+  slots.resize(2 * entries_[order].size() + 1);
+  for (const Entry& entry : entries_[order]) {
+    size_t at = HashOf(entry.words.data(), order) % slots.size();
+    while (slots[at]) {
+      if (++at == slots.size()) at = 0;
+    }
+    slots[at] = &entry;
+  }
 }
 
 // The probability of the last word, as the backoff model gives it.
@@ -123,6 +145,7 @@ void Mixture::Estimate(const std::vector<double>& weights, size_t threads) {
     base::ParallelRanges(list.size(), kGrain, threads, [&](size_t from, size_t to, size_t) {
       for (size_t i = from; i < to; ++i) list[i].probability = Mix(list[i], order, weights);
     });
+    if (order > 2) Index(order - 1);
     if (order > 1) FitBackoffs(order, threads);
   }
 }

@@ -40,6 +40,7 @@ class Mixture {
 
   double Mix(const Entry& entry, int order, const std::vector<double>& weights) const;
   const Entry* Find(const WordId* words, int order) const;
+  void Index(int order);
   double BackedOff(const WordId* words, int order) const;
   void FitBackoffs(int order, size_t threads);
 
@@ -47,7 +48,8 @@ class Mixture {
   base::Vocabulary words_ = NewVocabulary();
   std::vector<std::vector<lm::WordIndex>> indices_;  // By model and word.
   std::vector<double> shares_;
-  std::vector<std::vector<Entry>> entries_;  // By order, from 1.
+  std::vector<std::vector<Entry>> entries_;       // By order, from 1.
+  std::vector<std::vector<const Entry*>> slots_;  // A hash table for each order but the highest.
   int section_ = 0;
 };
 
