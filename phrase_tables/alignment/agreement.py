@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
@@ -26,6 +27,12 @@ _STEM_COUNT = 1.0  # Those of a word's stem count as this many.
 _SMOOTHING = 3e-5
 _LONE_SHARE = 0.05  # A link that only one direction believes in counts this much.
 _LINK_THRESHOLD = 0.4
+
+
+def _sums(groups: NDArray[np.integer], counts: Floats, size: int) -> Floats:
+    """Return the sum of each group's counts. Most counts are 0."""
+    rows = np.flatnonzero(counts != 0)
+    return np.bincount(groups[rows], counts[rows], size).astype(np.float32)
 
 
 class _Direction:
@@ -51,7 +58,7 @@ class _Direction:
         self._unlinked = (frequencies[predicted.tokens] / 2 + _SMOOTHING).astype(np.float32)
 
     def _by_given_word(self, counts: Floats) -> Floats:
-        return np.bincount(self._given_word, counts).astype(np.float32)
+        return _sums(self._given_word, counts, len(self._given.numbers))
 
     def learn(self, counts: Floats, stem_counts: Floats, supports: Floats) -> tuple[Floats, Floats]:
         """Fill the `supports` of native/hmm.hh from counts of links, and return its `Direction`."""
@@ -87,7 +94,7 @@ def _link_lines(
     supports = np.empty((len(counts), 2, 2), np.float32)
     # The last round leaves the plain mean of the two directions.
     for lone_share in [*[_LONE_SHARE] * (_ITERATIONS - 1), 1.0]:
-        stem_counts = np.bincount(grid.stem_pair, counts).astype(np.float32)[grid.stem_pair]
+        stem_counts = _sums(grid.stem_pair, counts, len(counts))[grid.stem_pair]
         counts = _native.realign(
             *grid.lengths,
             grid.pair_of_cell,

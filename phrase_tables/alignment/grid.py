@@ -1,11 +1,13 @@
 """A grid has one cell for each source token and target token of each sentence pair."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, count
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from phrase_tables.alignment import _native
 from phrase_tables.entries import Floats, Rows, find
@@ -17,9 +19,9 @@ Sentence = Sequence[str]
 
 def _numbered(words: Iterable[str]) -> tuple[dict[str, int], Rows]:
     """Return a number for each different word, and the numbers of all of them."""
-    numbers: dict[str, int] = {}
-    found = np.fromiter((numbers.setdefault(word, len(numbers)) for word in words), np.int64)
-    return numbers, found
+    numbers = defaultdict[str, int](count().__next__)
+    found = np.fromiter(map(numbers.__getitem__, words), np.int64)
+    return dict(numbers), found
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Side:
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> "Side":
         """Number the words of some sentences."""
-        numbers, tokens = _numbered(word for sentence in sentences for word in sentence)
+        numbers, tokens = _numbered(chain.from_iterable(sentences))
         return cls(numbers, tokens, np.array([len(each) for each in sentences], np.int64))
 
     @cached_property
@@ -65,14 +67,18 @@ class Grid:
     def _key(
         self, sources: NDArray[np.integer], targets: NDArray[np.integer]
     ) -> NDArray[np.uint64]:
-        return (sources.astype(np.int64) * len(self.target.numbers) + targets).astype(np.uint64)
+        keys = sources.astype(np.int64)
+        keys *= len(self.target.numbers)
+        keys += targets
+        return keys.view(np.uint64)
 
-    def spread(self, sources: Sequence[int], targets: Sequence[int], values: Floats) -> Floats:
+    def spread(self, sources: ArrayLike, targets: ArrayLike, values: Floats) -> Floats:
         """Return the given values of some pairs of words, and 0 for the grid's other pairs."""
         wanted = self._key(np.array(sources, np.int64), np.array(targets, np.int64))
-        found, places = find(self._keys, wanted)
+        order = np.argsort(wanted, kind="stable")  # Searches in order stay in the cache.
+        found, places = find(self._keys, wanted[order])
         spread = np.zeros(len(self._keys), np.float32)
-        spread[places] = values[found]
+        spread[places] = values[order[found]]
         return spread
 
     def link_lines(self, linked: NDArray[np.bool_]) -> Iterator[str]:

@@ -40,22 +40,24 @@ def _cognate_counts(grid: Grid) -> Floats:
 
 def _compound_counts(grid: Grid, glossary: Glossary) -> Floats:
     """Return counts for the source words that stand in a long target word, translated or not."""
-    sources_by_stem: defaultdict[str, set[int]] = defaultdict(set)
+    sources_by_stem: defaultdict[str, list[int]] = defaultdict(list)
     for number, word in enumerate(grid.source.folded):
-        sources_by_stem[word].add(number)
+        sources_by_stem[word].append(number)
     for pair in glossary.pairs:
         if pair.direct >= _LEAST_PART_PROBABILITY and pair.source in grid.source.numbers:
             stem = pair.target.casefold()[: max(_SHORTEST_STEM, len(pair.target) - 2)]
-            sources_by_stem[stem].add(grid.source.numbers[pair.source])
+            sources_by_stem[stem].append(grid.source.numbers[pair.source])
+    lengths_by_start: defaultdict[str, set[int]] = defaultdict(set)
+    for stem in sources_by_stem:
+        lengths_by_start[stem[:_SHORTEST_STEM]].add(len(stem))
     sources: list[int] = []
     targets: list[int] = []
     for number, word in enumerate(grid.target.folded):
         if 2 * _SHORTEST_STEM < len(word) <= _LONGEST_COMPOUND:
-            ends = range(_SHORTEST_STEM, len(word) + 1)
-            parts = {word[start:end] for end in ends for start in range(end - _SHORTEST_STEM + 1)}
-            found = set().union(*(sources_by_stem[part] for part in sources_by_stem.keys() & parts))
-            sources += found
-            targets += [number] * len(found)
+            for start in range(len(word) - _SHORTEST_STEM + 1):
+                for length in lengths_by_start.get(word[start : start + _SHORTEST_STEM], ()):
+                    sources += sources_by_stem.get(word[start : start + length], ())
+            targets += [number] * (len(sources) - len(targets))
     return grid.spread(sources, targets, np.full(len(sources), _PART_COUNT, np.float32))
 
 
