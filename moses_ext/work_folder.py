@@ -32,6 +32,8 @@ SYSTEMS, EARLIER = "systems", "earlier"
 CHECKSUMS, ENGINE = ".checksums.json", ".engine"
 # A system has this key if `run --only` kept it from a run with other settings.
 EARLIER_RUN = "earlier_run"
+# A step's record lists under this key the files that `status --clean` has deleted.
+REMOVED = "removed"
 
 _LOCK = ".lock"
 _LOCK_TEXT = re.compile(rb"(\d+ on .*\n)?")
@@ -123,15 +125,16 @@ def _record(folder: Path) -> Json | None:
         return None
     migrations.upgrade_step(record, folder)
     is_whole = all(isinstance(record.get(key), kind) for key, kind in _RECORD_KEYS.items())
-    return record if is_whole else None
+    return record if is_whole and isinstance(record.get(REMOVED, []), list) else None
 
 
 def finished(folder: Path) -> Json | None:
     """Return the step's record, if the step is done and none of its files has changed since."""
     record = _record(folder)
-    if record and all(_is_as_written(folder, name, record) for name in record["files"]):
-        return record
-    return None
+    if record is None:
+        return None
+    kept = (name for name in record["files"] if name not in record.get(REMOVED, ()))
+    return record if all(_is_as_written(folder, name, record) for name in kept) else None
 
 
 def _is_as_written(folder: Path, name: str, record: Json) -> bool:
@@ -261,11 +264,16 @@ def states(work: Path) -> list[tuple[str, str, Json]]:
     return found
 
 
+def all_results(work: Path) -> list[Json]:
+    """Return the results of the last run, and those that were set aside."""
+    paths = (work / RESULTS, *work.glob(f"{EARLIER}/*/{RESULTS}"))
+    return list(filter(None, map(find_results, paths)))
+
+
 def unused_steps(work: Path) -> list[str]:
     """Return the folders of the steps that neither the last plan nor a finished system needs."""
     used = {name for name, _, _ in states(work)}
-    for path in (work / RESULTS, *work.glob(f"{EARLIER}/*/{RESULTS}")):
-        if results := find_results(path):
-            runs = (run_of(results, system["name"]) for system in results["systems"])
-            used |= {step["folder"] for run in runs for step in run.get("steps", ())}
+    for results in all_results(work):
+        runs = (run_of(results, system["name"]) for system in results["systems"])
+        used |= {step["folder"] for run in runs for step in run.get("steps", ())}
     return sorted({job.parent.name for job in work.glob(f"*/{JOB}") if read_json(job)} - used)

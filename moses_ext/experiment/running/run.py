@@ -7,14 +7,17 @@ from moses_base.threads import thread_count
 from moses_ext import migrations
 from moses_ext.experiment.config.loading import load_config
 from moses_ext.experiment.costs import Cost, estimate
+from moses_ext.experiment.graph import with_ancestors
 from moses_ext.experiment.planning.plan import Plan, make_plan
 from moses_ext.experiment.publishing import check_publishable, remove_others, set_aside
 from moses_ext.experiment.results import gather, step_records
 from moses_ext.experiment.running.engine import run_steps
 from moses_ext.experiment.running.slurm import check_slurm
 from moses_ext.experiment.settings import RunSettings
+from moses_ext.experiment.step import Node
 from moses_ext.work_folder import (
     PLAN,
+    REMOVED,
     RESULTS,
     WORK_VERSION,
     Json,
@@ -41,6 +44,17 @@ def run_config(settings: RunSettings) -> Json:
 run = public_function("run", RunSettings, run_config)
 
 
+def _pending(plan: Plan) -> list[Node]:
+    """Return the steps that are not done, and those before them whose files were cleaned away."""
+    records = {node: finished(plan.experiment.work / node.folder) for node in plan.graph.nodes}
+    wanted = set(with_ancestors(node for node, record in records.items() if record is None))
+    return [
+        node
+        for node, record in records.items()
+        if record is None or (node in wanted and record.get(REMOVED))
+    ]
+
+
 def run_plan(plan: Plan, executor: str = "local") -> Json:
     """Run what is not done yet. Only then are the systems, results and report replaced."""
     from moses_ext.report.page import check_report_files, report_is_current, write_report
@@ -58,7 +72,7 @@ def run_plan(plan: Plan, executor: str = "local") -> Json:
         steps = [node.folder for node in nodes]
         write_json(work / PLAN, {"config": plan.experiment.name, "steps": steps})
         plan.graph.inputs.remember()
-        pending = [node for node in nodes if not finished(work / node.folder)]
+        pending = _pending(plan)
         done = len(nodes) - len(pending)
         log.info("%d steps in %s, of which %d are done", len(nodes), work, done)
         if pending:
@@ -78,8 +92,8 @@ def run_plan(plan: Plan, executor: str = "local") -> Json:
 
 def dry_run(plan: Plan) -> list[tuple[str, Cost | None]]:
     """Return each step's folder, and its estimated cost unless it is done. Nothing is written."""
-    work, threads = plan.experiment.work, thread_count(plan.experiment.config.threads)
+    pending, threads = set(_pending(plan)), thread_count(plan.experiment.config.threads)
     return [
-        (node.folder, None if finished(work / node.folder) else estimate(node, threads))
+        (node.folder, estimate(node, threads) if node in pending else None)
         for node in plan.graph.nodes
     ]
