@@ -1,6 +1,6 @@
 """A block of phrase-table lines is held as columns, with each phrase replaced by its hash."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,24 +24,21 @@ _PAIR_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
-class Entries:
-    """Each array has one row for each line of `text`."""
+class Phrases:
+    """Each array has one row for each line of `text`. The scores are left unread."""
 
     text: bytes
     source: Hashes
     target: Hashes
     source_length: NDArray[np.int32]
     target_length: NDArray[np.int32]
-    scores: Floats
     counts: Floats  # They are 0 if the table has none.
 
     @classmethod
-    def parse(cls, block: Block, score_count: int) -> "Entries":
+    def parse(cls, block: Block, score_count: int) -> "Phrases":
         """Read a block whose lines each have this many scores."""
-        columns = _native.parse_entries(block.data, block.first_line, score_count)
-        source, target, source_length, target_length, scores, counts = columns
-        scores, counts = scores.reshape(-1, score_count), counts.reshape(-1, 3)
-        return cls(block.data, source, target, source_length, target_length, scores, counts)
+        columns = _native.parse_entries(block.data, block.first_line, score_count, False)
+        return Phrases(block.data, *columns[:4], columns[5].reshape(-1, 3))
 
     def __len__(self) -> int:
         return len(self.source)
@@ -51,13 +48,16 @@ class Entries:
         """The hash of each line's two phrases."""
         return self.source * _PAIR_FACTOR + self.target
 
+    def lines(self, rows: Rows, *, keep_numbers: bool = False) -> bytes:
+        """Return the lines of the ascending `rows`. To `keep_numbers`, the others become empty."""
+        return _native.select_entries(self.text, rows, keep_numbers)
+
     def rewritten(self, rows: Rows, scores: Floats, invert: bool = False) -> bytes:
         """Return the lines of the ascending `rows` with other scores, and perhaps inverted."""
         return _native.rewrite_entries(self.text, rows, np.ascontiguousarray(scores), invert)
 
     def _fields(self, rows: Rows) -> Iterator[list[str]]:
-        lines = self.rewritten(rows, self.scores[rows, :0]).decode().split("\n")[:-1]
-        return (f"{line} |||".split(" |||") for line in lines)
+        return (f"{line} |||".split(" |||") for line in self.lines(rows).decode().split("\n")[:-1])
 
     def phrases(self, rows: Rows) -> Iterator[tuple[str, str]]:
         """Yield the source and the target phrase of each of the ascending rows."""
@@ -68,16 +68,49 @@ class Entries:
         return ((row[0], row[1].strip(), row[3].strip()) for row in self._fields(rows))
 
 
+@dataclass(frozen=True)
+class Entries(Phrases):
+    """These have their scores too."""
+
+    scores: Floats
+
+    @classmethod
+    def parse(cls, block: Block, score_count: int) -> "Entries":
+        """Read a block whose lines each have this many scores."""
+        columns = _native.parse_entries(block.data, block.first_line, score_count, True)
+        scores, counts = columns[4].reshape(-1, score_count), columns[5].reshape(-1, 3)
+        return cls(block.data, *columns[:4], counts, scores)
+
+
+def read_phrases(
+    table: PathArg, score_count: int = STANDARD_SCORES, threads: int = 1
+) -> Iterator[Phrases]:
+    """Stream a text table without its scores, which is quicker."""
+
+    def parse(block: Block) -> Phrases:
+        with blame(table):
+            return Phrases.parse(block, score_count)
+
+    return ordered_map(parse, table_blocks(table), threads)
+
+
 def read_entries(
     table: PathArg,
     score_count: int = STANDARD_SCORES,
     threads: int = 1,
     check: _native.ContentCheck | None = None,
+    wanted: Callable[[Phrases], Rows] | None = None,
 ) -> Iterator[Entries]:
-    """Stream a text table. With a `check`, the entries that drop a content word are left out."""
+    """Stream a text table, or the `wanted` rows of each block.
+
+    With a `check`, the entries that drop a content word are left out.
+    """
 
     def parse(block: Block) -> Entries:
         with blame(table):
+            if wanted is not None:
+                phrases = Phrases.parse(block, score_count)
+                block = block._replace(data=phrases.lines(wanted(phrases), keep_numbers=True))
             if check is not None:
                 block = block._replace(data=check.keep(block.data, block.first_line))
             return Entries.parse(block, score_count)
@@ -105,10 +138,6 @@ def distinct(hashes: Hashes) -> Hashes:
 
 def find(keys: Hashes, wanted: Hashes) -> tuple[Rows, Rows]:
     """Return which of `wanted` stand among the sorted `keys`, and their places there."""
-    if not len(keys):
-        return np.empty(0, np.int64), np.empty(0, np.int64)
-    order = np.argsort(wanted)  # Searches in ascending order stay in the processor's cache.
-    places = np.empty(len(wanted), np.int64)
-    places[order] = np.searchsorted(keys, wanted[order]).clip(max=len(keys) - 1)
-    found = np.flatnonzero(keys[places] == wanted)
+    places = _native.find_keys(keys, wanted)
+    found = np.flatnonzero(places >= 0)
     return found, places[found]

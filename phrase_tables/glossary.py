@@ -10,12 +10,15 @@ import numpy as np
 
 from moses_base.errors import PathArg
 from moses_base.reader import read_blocks
+from phrase_tables._native import WordCounter
 from phrase_tables.entries import (
     DIRECT_LEXICAL,
     INVERSE_LEXICAL,
     PAIR_COUNT,
     SOURCE_COUNT,
     TARGET_COUNT,
+    Phrases,
+    Rows,
     read_entries,
 )
 from phrase_tables.tools.mixture import Table
@@ -74,25 +77,29 @@ def best_shares(weighted: Iterable[tuple[str, float]], limit: int) -> list[tuple
 
 def word_counts(texts: Iterable[PathArg]) -> Counter[str]:
     """Return how often each word stands in some tokenised texts."""
-    counts: Counter[str] = Counter()
+    counter = WordCounter()
     for text in texts:
         for block in read_blocks(text, "fields"):
-            counts.update(block.data.decode().split())
-    return counts
+            counter.add_text(block.data)
+    return Counter(counter.counts())
+
+
+def glossary_rows(block: Phrases) -> Rows:
+    """Return the entries that a glossary is made from."""
+    return np.flatnonzero((block.target_length == 1) & np.isin(block.source_length, (1, 3)))
 
 
 def read_glossary(table: Table, threads: int) -> Glossary:
     """Collect a table's entries of one word on each side."""
     glossary = Glossary()
-    for block in read_entries(*table, threads):
-        one_target = block.target_length == 1
-        rows = np.flatnonzero(one_target & (block.source_length == 1))
+    for block in read_entries(*table, threads, wanted=glossary_rows):
+        rows = np.flatnonzero(block.source_length == 1)
         scores, counts = block.scores[rows].tolist(), block.counts[rows].clip(1).tolist()
         for (source, target), score, count in zip(block.phrases(rows), scores, counts, strict=True):
             direct, inverse = score[DIRECT_LEXICAL], score[INVERSE_LEXICAL]
             glossary.pairs.append(WordPair(source, target, direct, inverse, count[PAIR_COUNT]))
             glossary.source_counts[source] = round(count[SOURCE_COUNT])
             glossary.target_counts[target] = round(count[TARGET_COUNT])
-        rows = np.flatnonzero(one_target & (block.source_length == 3))
+        rows = np.flatnonzero(block.source_length == 3)
         glossary.joiners.update(source.split(" ")[1] for source, _ in block.phrases(rows))
     return glossary

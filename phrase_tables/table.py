@@ -108,10 +108,10 @@ def target_words(table: PathArg) -> Counter[str]:
     """
     if located := find_binary(table):
         return Counter(BinaryTable(located).words())
-    counts: Counter[str] = Counter()
+    counter = _native.WordCounter()
     for block in table_blocks(table):
-        counts.update(dict(_native.count_target_words(block.data)))
-    return counts
+        counter.add_targets(block.data)
+    return Counter(counter.counts())
 
 
 class SortedTable(NamedTuple):

@@ -12,10 +12,12 @@ from moses_base.reader import read_parallel
 from moses_base.stored import JsonFormat
 from moses_base.streams import TextFile
 from moses_ext.adaptation.interim import Choice, Interim, Materials, PartJob
+from moses_ext.adaptation.language_models import with_binary_lms
 from moses_ext.adaptation.recipe import with_whole_domain
 from moses_ext.adaptation.tables import base_of
 from moses_ext.decoder.backends.backend import Backend, Decoder
 from moses_ext.decoder.backends.indexing import index_own_models
+from moses_ext.decoder.backends.lm_index import language_models
 from moses_ext.decoder.backends.opening import open_decoder
 from moses_ext.decoder.decoding import blame_input
 from moses_ext.decoder.ini.flags import apply_flags, parse_flags
@@ -157,7 +159,10 @@ def _tuned(
         interim = interim._replace(system=tuned.applied_to(interim.system))
         log.info("Comparing the adapted system with its base")
         base = without_guesses(base_of(interim))
-        score, base_score = measure(interim.system), measure(base)
+        loaded = base  # It takes the binaries of its language models from the adapted system.
+        for name in language_models(base):
+            loaded = loaded.with_path(name, "path", interim.system.feature(name).paths["path"])
+        score, base_score = measure(interim.system), measure(loaded)
         if score >= base_score:
             reason = (
                 f"BLEU on the tuning set rises from the base's {base_score:.2f} to {score:.2f}."
@@ -194,6 +199,7 @@ def finish(
 
     As tuned, it is never worse on the tuning set than the base system is.
     """
+    interim = interim._replace(system=with_binary_lms(interim.system, job.folder))
     _index(job, interim, backend)
     if interim.materials.tuning:
         interim, reranker, report = _tuned(job, interim, backend, flags)

@@ -50,6 +50,15 @@ class DomainTable:
 
 
 @dataclass(frozen=True)
+class PrunedBase:
+    """These files have those entries of the base's tables that later parts need."""
+
+    phrases: Path
+    glossary: Path
+    reordering: Path | None
+
+
+@dataclass(frozen=True)
 class Materials:
     """These are the texts and tables that parts hand on. No text has a line of `held_out`."""
 
@@ -67,6 +76,7 @@ class Materials:
     tuning: tuple[Path, ...] = ()  # The source side, and then the references.
     selections: tuple[Path, ...] = ()  # The pool's best lines: the best size, then other sizes.
     ranked_pool: Pairs | None = None  # The best pairs of a parallel pool, best first.
+    pruned: PrunedBase | None = None
     tables: tuple[DomainTable, ...] = ()
     aligned_tuning: Pairs | None = None
     mixing: Mixing | None = None
@@ -113,6 +123,12 @@ class Interim(NamedTuple):
             if Path(feature.arguments.get("path", "")).name == model.name:
                 return self._replace(system=self.system.with_path(feature.name, "path", model))
         return self
+
+    def files(self) -> set[Path]:
+        """Return all files that the system and the materials name."""
+        named: list[Path] = []
+        json.dumps(asdict(self.materials), default=named.append)
+        return {*self.system.files(), *named}
 
     def save(self, folder: Path) -> None:
         """Store the interim in a folder. It still opens after the folder's parent has moved."""

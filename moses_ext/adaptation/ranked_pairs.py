@@ -9,7 +9,7 @@ from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.adaptation.interim import Interim, NotApplicable, Pairs, PartJob
 from moses_ext.adaptation.language_models import first_words
-from moses_ext.adaptation.tables import aligned, trained_table
+from moses_ext.adaptation.tables import Knowledge, aligned, domain_pruner, trained_table
 
 MOST_WORDS = 2_500_000  # The mixture holds the tables in memory.
 
@@ -33,7 +33,8 @@ def with_tables_by_rank(
     """Align the ranked pairs, and train one table on the `best` first ones and one on the next."""
     lines = sum(1 for _ in first_words(ranked.target, MOST_WORDS))
     best = min(best, lines)
-    text = aligned(job, interim, _cut(ranked, 0, lines, job.folder))
+    text = aligned(job, Knowledge.of(interim, job.threads), _cut(ranked, 0, lines, job.folder))
+    pruner = domain_pruner(interim) if interim.materials.pruned else None
     ranks = [(name, 0, best, _BEST_WEIGHT, _BEST_PHRASE_LENGTH)]
     if best < lines:
         ranks.append((f"further-{name}", best, lines, _FURTHER_WEIGHT, _FURTHER_PHRASE_LENGTH))
@@ -42,7 +43,7 @@ def with_tables_by_rank(
         own = job._replace(folder=job.folder / label)
         try:
             pairs = _cut(text, start, end, own.folder)
-            table, entries = trained_table(own, label, pairs, weight, length)
+            table, entries = trained_table(own, label, pairs, weight, length, pruner)
         except InputError:  # These few pairs are all too long, or have no links.
             continue
         interim = interim.with_table(table)

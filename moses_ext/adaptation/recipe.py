@@ -46,13 +46,21 @@ def _working_in(job: PartJob) -> Iterator[None]:
 
 
 def run_part(name: str, job: PartJob, interim: Interim) -> Interim:
-    """Run one part, and note in the interim what it chose or why it did nothing."""
+    """Run one part, and note in the interim what it chose or why it did nothing.
+
+    Of the files that it writes, only those stay that it hands on.
+    """
+    before = set(job.folder.rglob("*"))
     try:
         with _working_in(job):
             interim, reason = load_part(name).run(job, interim)
         choice = Choice(name, True, reason)
     except NotApplicable as why:
         choice = Choice(name, False, str(why))
+    handed_on = {file.resolve() for file in interim.files()}
+    for file in set(job.folder.rglob("*")) - before:
+        if file.is_file() and file.resolve() not in handed_on:
+            file.unlink()
     log.info("%s: %s", name, choice.reason)
     return interim.noting(choice)
 

@@ -25,9 +25,9 @@ INTERIM = "interim.json"  # In a work folder, each part hands on a file of this 
 
 # The parts run in this order. Each may use what the earlier ones have made.
 PART_NAMES = (
-    *("selection", "pairs", "pool-pairs", "unknown-words", "back-translation", "train-pairs"),
-    *("table-mixture", "domain-lm", "pool-lm", "class-lm", "osm", "input-words", "sparse"),
-    *("punctuation", "neural-lm"),
+    *("selection", "pruning", "pairs", "pool-pairs", "unknown-words", "back-translation"),
+    *("train-pairs", "table-mixture", "domain-lm", "pool-lm", "class-lm", "osm", "input-words"),
+    *("sparse", "punctuation", "neural-lm"),
 )
 
 # These parts serve only a system that edits drafts.

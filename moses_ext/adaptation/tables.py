@@ -1,6 +1,7 @@
 """These functions serve all the parts that make or read phrase tables."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
@@ -9,10 +10,15 @@ from moses_ext.decoder.ini.feature import Feature
 from moses_ext.decoder.ini.ini import Ini, read_ini
 from phrase_tables.alignment.agreement import align_with_glossary
 from phrase_tables.content_words import ContentWords
-from phrase_tables.entries import STANDARD_SCORES
+from phrase_tables.entries import STANDARD_SCORES, Hashes
 from phrase_tables.glossary import Glossary, read_glossary
+from phrase_tables.parallel import read_corpus
+from phrase_tables.tools.domain_pruning import DomainPruner
 from phrase_tables.tools.mixture import Mixing, Mixture, MixtureWeights, Table
-from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE, train
+from phrase_tables.training.settings import TableOptions
+from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE, find_links, write_tables
+
+_LEAST_BYTES_TO_PRUNE = 2_000_000
 
 
 def has_plain_words(feature: Feature) -> bool:
@@ -52,48 +58,81 @@ def base_of(interim: Interim) -> Ini:
     return read_ini(interim.materials.base, beside=True)
 
 
+def domain_pruner(interim: Interim) -> DomainPruner | None:
+    """Return the pruner of general tables, unless the domain has too little text for one."""
+    texts = interim.materials
+    widest = max(texts.selections, key=lambda text: text.stat().st_size, default=None)
+    domain = list(filter(None, [texts.in_domain, widest]))
+    is_enough = sum(text.stat().st_size for text in domain) >= _LEAST_BYTES_TO_PRUNE
+    return DomainPruner(domain) if is_enough else None
+
+
 def glossaries(interim: Interim, threads: int) -> list[Glossary]:
     """Return what the base system, and then each table of real pairs, knows about single words."""
+    base, pruned = base_table(base_of(interim)), interim.materials.pruned
+    if base and pruned:
+        base = base._replace(path=pruned.glossary)
     real = [Table(table.phrases) for table in interim.materials.tables if not table.is_guessed]
-    tables = filter(None, [base_table(base_of(interim)), *real])
-    return [read_glossary(table, threads) for table in tables]
+    return [read_glossary(table, threads) for table in filter(None, [base, *real])]
 
 
-def aligned(job: PartJob, interim: Interim, pairs: Pairs) -> Pairs:
-    """Return the pairs with word links, found with the help of all real tables so far."""
-    known = glossaries(interim, job.threads)
+class Knowledge(NamedTuple):
+    """This is what all real tables so far say about single words."""
+
+    glossary: Glossary
+    content_words: ContentWords
+
+    @classmethod
+    def of(cls, interim: Interim, threads: int) -> "Knowledge":
+        """Read it from the interim's tables."""
+        known = glossaries(interim, threads)
+        return cls(sum(known, Glossary()), ContentWords.of(known))
+
+
+def aligned(job: PartJob, known: Knowledge, pairs: Pairs) -> Pairs:
+    """Return the pairs with word links."""
     found, links = job.folder / "first-links", job.folder / "links"
-    align_with_glossary(pairs.source, pairs.target, sum(known, Glossary()), found, job.threads)
+    align_with_glossary(pairs.source, pairs.target, known.glossary, found, job.threads)
     sides = (read_lines(file, "fields") for file in (pairs.source, pairs.target, found))
-    write_lines(links, map(ContentWords.of(known).with_lone_words_linked, *sides))
-    found.unlink()
+    write_lines(links, map(known.content_words.with_lone_words_linked, *sides))
     return Pairs(pairs.source, pairs.target, links)
 
 
-def mixture_of(job: PartJob, interim: Interim, held_out: Path | None = None) -> Mixture:
+def mixture_of(
+    job: PartJob,
+    interim: Interim,
+    known: Knowledge,
+    held_out: Path | None = None,
+    targets: Hashes | None = None,
+) -> Mixture:
     """Return the mixture of the base's table and the new ones, less entries that drop content."""
+    base, pruned = base_table(base_of(interim)), interim.materials.pruned
+    if base and pruned:
+        base = base._replace(path=pruned.phrases)
     tables = [table.phrases for table in interim.materials.tables]
-    check = ContentWords.of(glossaries(interim, job.threads)).check()
-    return Mixture(base_table(base_of(interim)), tables, held_out, job.threads, check)
+    return Mixture(
+        base, tables, held_out, job.threads, known.content_words.check(), targets=targets
+    )
 
 
 def trained_table(
-    job: PartJob, name: str, text: Pairs, weight: float, max_length: int = 7
+    job: PartJob,
+    name: str,
+    text: Pairs,
+    weight: float,
+    max_length: int = 7,
+    pruner: DomainPruner | None = None,
 ) -> tuple[DomainTable, int]:
     """Train tables on aligned pairs in the job's folder. Also return the number of entries."""
-    folder: Path = job.folder
-    entries = train(
-        text.source,
-        text.target,
-        text.links,
-        folder,
-        max_phrase_length=max_length,
-        memory=job.options.memory,
-        threads=job.threads,
+    options = TableOptions(
+        max_phrase_length=max_length, memory=job.options.memory, threads=job.threads
     )
-    return DomainTable(
-        name, folder / PHRASE_TABLE, weight, folder / REORDERING_TABLE, text
-    ), entries
+    corpus = read_corpus(text.source, text.target, job.threads)
+    wanted = pruner.kept if pruner else None
+    links = find_links(corpus, text.links, options)
+    written = write_tables(corpus, links, job.folder, options, word_tables=False, wanted=wanted)
+    phrases, reordering = job.folder / PHRASE_TABLE, job.folder / REORDERING_TABLE
+    return DomainTable(name, phrases, weight, reordering, text), written.entries
 
 
 def usual_mixing(interim: Interim) -> Mixing:

@@ -1,4 +1,4 @@
-"""An adaptation starts from clean copies of the user's texts, without any held-out line."""
+"""An adaptation starts from the user's texts, clean and without any held-out line."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from itertools import chain, compress
 from pathlib import Path
 
 from moses_base.errors import InputError, PathArg
-from moses_base.reader import Skipped, read_lines, read_parallel, require_equal_lengths
+from moses_base.reader import Skipped, read_blocks, read_lines, read_parallel, require_equal_lengths
 from moses_base.writer import write_lines
 from moses_ext.adaptation.interim import Choice, Interim, Materials, Pairs, PartJob
 from moses_ext.adaptation.settings import AdaptInputs
@@ -46,33 +46,50 @@ def _write_sides(folder: Path, name: str, sides: Sequence[Sequence[str]]) -> lis
     return paths
 
 
-def _copy_pool(inputs: AdaptInputs, unseen: HeldOutLines, folder: Path) -> list[Path]:
-    """Stream the pool into a copy. Bad and held-out lines become empty, so no line shifts."""
+def _is_clean(text: PathArg) -> bool:
+    """Return whether a text is a plain file that reading it as tokens leaves as it is."""
+    if getattr(text, "encoding", None):
+        return False
+    with Path(text).open("rb") as file:
+        blocks = read_blocks(text, "tokens", skipped=Skipped())
+        is_unchanged = all(block.data == file.read(len(block.data)) for block in blocks)
+        return is_unchanged and not file.read(1)
+
+
+def _clean_pool(inputs: AdaptInputs, unseen: HeldOutLines, folder: Path) -> list[Path]:
+    """Return the pool, or a copy in which bad and held-out lines are empty, so no line shifts."""
     sides = list(filter(None, (inputs.pool, inputs.pool_source)))
     if not sides:
         return []
-    held_out = unseen.find(sides)
-    copies = [folder / f"pool.{number}" for number in range(len(sides))]
-    for side, copy in zip(sides, copies, strict=True):
+    held_out, pool = unseen.find(sides), []
+    for number, side in enumerate(sides):
+        if not held_out and _is_clean(side):
+            pool.append(Path(side).absolute())
+            continue
+        pool.append(folder / f"pool.{number}")
         skipped = Skipped()
         lines = enumerate(read_lines(side, "tokens", skipped=skipped))
-        write_lines(copy, ("" if row in held_out else line for row, line in lines))
+        write_lines(pool[-1], ("" if row in held_out else line for row, line in lines))
         skipped.report(side)
-    if not any(read_lines(copies[0])):
+    if not any(read_lines(pool[0])):
         raise InputError("has no usable line; name a larger text, or none", inputs.pool)
-    return copies
+    return pool
 
 
-def _copy_training_text(inputs: AdaptInputs, unseen: HeldOutLines, folder: Path) -> Pairs | None:
+def _clean_training_text(inputs: AdaptInputs, unseen: HeldOutLines, folder: Path) -> Pairs | None:
     if inputs.train_source is None or inputs.train_target is None:
         return None
-    held_out = unseen.find([inputs.train_source, inputs.train_target])
-    copy = Pairs(folder / "train.source", folder / "train.target")
-    copy_without(inputs.train_source, held_out, copy.source)
-    copy_without(inputs.train_target, held_out, copy.target)
+    given = inputs.train_source, inputs.train_target
+    held_out = unseen.find(given)
+    if not held_out and all(map(_is_clean, given)):
+        text = Pairs(*(Path(side).absolute() for side in given))
+    else:
+        text = Pairs(folder / "train.source", folder / "train.target")
+        copy_without(inputs.train_source, held_out, text.source)
+        copy_without(inputs.train_target, held_out, text.target)
     if held_out or inputs.train_alignment is None:  # Then the text is aligned anew.
-        return copy
-    return replace(copy, links=Path(inputs.train_alignment).absolute())
+        return text
+    return replace(text, links=Path(inputs.train_alignment).absolute())
 
 
 def _tuning_set(inputs: AdaptInputs, tests: HeldOutLines) -> Sides:
@@ -103,11 +120,17 @@ def _write_taught(
 
 
 def first_interim(
-    job: PartJob, inputs: AdaptInputs, base: Ini, written: Sequence[PathArg] = ()
+    job: PartJob,
+    inputs: AdaptInputs,
+    base: Ini,
+    written: Sequence[PathArg] = (),
+    *,
+    are_apart: bool = False,
 ) -> Interim:
     """Copy the tokenised texts, and hold out lines if the user has not.
 
-    `written` are the in-domain source and target as raw text.
+    `written` are the in-domain source and target as raw text. If the texts `are_apart` already, the
+    large ones are not searched for the tuning, dev and test lines.
     """
     folder, seed = job.folder, job.options.seed
     given = read_parallel(*filter(None, (inputs.in_domain, inputs.in_domain_source)), mode="tokens")
@@ -149,7 +172,8 @@ def first_interim(
         reason += f" {left_out:,} others are empty or stand in held-out text."
 
     in_domain, *in_domain_source = _write_sides(folder, "in-domain", domain)
-    pool = _copy_pool(inputs, unseen, folder)
+    searched = HeldOutLines(chain(*borrowed)) if are_apart else unseen
+    pool = _clean_pool(inputs, searched, folder)
     base.write(folder / _BASE, movable=folder.parent)
     materials = Materials(
         base=folder / _BASE,
@@ -157,7 +181,7 @@ def first_interim(
         held_out=_write_sides(folder, "held-out", [held_out])[0],
         whole_domain=tuple(_write_sides(folder, "whole", whole)) if borrowed else (),
         taught=taught,
-        train=_copy_training_text(inputs, unseen, folder),
+        train=_clean_training_text(inputs, searched, folder),
         inputs=tuple(
             _write_sides(folder, "input", [list(read_lines(t, "words")) for t in inputs.inputs])
         ),

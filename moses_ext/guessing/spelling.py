@@ -103,7 +103,7 @@ def train_speller(glossary: Glossary, known: Counter[str], folder: Path, threads
     write_lines(vocabulary, (_letters(w) for w, _ in known.most_common(_LM_WORDS) if is_spelled(w)))
     train(targets, sources, links, folder, max_phrase_length=_PIECE_LENGTH, threads=threads)
     train_lm(vocabulary, lm, order=_LM_ORDER, threads=threads)
-    binarize_lm(lm, folder / _LM, structure="trie")
+    binarize_lm(lm, folder / _LM)
     return True
 
 

@@ -56,7 +56,7 @@ class HeldOutLines:
         for side in sides:
             rows = 0
             for block in read_blocks(side, skipped=Skipped(bad_encoding=True)):
-                keys = line_key(block.data.decode()).split(b"\n")
+                keys = line_key(block.data.decode()).split(b"\n") if self._keys else []
                 for row, key in compress(enumerate(keys, rows), map(self._keys.__contains__, keys)):
                     found.setdefault(row, []).append(key)
                 rows += block.lines

@@ -190,10 +190,18 @@ void BindTools(nb::module_& m) {
     return base::Bytes(
         base::WithoutGil([&] { return FrequentPairs(text, first_line, min_count); }));
   });
-  m.def("count_target_words", [](nb::bytes block) {
-    std::string_view text = base::View(block);
-    return base::WithoutGil([&] { return CountTargetWords(text); });
-  });
+  nb::class_<WordCounter>(m, "WordCounter")
+      .def(nb::init<>())
+      .def("add_text", OnBlock(&WordCounter::AddText))
+      .def("add_targets", OnBlock(&WordCounter::AddTargets))
+      .def("counts", [](const WordCounter& self) {
+        nb::dict counts;
+        for (WordId id = 0; id < self.words().size(); ++id) {
+          const std::string_view word = self.words()[id];
+          counts[nb::str(word.data(), word.size())] = self.count(id);
+        }
+        return counts;
+      });
   nb::class_<TableChecker>(m, "TableChecker")
       .def(nb::init<size_t>())
       .def("check", [](TableChecker& self, nb::bytes block, size_t first_line) {
@@ -239,15 +247,23 @@ void BindEntries(nb::module_& m) {
   nb::class_<ContentCheck>(m, "ContentCheck")
       .def(nb::init<const Words&, const Words&, const std::map<std::string, Words>&>())
       .def("keep", OnBlock(&ContentCheck::Keep));
-  m.def("parse_entries", [](const nb::bytes& block, size_t first_line, size_t score_count) {
+  m.def("parse_entries", [](const nb::bytes& block, size_t first_line, size_t score_count,
+                            bool with_scores) {
     const std::string_view text = base::View(block);
-    Columns found = base::WithoutGil([&] { return ParseEntries(text, first_line, score_count); });
+    Columns found =
+        base::WithoutGil([&] { return ParseEntries(text, first_line, score_count, with_scores); });
     return nb::make_tuple(
         base::ToArray(std::move(found.source)), base::ToArray(std::move(found.target)),
         base::ToArray(std::move(found.source_length)),
         base::ToArray(std::move(found.target_length)), base::ToArray(std::move(found.scores)),
         base::ToArray(std::move(found.counts)));
   });
+  m.def("select_entries",
+        [](const nb::bytes& block, base::Array<const int64_t> rows, bool keep_numbers) {
+          const std::string_view text = base::View(block);
+          return base::Bytes(base::WithoutGil(
+              [&] { return SelectEntries(text, rows.data(), rows.size(), keep_numbers); }));
+        });
   m.def("rewrite_entries", [](const nb::bytes& block, base::Array<const int64_t> rows,
                               base::Matrix<const float> scores, bool invert) {
     if (scores.shape(0) != rows.size()) throw nb::value_error("each row needs its scores");
@@ -255,6 +271,10 @@ void BindEntries(nb::module_& m) {
     return base::Bytes(base::WithoutGil([&] {
       return RewriteEntries(text, rows.data(), rows.size(), scores.data(), scores.shape(1), invert);
     }));
+  });
+  m.def("find_keys", [](base::Array<const uint64_t> keys, base::Array<const uint64_t> wanted) {
+    return base::ToArray(base::WithoutGil(
+        [&] { return FindKeys(keys.data(), keys.size(), wanted.data(), wanted.size()); }));
   });
   m.def("phrase_hashes", [](const nb::bytes& block, size_t max_length) {
     const std::string_view text = base::View(block);

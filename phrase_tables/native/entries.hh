@@ -18,7 +18,13 @@ struct Columns {
   std::vector<float> counts;  // Rows of kCountsPerEntry; 0 where the table has none.
 };
 
-Columns ParseEntries(std::string_view block, size_t first_line, size_t score_count);
+// Without `with_scores`, which is quicker, the scores are only counted.
+Columns ParseEntries(std::string_view block, size_t first_line, size_t score_count,
+                     bool with_scores);
+
+// The lines of the ascending `rows`, as they are. To `keep_numbers`, the others become empty.
+std::string SelectEntries(std::string_view block, const int64_t* rows, size_t row_count,
+                          bool keep_numbers);
 
 // The lines of the ascending `rows`, with `width` new scores for each. With `invert`, source and
 // target change places, in the links too, and the fields after the links are left out.
@@ -27,5 +33,10 @@ std::string RewriteEntries(std::string_view block, const int64_t* rows, size_t r
 
 // The hash of every phrase of the text that has up to `max_length` words.
 std::vector<uint64_t> PhraseHashes(std::string_view block, size_t max_length);
+
+// The place of each wanted key among the sorted, distinct `keys`, or -1. It is quickest if the keys
+// are spread evenly, as hashes are.
+std::vector<int64_t> FindKeys(const uint64_t* keys, size_t size, const uint64_t* wanted,
+                              size_t count);
 
 }  // namespace tables

@@ -107,7 +107,7 @@ bool TableMerger::MergeNext(std::string& out) {
   Line line = std::move(inputs_[*first].lines[0]);
   inputs_[*first].lines.pop_front();
 
-  const std::vector<double> own_scores = line.scores;
+  own_scores_ = line.scores;
   double present = options_.weights[*first];
   if (!options_.fill_up) {
     for (double& score : line.scores) score *= present;
@@ -125,16 +125,15 @@ bool TableMerger::MergeNext(std::string& out) {
     for (double& score : line.scores) score /= present;
   }
   for (double& score : line.scores) score = std::min(score, 1.0);
-  for (size_t column : options_.indicators) line.scores.at(column) = own_scores.at(column);
+  for (size_t column : options_.indicators) line.scores.at(column) = own_scores_.at(column);
   for (size_t table = 1; table < inputs_.size() && options_.provenance; ++table) {
     line.scores.push_back(table == *first ? std::exp(-1.0) : 1.0);
   }
 
   out.append(line.key);
   for (double score : line.scores) {
-    out.push_back(' ');
     // Moses floors the log of a score at -100, so this stands for 0.
-    base::AppendFloat(out, score > 0 ? score : std::exp(-100.0));
+    printer_.Append(out, score > 0 ? score : std::exp(-100.0));
   }
   out.append(line.rest).push_back('\n');
   return true;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "phrase_tables/native/entry.hh"
+#include "phrase_tables/native/score_printer.hh"
 
 namespace tables {
 
@@ -74,6 +75,8 @@ class TableMerger {
   MergeOptions options_;
   std::vector<Input> inputs_;
   size_t repeats_ = 0;
+  ScorePrinter printer_;
+  std::vector<double> own_scores_;
 };
 
 }  // namespace tables

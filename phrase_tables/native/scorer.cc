@@ -1,36 +1,17 @@
 #include "phrase_tables/native/scorer.hh"
 
 #include <array>
-#include <cstring>
 #include <limits>
 #include <map>
 
 #include "moses_base/native/numbers.hh"
+#include "phrase_tables/native/score_printer.hh"
 
 namespace tables {
 namespace {
 
 constexpr double kReorderingSmoothing = 0.5;  // train-model.perl's default.
 constexpr size_t kTypicalLineBytes = 140;
-
-// Prints ratios of counts. Few of them make up most of a table, so their text is remembered.
-class RatioPrinter {
- public:
-  void Append(std::string& out, double ratio) {
-    uint64_t bits;
-    std::memcpy(&bits, &ratio, sizeof bits);
-    auto& [known, text] = slots_[base::HashCombine(0, bits) % slots_.size()];
-    if (known != ratio) {
-      known = ratio;
-      text = " ";
-      base::AppendFloat(text, ratio);
-    }
-    out.append(text);
-  }
-
- private:
-  std::vector<std::pair<double, std::string>> slots_{1024};
-};
 
 // An instance with a copy of its words, "source ||| target |||", so that sorting stays in cache.
 struct Keyed {
@@ -232,7 +213,7 @@ class Scorer {
   const Statistics& statistics_;
   const ScoreOptions& options_;
   Smoother smoother_;
-  RatioPrinter ratios_;
+  ScorePrinter ratios_;
   Links direct_, inverse_;
 };
 

@@ -47,17 +47,20 @@ std::string FrequentPairs(std::string_view block, size_t first_line, double min_
   return out;
 }
 
-std::vector<std::pair<std::string, size_t>> CountTargetWords(std::string_view block) {
-  base::Vocabulary words;
-  std::vector<std::pair<std::string, size_t>> counts;
-  base::ForEachLine(block, [&](std::string_view line) {
-    base::ForEachWord(TableLine(line)[kTarget], [&](std::string_view word) {
-      base::WordId id = words.Add(word);
-      if (id == counts.size()) counts.emplace_back(word, 0);
-      ++counts[id].second;
-    });
+void WordCounter::AddWords(std::string_view words) {
+  base::ForEachWord(words, [&](std::string_view word) {
+    base::WordId id = words_.Add(word);
+    if (id == counts_.size()) counts_.push_back(0);
+    ++counts_[id];
   });
-  return counts;
+}
+
+void WordCounter::AddText(std::string_view block) {
+  base::ForEachLine(block, [&](std::string_view line) { AddWords(line); });
+}
+
+void WordCounter::AddTargets(std::string_view block) {
+  base::ForEachLine(block, [&](std::string_view line) { AddWords(TableLine(line)[kTarget]); });
 }
 
 CheckedBlock TableChecker::Check(std::string_view block, size_t first_line) {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "moses_base/native/vocabulary.hh"
 #include "phrase_tables/native/entry.hh"
 
 namespace tables {
@@ -20,8 +21,21 @@ struct NoCounts : std::exception {
 // target, count, p(source|target) and p(target|source).
 std::string FrequentPairs(std::string_view block, size_t first_line, double min_count);
 
-// How often each word stands in the target phrases of a block.
-std::vector<std::pair<std::string, size_t>> CountTargetWords(std::string_view block);
+// Counts the words of a text, or those of a table's target phrases.
+class WordCounter {
+ public:
+  void AddText(std::string_view block);
+  void AddTargets(std::string_view block);
+
+  const base::Vocabulary& words() const { return words_; }
+  size_t count(base::WordId word) const { return counts_[word]; }
+
+ private:
+  void AddWords(std::string_view words);
+
+  base::Vocabulary words_;
+  std::vector<size_t> counts_;
+};
 
 struct CheckedBlock {
   size_t entries = 0;

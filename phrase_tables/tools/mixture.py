@@ -10,7 +10,7 @@ the domain's tables: one if that table has the pair, and one that grows with its
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,6 +47,7 @@ _MAX_LOG_WEIGHT = 6.0
 _DEFAULT_POWER = 0.5
 _RARITY_WEIGHT = 1.0  # Relative to the sum of the standard scores' weights.
 _SCORES_PER_TABLE = 2
+_MOST_HELD_BYTES = 400_000_000
 _LEAST_INVERTED = 0.002  # An inverted table leaves out less likely translations.
 
 
@@ -126,7 +127,7 @@ def _own_evidence(entries: Entries) -> tuple[Floats, Floats, Floats]:
 
 
 class Mixture:
-    """The domain's tables are held in memory. The base's table is streamed, twice."""
+    """The domain's tables are held in memory. A large base table is streamed, twice."""
 
     def __init__(
         self,
@@ -136,14 +137,17 @@ class Mixture:
         threads: int,
         check: ContentCheck | None = None,
         provenance: bool = True,
+        targets: Hashes | None = None,
     ) -> None:
         """`held_out` is a table of the pairs that `fit` explains. Entries must pass the `check`.
 
-        Without `provenance`, entries get no scores beyond the base's.
+        Without `provenance`, entries get no scores beyond the base's. With the sorted `targets`,
+        only the entries for those phrases are mixed.
         """
+        self._wanted = None if targets is None else lambda block: find(targets, block.target)[0]
         self._provenance = provenance
         self._base, self._threads, self._check = base, threads, check
-        self._tables = [list(read_entries(path, threads=threads, check=check)) for path in tables]
+        self._tables = [list(self._read(Table(path))) for path in tables]
         self._held_out = list(read_entries(held_out)) if held_out else []
         blocks = [block for table in (*self._tables, self._held_out) for block in table]
         columns = 1 + len(tables)
@@ -154,14 +158,22 @@ class Mixture:
         for number, table in enumerate(self._tables, 1):
             for block in table:
                 self._note(number, block)
+        self._held_base: list[Entries] = []
+        held: list[Entries] = []
+        held_bytes = 0
         for number, block in enumerate(self._base_blocks()):
             self._note(0, block)
+            held_bytes += len(block.text)
+            held = [*held, block] if held_bytes <= _MOST_HELD_BYTES else []
             if number == 0:
                 self._other_scores = np.median(block.scores[:, STANDARD_SCORES:], axis=0)
+        self._held_base = held
 
-    def _base_blocks(self) -> Iterator[Entries]:
-        blocks = read_entries(*self._base, self._threads, self._check) if self._base else ()
-        return (block for block in blocks if len(block))
+    def _read(self, table: Table) -> Iterator[Entries]:
+        return filter(len, read_entries(*table, self._threads, self._check, self._wanted))
+
+    def _base_blocks(self) -> Iterable[Entries]:
+        return self._held_base or (self._read(self._base) if self._base else ())
 
     def _note(self, table: int, block: Entries) -> None:
         pairs, sources, targets = _own_evidence(block)
@@ -219,34 +231,32 @@ class Mixture:
         parts /= np.maximum(parts.sum(axis=1, keepdims=True), _SMALLEST_SCORE)
         return [float(share) for share in np.average(parts, axis=0, weights=counts)]
 
-    def _base_lines(self, mixing: Mixing, targets: Hashes | None) -> Iterator[bytes]:
+    def _base_lines(self, mixing: Mixing, invert: bool) -> Iterator[bytes]:
         for block in self._base_blocks():
-            rows = _wanted_rows(block, targets)
+            rows = np.arange(len(block))
             evidence = self._evidence(block, rows)
             arrays = evidence.pairs, evidence.sources, evidence.targets
             for array, own in zip(arrays, _own_evidence(block), strict=True):
-                array[:, 0] = own[rows]
-            others = block.scores[rows, STANDARD_SCORES:]
+                array[:, 0] = own
+            others = block.scores[:, STANDARD_SCORES:]
             scores = _scores(evidence, others, mixing, self._provenance)
-            yield _lines(block, rows, scores, targets is not None)
+            yield _lines(block, rows, scores, invert)
 
-    def _new_lines(self, mixing: Mixing, targets: Hashes | None) -> Iterator[bytes]:
+    def _new_lines(self, mixing: Mixing, invert: bool) -> Iterator[bytes]:
         """Yield the pairs that the base lacks, each with the links of its first table."""
         for number, table in enumerate(self._tables, 1):
             for block in table:
-                rows = _wanted_rows(block, targets)
-                in_earlier = self._pairs.get(block.pair[rows])[:, :number, -1].any(axis=1)
-                rows = rows[~in_earlier]
+                rows = np.flatnonzero(~self._pairs.get(block.pair)[:, :number, -1].any(axis=1))
                 others = np.tile(self._other_scores, (len(rows), 1))
                 scores = _scores(self._evidence(block, rows), others, mixing, self._provenance)
-                yield _lines(block, rows, scores, targets is not None)
+                yield _lines(block, rows, scores, invert)
 
     def write(self, mixing: Mixing, output: PathArg) -> int:
         """Write the mixed table and return its size. It is sorted if the base's table is."""
-        new = _sorted_lines(self._new_lines(mixing, None))
+        new = _sorted_lines(self._new_lines(mixing, invert=False))
         done, entries = 0, len(new)
         with open_output(output) as file:
-            for text in self._base_lines(mixing, None):
+            for text in self._base_lines(mixing, invert=False):
                 lines = text.splitlines(keepends=True)
                 end = bisect_right(new, lines[-1], done)
                 file.write(b"".join(sorted(lines + new[done:end])))
@@ -254,19 +264,15 @@ class Mixture:
             file.writelines(new[done:])
         return entries
 
-    def write_inverted(self, mixing: Mixing, targets: Hashes, output: PathArg) -> None:
-        """Write a table that translates the sorted `targets` backwards."""
-        texts = [*self._base_lines(mixing, targets), *self._new_lines(mixing, targets)]
+    def write_inverted(self, mixing: Mixing, output: PathArg) -> None:
+        """Write a table that translates backwards."""
+        texts = [*self._base_lines(mixing, invert=True), *self._new_lines(mixing, invert=True)]
         with open_output(output) as file:
             file.writelines(_sorted_lines(iter(texts)))
 
 
 def _sorted_lines(texts: Iterator[bytes]) -> list[bytes]:
     return sorted(line for text in texts for line in text.splitlines(keepends=True))
-
-
-def _wanted_rows(block: Entries, targets: Hashes | None) -> Rows:
-    return np.arange(len(block)) if targets is None else find(targets, block.target)[0]
 
 
 def _lines(block: Entries, rows: Rows, scores: Floats, invert: bool) -> bytes:

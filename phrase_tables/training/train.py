@@ -1,6 +1,7 @@
 """Training extracts and scores phrases, and writes the tables of Moses's train-model.perl."""
 
 import tempfile
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -9,11 +10,13 @@ from moses_base.errors import InputError, MosesExtError, PathArg, blame
 from moses_base.file_checks import check_files
 from moses_base.programs import find_program
 from moses_base.progress import Progress, log
+from moses_base.reader import Block
 from moses_base.settings import public_function
 from moses_base.threads import ordered_map, thread_count
 from moses_base.writer import open_output
-from phrase_tables._native import Alignments, ScoreOptions, Smoothing, Trainer
+from phrase_tables._native import Alignments, ScoreOptions, Smoothing, Trainer, select_entries
 from phrase_tables.alignment.align import agreed_blocks, aligned_blocks
+from phrase_tables.entries import Phrases, Rows
 from phrase_tables.parallel import Corpus, read_corpus, read_links
 from phrase_tables.training.domains import read_domains
 from phrase_tables.training.settings import TableOptions, TableSettings
@@ -76,27 +79,38 @@ def find_links(corpus: Corpus, alignment: PathArg | None, options: TableOptions)
 
 
 def write_tables(
-    corpus: Corpus, links: Alignments, folder: PathArg, options: TableOptions
+    corpus: Corpus,
+    links: Alignments,
+    folder: PathArg,
+    options: TableOptions,
+    *,
+    word_tables: bool = True,
+    wanted: Callable[[Phrases], Rows] | None = None,
 ) -> TrainedTables:
-    """Write the four table files of an aligned corpus into a folder."""
+    """Write an aligned corpus's tables into a folder, or only their `wanted` entries."""
     threads, scoring = thread_count(options.threads), _score_options(options, len(links))
+    scores = USUAL_SCORES + len(set(scoring.part_domains)) + options.bin_scores
     with ExitStack() as stack:
-        phrases, reordering, f2e, e2f = (
-            stack.enter_context(open_output(Path(folder, name))) for name in TABLE_FILES
+        names = TABLE_FILES if word_tables else (PHRASE_TABLE, REORDERING_TABLE)
+        phrases, reordering, *lexical = (
+            stack.enter_context(open_output(Path(folder, name))) for name in names
         )
         with blame(corpus.path):
             sides = corpus.source, corpus.target
             trainer = Trainer(*sides, links, options.max_phrase_length, scoring)
-        _write_word_table(trainer, corpus, f2e, f2e=True)
-        _write_word_table(trainer, corpus, e2f, f2e=False)
+        for file, f2e in zip(lexical, (True, False), strict=False):
+            _write_word_table(trainer, corpus, file, f2e=f2e)
         spill = stack.enter_context(tempfile.TemporaryFile(prefix="moses-ext-"))
         _extract(trainer, spill.fileno(), options.memory, threads)
-        entries = _write_scores(trainer, phrases, reordering, threads)
+        entries = 0
+        for phrase_lines, reordering_lines, count in _scored(trainer, scores, wanted, threads):
+            phrases.write(phrase_lines)
+            reordering.write(reordering_lines)
+            entries += count
         if entries == 0:
             raise InputError("no phrase pair fits the links; check them", corpus.path)
     log.info("wrote %s phrase pairs", f"{entries:,}")
-    domains = len(set(scoring.part_domains))
-    return TrainedTables(entries, USUAL_SCORES + domains + options.bin_scores)
+    return TrainedTables(entries, scores)
 
 
 def _score_options(options: TableOptions, pairs: int) -> ScoreOptions:
@@ -144,13 +158,23 @@ def _extract(trainer: Trainer, spill_file: int, memory: int | None, threads: int
         log.info("spilled %.1f MB to %s", trainer.spilled_bytes() / 2**20, tempfile.gettempdir())
 
 
-def _write_scores(trainer: Trainer, phrases: IO[bytes], reordering: IO[bytes], threads: int) -> int:
-    entries = 0
+def _scored(
+    trainer: Trainer, scores: int, wanted: Callable[[Phrases], Rows] | None, threads: int
+) -> Iterator[tuple[bytes, bytes, int]]:
+    """Yield the lines of the phrase table and of the reordering table, with their number."""
+
+    def score(piece: int) -> tuple[bytes, bytes, int]:
+        phrases, reordering, count = trainer.score_piece(piece)
+        if wanted is None:
+            return phrases, reordering, count
+        rows = wanted(Phrases.parse(Block(phrases, 1, count), scores))
+        return (
+            select_entries(phrases, rows, False),
+            select_entries(reordering, rows, False),
+            len(rows),
+        )
+
     progress = Progress("scoring phrases", "pieces", trainer.pieces())
-    pieces = ordered_map(trainer.score_piece, range(trainer.pieces()), threads)
-    for phrase_lines, reordering_lines, count in pieces:
-        phrases.write(phrase_lines)
-        reordering.write(reordering_lines)
-        entries += count
+    for lines in ordered_map(score, range(trainer.pieces()), threads):
+        yield lines
         progress.advance()
-    return entries

@@ -69,7 +69,9 @@ def test_fitting_favours_the_table_that_explains_held_out_pairs(tmp_path):
 def test_an_inverted_table_swaps_phrases_scores_and_links(tmp_path):
     base = table(tmp_path / "a", {("a b", "x"): 3, ("a b", "y"): 1})
     wanted, even = phrase_hashes([write(tmp_path / "text", ["z x"])], 2), MixtureWeights([1])
-    Mixture(Table(base), [], None, 1).write_inverted(Mixing(even, even), wanted, tmp_path / "b")
+    Mixture(Table(base), [], None, 1, targets=wanted).write_inverted(
+        Mixing(even, even), tmp_path / "b"
+    )
     (line,) = read(tmp_path / "b")
     assert line.startswith("x ||| a b ||| 0.6 0.5 0.8 0.5 ") and line.endswith(" ||| 0-1")
 

@@ -19,6 +19,7 @@ from moses_base.writer import write_lines
 from moses_ext.adaptation.interim import Interim, NotApplicable, Pairs, Part, PartJob
 from moses_ext.adaptation.language_models import trained_lm
 from moses_ext.adaptation.tables import (
+    Knowledge,
     base_table,
     mixture_of,
     require_phrase_based,
@@ -30,7 +31,7 @@ from moses_ext.decoder.ini.ini import Ini, standard_ini
 from moses_ext.systems.tuning.settings import TuneOptions
 from moses_ext.systems.tuning.tune import tune_on
 from phrase_tables.alignment._native import MAX_WORDS
-from phrase_tables.entries import phrase_hashes, read_entries, starts_of_runs
+from phrase_tables.entries import phrase_hashes, read_phrases, starts_of_runs
 from phrase_tables.tools.mixture import Table
 
 _USUAL_WEIGHT = 1.0
@@ -69,7 +70,7 @@ def _lines_to_translate(interim: Interim) -> Iterator[str]:
 
 def _source_phrases(table: Table, threads: int) -> Iterator[str]:
     """Yield source phrases of a table, which stand in for the text that it was trained on."""
-    for block in read_entries(*table, threads):
+    for block in read_phrases(*table, threads):
         is_new = starts_of_runs(block.source)
         rows = np.flatnonzero(is_new & np.isin(block.source_length, (1, _LM_PHRASE_LENGTH)))
         yield from (source for source, _ in block.phrases(rows))
@@ -92,9 +93,9 @@ def _source_lms(job: PartJob, interim: Interim, base: Table | None) -> list[Path
 def reverse_system(job: PartJob, interim: Interim, text: Path) -> Ini:
     """Return a system that translates this target text and the tuning set backwards."""
     base, table = base_table(interim.system), job.folder / "reverse-table"
-    mixture = mixture_of(job, interim)
     phrases = phrase_hashes([text, *interim.materials.tuning[1:2]], _LONGEST_PHRASE)
-    mixture.write_inverted(usual_mixing(interim), phrases, table)
+    mixture = mixture_of(job, interim, Knowledge.of(interim, job.threads), targets=phrases)
+    mixture.write_inverted(usual_mixing(interim), table)
     weights = {"TranslationModel0": mixture.usual_weights(_TABLE_WEIGHTS), **_WEIGHTS}
     system = standard_ini(
         table,
@@ -139,8 +140,6 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     write_lines(target, lines)
     system = reverse_system(job, interim, target)
     translations = [line.rpartition("|||") for line in _translations(job, interim, system, lines)]
-    for file in system.files():
-        file.unlink()
     write_lines(source, (text.strip() for text, _, _ in translations))
     write_lines(links, (_turned_round(found) for _, _, found in translations))
     text = Pairs(source, target, links)
@@ -150,4 +149,4 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     )
 
 
-PART = Part(run, revision=2, makes_table=True)
+PART = Part(run, revision=3, makes_table=True)

@@ -30,7 +30,7 @@ _CLASSES = 200
 _PASSES, _REFINING_PASSES = 6, 2
 _SAMPLE_BYTES = 25_000_000
 _MOST_WORDS = 4_000_000
-_ORDER = 6
+_ORDER, _PRUNED_FROM = 6, 4
 _RELATIVE_WEIGHT = 0.5
 _COST_OF_A_WORD = 3.5  # The word penalty gives this much back, or translations would shrink.
 _RELIABLE_COUNT = 3
@@ -70,7 +70,8 @@ def _trained(
         return job.folder / label
 
     class_texts = [[as_classes(f"text{n}", group)] for n, group in enumerate(groups)]
-    model, _ = mixed_lm(job, name, class_texts, as_classes("held-out", [held_out]), _ORDER)
+    fit = as_classes("held-out", [held_out])
+    model, _ = mixed_lm(job, name, class_texts, fit, _ORDER, _PRUNED_FROM)
     return binarised(model)
 
 
@@ -104,4 +105,4 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     )
 
 
-PART = Part(run, revision=2, runs_in_moses2=False)
+PART = Part(run, revision=3, runs_in_moses2=False)

@@ -35,4 +35,4 @@ def relearn(job: PartJob, interim: Interim) -> Interim:
     return interim.with_newer(binarised(mixed))
 
 
-PART = Part(run, relearn=relearn)
+PART = Part(run, revision=1, relearn=relearn)

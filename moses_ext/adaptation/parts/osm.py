@@ -18,7 +18,7 @@ from moses_ext.adaptation.tables import base_of, base_table, require_left_to_rig
 from moses_ext.systems.building.extra_models.osm import ORDER, WEIGHTS, with_osm
 from moses_ext.systems.building.language_models import lm_weight
 from phrase_tables.alignment.align import align
-from phrase_tables.entries import read_entries, starts_of_runs
+from phrase_tables.entries import read_phrases, starts_of_runs
 from phrase_tables.parallel import read_corpus, read_links
 from phrase_tables.tools.mixture import Table
 from phrase_tables.training.operations import write_operations
@@ -48,7 +48,7 @@ def _operations_of_table(job: PartJob, table: Table) -> Path | None:
     """Return the operations of a table's long phrase pairs, as a stand-in for its text."""
     one_in = 1 + Path(table.path).stat().st_size // _BYTES_READ_WHOLE
     pairs: list[tuple[str, str, str]] = []
-    for block in read_entries(*table, job.threads):
+    for block in read_phrases(*table, job.threads):
         rows = np.flatnonzero(
             starts_of_runs(block.source) & (block.source_length == _PHRASE_LENGTH)
         )
@@ -121,4 +121,4 @@ def relearn(job: PartJob, interim: Interim) -> Interim:
     return interim.with_newer(binarised(model))
 
 
-PART = Part(run, revision=1, relearn=relearn)
+PART = Part(run, revision=2, relearn=relearn)

@@ -1,7 +1,7 @@
 """This part trains phrase and reordering tables on the in-domain pairs."""
 
 from moses_ext.adaptation.interim import Interim, NotApplicable, Pairs, Part, PartJob
-from moses_ext.adaptation.tables import aligned, require_phrase_based, trained_table
+from moses_ext.adaptation.tables import Knowledge, aligned, require_phrase_based, trained_table
 
 _NAME = "pairs"
 _USUAL_WEIGHT = 4.0
@@ -13,7 +13,8 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     if texts.in_domain_source is None:
         raise NotApplicable("The in-domain text has no source side.")
     require_phrase_based(interim.system)
-    text = aligned(job, interim, Pairs(texts.in_domain_source, texts.in_domain))
+    known = Knowledge.of(interim, job.threads)
+    text = aligned(job, known, Pairs(texts.in_domain_source, texts.in_domain))
     table, entries = trained_table(job, _NAME, text, _USUAL_WEIGHT)
     return interim.with_table(table), f"The in-domain pairs give {entries:,} phrase pairs."
 

@@ -16,4 +16,4 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     return with_tables_by_rank(job, interim, "pool-pairs", texts.ranked_pool, selected)
 
 
-PART = Part(run, revision=2, makes_table=True)
+PART = Part(run, revision=3, makes_table=True)

@@ -10,7 +10,8 @@ from moses_ext.adaptation.language_models import trained_lm
 from moses_ext.lm.query import perplexity
 from moses_ext.selection.select import select
 
-_LARGEST_PERCENT = 30
+_PERCENTS = (10, 30)
+_ENOUGH_WORDS = 4_000_000
 _SMALL_POOL_BYTES = 10_000_000  # Every later part can afford all of such a pool.
 _GROWTH = 2
 _OTHER_SIZES = (0.4, 6.0)  # The language model also gets selections of these relative sizes.
@@ -43,18 +44,23 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     ranked = job.folder / "selected"
     ranked_source = job.folder / "selected-source" if texts.pool_source else None
     is_small = texts.pool.stat().st_size <= _SMALL_POOL_BYTES
-    result = select(
-        texts.in_domain,
-        texts.pool,
-        ranked,
-        dev=texts.held_out,
-        percent=100 if is_small else _LARGEST_PERCENT,
-        pool_source=texts.pool_source,
-        output_source=ranked_source,
-        seed=job.options.seed,
-        threads=job.threads,
-    )
-    best = min(min(result.sweep, key=lambda point: point.united).lines, result.lines)
+    # Ranking takes time by the line, and a narrow domain needs only the first of these shares.
+    percents = _PERCENTS[-1:] if ranked_source else _PERCENTS
+    for percent in [100] if is_small else percents:
+        result = select(
+            texts.in_domain,
+            texts.pool,
+            ranked,
+            dev=texts.held_out,
+            percent=percent,
+            pool_source=texts.pool_source,
+            output_source=ranked_source,
+            seed=job.options.seed,
+            threads=job.threads,
+        )
+        best = min(min(result.sweep, key=lambda point: point.united).lines, result.lines)
+        if best * max(_OTHER_SIZES) <= result.lines or result.words >= _ENOUGH_WORDS:
+            break
     if is_small:  # The selection itself tries no more than a tenth of the pool.
         best = _grown_size(job, interim, ranked, best, result.lines)
     others = (min(result.lines, max(1, round(best * factor))) for factor in _OTHER_SIZES)
@@ -66,4 +72,4 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     )
 
 
-PART = Part(run, revision=1)
+PART = Part(run, revision=2)

@@ -6,6 +6,7 @@ from pathlib import Path
 from moses_base.errors import InputError
 from moses_ext.adaptation.interim import DomainTable, Interim, NotApplicable, Pairs, Part, PartJob
 from moses_ext.adaptation.tables import (
+    Knowledge,
     aligned,
     base_feature,
     base_of,
@@ -26,13 +27,13 @@ _REAL_REORDERING_WEIGHT, _GUESSED_REORDERING_WEIGHT = 1.0, 0.1
 _USUAL_SCORE_WEIGHT = 0.2
 
 
-def _held_out_table(job: PartJob, interim: Interim) -> DomainTable | None:
+def _held_out_table(job: PartJob, interim: Interim, known: Knowledge) -> DomainTable | None:
     """Return the phrase pairs of the tuning set, or None if it has none."""
     if not (interim.materials.tuning and interim.materials.tables):
         return None
     job = job._replace(folder=job.folder / "held-out")
     try:
-        text = aligned(job, interim, Pairs(*interim.materials.tuning[:2]))
+        text = aligned(job, known, Pairs(*interim.materials.tuning[:2]))
         return trained_table(job, "held-out", text, 0)[0]
     except InputError:  # Its source has markup or factors, or no phrase fits its links.
         return None
@@ -47,7 +48,9 @@ def _mixed_reordering(job: PartJob, interim: Interim) -> Path | None:
         for table in interim.materials.tables
         if table.reordering
     }
-    return mixed_reordering(base_of(interim), new, job.folder / REORDERING_TABLE) if new else None
+    pruned = interim.materials.pruned
+    base = with_reordering(base_of(interim), pruned.reordering if pruned else None)
+    return mixed_reordering(base, new, job.folder / REORDERING_TABLE) if new else None
 
 
 def _with_mixed_table(system: Ini, table: Path, mixture: Mixture) -> Ini:
@@ -69,8 +72,9 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     base, tables = base_table(interim.system), interim.materials.tables
     if base is None and not tables:
         raise NotApplicable("No earlier part has made a table.")
-    held_out = _held_out_table(job, interim)
-    mixture = mixture_of(job, interim, held_out.phrases if held_out else None)
+    known = Knowledge.of(interim, job.threads)
+    held_out = _held_out_table(job, interim, known)
+    mixture = mixture_of(job, interim, known, held_out.phrases if held_out else None)
     mixing = mixture.fit(usual_mixing(interim))
     mixed = job.folder / PHRASE_TABLE
     mixture.write(mixing, mixed)
@@ -95,9 +99,9 @@ def relearn(job: PartJob, interim: Interim) -> Interim:
     texts, mixed = interim.materials, job.folder / PHRASE_TABLE
     if texts.in_domain_source is None or texts.mixing is None:
         return interim
-    mixture_of(job, interim).write(texts.mixing, mixed)
+    mixture_of(job, interim, Knowledge.of(interim, job.threads)).write(texts.mixing, mixed)
     system = with_words_of(interim.with_newer(mixed).system, mixed, job.folder)
     return interim._replace(system=with_reordering(system, _mixed_reordering(job, interim)))
 
 
-PART = Part(run, revision=2, relearn=relearn)
+PART = Part(run, revision=3, relearn=relearn)

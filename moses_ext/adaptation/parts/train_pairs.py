@@ -35,4 +35,4 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     )
 
 
-PART = Part(run, revision=2, makes_table=True)
+PART = Part(run, revision=3, makes_table=True)

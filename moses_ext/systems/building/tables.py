@@ -23,13 +23,18 @@ def _reordering_feature(ini: Ini) -> Feature | None:
     return None
 
 
+def reordering_table(ini: Ini) -> Path | None:
+    """Return the system's reordering table, if new ones can join it."""
+    feature = _reordering_feature(ini)
+    return feature.text_file() if feature else None
+
+
 def mixed_reordering(ini: Ini, tables: Mapping[Path, float], output: Path) -> Path | None:
     """Write the mixture of the system's reordering table, at weight 1, with some weighted others.
 
     Return None if the system has none that they can join. A weight of 0 only adds new pairs.
     """
-    feature = _reordering_feature(ini)
-    old = feature.text_file() if feature else None
+    old = reordering_table(ini)
     if old is None:
         return None
     if any(tables.values()):

@@ -9,10 +9,10 @@ from moses_ext.experiment.step import File, Job, Rate, Step
 
 @dataclass(frozen=True, kw_only=True)
 class AdaptationTexts(Step):
-    """The interim has copies of the texts without their held-out lines."""
+    """The interim has the texts without their held-out lines."""
 
     ACTION = "adaptation.texts"
-    REVISION = 2
+    REVISION = 3
     COST = Rate(cpu_seconds=0.02, memory_mb=1, disk_mb=1)
     OUTPUTS = (INTERIM,)
 
@@ -27,7 +27,7 @@ class AdaptationTexts(Step):
 
         part_job = PartJob(AdaptOptions(seed=self.seed), job.folder, job.threads)
         base = read_system(self.inputs.ini, reranked=False).ini
-        first_interim(part_job, self.inputs, base, self.written).save(job.folder)
+        first_interim(part_job, self.inputs, base, self.written, are_apart=True).save(job.folder)
 
 
 STEP = AdaptationTexts
