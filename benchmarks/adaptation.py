@@ -10,15 +10,16 @@ model for all rows; `--set systems.adapt.adapt.neural_lm=true` in a run of the c
 
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from moses_base.reader import read_lines
 from moses_ext.adaptation.final_tuning import neural_reranker
 from moses_ext.adaptation.settings import PART_NAMES
 from moses_ext.cli.tables import print_table
-from moses_ext.decoder.backends.opening import open_decoder
-from moses_ext.decoder.ini.ini import read_ini
 from moses_ext.experiment.running.run import run
+from moses_ext.systems.decoding import open_system_decoder
+from moses_ext.systems.system import open_system
 from moses_ext.work_folder import SYSTEMS, Json
 from tuning.bleu import bleu, statistics
 
@@ -34,13 +35,13 @@ def pairs(work: Path, results: Json, corpus: str) -> tuple[list[str], list[list[
 
 def reranked_bleu(work: Path, results: Json, name: str, model: Path) -> float:
     """Fit a reranker on the tuning set, and return its BLEU on the test set's tokens."""
-    system = read_ini(work / SYSTEMS / name / "moses.ini")
+    system = open_system(work / SYSTEMS / name)
     lines, references = pairs(work, results, "tune")
-    with open_decoder(system, lines) as decoder:
-        reranker, _ = neural_reranker(model, decoder, system, references)
+    with open_system_decoder(replace(system, taught=None), lines) as decoder:
+        reranker, _ = neural_reranker(model, decoder, system.ini, references)
     lines, references = pairs(work, results, "test")
-    with open_decoder(system, lines) as decoder:
-        translations = [[line] for line in reranker.translate(decoder)]
+    with open_system_decoder(replace(system, reranker=reranker), lines) as decoder:
+        translations = [[line] for line in decoder.translate()]
     return float(bleu(statistics(translations, references).sum(axis=0)))
 
 

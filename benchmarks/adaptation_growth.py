@@ -2,7 +2,7 @@
 
     python benchmarks/adaptation_growth.py moses.ini in-domain.de pool.de dev.de
 
-Only the parts whose work has no upper limit are run, each on a quarter, half and all of the pool.
+Only the parts that grow with it are run, each on a quarter, half and all of the pool.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from moses_ext.adaptation.texts import first_interim
 from moses_ext.cli.tables import print_table
 from moses_ext.decoder.ini.ini import read_ini
 
-PARTS = ("selection", "unknown-words", "domain-lm", "pool-lm")
+PARTS = ("selection", "pruning", "unknown-words", "domain-lm", "pool-lm", "input-words")
 
 
 def cpu_seconds(settings: AdaptSettings, folder: Path) -> list[float]:

@@ -9,6 +9,7 @@ import os
 import tempfile
 from pathlib import Path
 
+import adapting
 import decoding
 import full_system
 import itg
@@ -27,6 +28,7 @@ JOBS = {
         *(training.train, training.align, training.lm, selecting.select),
         *(decoding.tune, optimising.mert, decoding.decode_threads, selecting.select_threads),
         *(itg.itg, scale.scale_select, scale.scale_lm, scale.scale_train),
+        *(adapting.adapt, adapting.scale_adapt),
     )
 }
 HEADER = "job | seconds | MB | peer | seconds | MB | ratio | ratio of CPU time | outputs"

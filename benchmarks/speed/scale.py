@@ -8,10 +8,10 @@ from measuring import Bench, Row
 
 from moses_base.writer import write_lines
 
-_POOL_LINES, _PAIRS, _SEED = 10_000_000, 2_300_000, 1
+POOL_LINES, PAIRS, _SEED = 10_000_000, 2_300_000, 1
 
 
-def _pool(bench: Bench, lines: int) -> str:
+def grown_pool(bench: Bench, lines: int) -> str:
     name = f"grown.{lines}"
     if bench.lacks(name):
         write_lines(bench.work / name, Text(bench.read(bench.text("pool.de"))).grown(lines, _SEED))
@@ -22,8 +22,8 @@ def scale_select(bench: Bench) -> Iterator[Row]:
     """The ratio is that of a tenth of the lines to all, so 0.1 is linear."""
     texts = f"--in-domain {bench.text('in-domain.de')} --dev {bench.text('dev.de')}"
     commands = [
-        f"select {texts} --pool {_pool(bench, lines)} -o selected --threads {{t}}"
-        for lines in (_POOL_LINES, _POOL_LINES // 10)
+        f"select {texts} --pool {grown_pool(bench, lines)} -o selected --threads {{t}}"
+        for lines in (POOL_LINES, POOL_LINES // 10)
     ]
     for name, flag in {"moore-lewis": "--method moore-lewis", "default": ""}.items():
         large, small = bench.medians([lambda c=f"{c} {flag}": bench.ours(c) for c in commands])
@@ -31,22 +31,29 @@ def scale_select(bench: Bench) -> Iterator[Row]:
 
 
 def scale_lm(bench: Bench) -> Iterator[Row]:
-    command = f"lm train {_pool(bench, _POOL_LINES)} --order 4 --memory 4G -o large.arpa"
+    command = f"lm train {grown_pool(bench, POOL_LINES)} --order 4 --memory 4G -o large.arpa"
     costs = bench.medians([lambda: bench.ours(f"{command} --threads {{t}}")])
     (bench.work / "large.arpa").unlink()
     yield Row("lm train on 10M lines, --memory 4G", *costs)
 
 
-def scale_train(bench: Bench) -> Iterator[Row]:
-    if bench.lacks("grown.align"):
+def grown_pairs(bench: Bench, pairs: int) -> str:
+    """The stem of the files .en, .de and .align."""
+    stem = f"pairs.{pairs}"
+    if bench.lacks(f"{stem}.align"):
         *sides, links = (bench.read(bench.text(f"train.{end}")) for end in ("en", "de", "align"))
         texts = list(map(Text, sides))
         ends = linked_places(*texts, links)
         for language, text, places in zip(("en", "de"), texts, ends, strict=True):
-            write_lines(bench.work / f"grown.{language}", text.grown(_PAIRS, _SEED, places))
-        write_lines(bench.work / "grown.align", islice(cycle(links), _PAIRS))
+            write_lines(bench.work / f"{stem}.{language}", text.grown(pairs, _SEED, places))
+        write_lines(bench.work / f"{stem}.align", islice(cycle(links), pairs))
+    return stem
+
+
+def scale_train(bench: Bench) -> Iterator[Row]:
+    stem = grown_pairs(bench, PAIRS)
     bench.ours(f"lm train {bench.text('dev.de')} -o small.arpa")
-    files = "--source grown.en --target grown.de --alignment grown.align --lm small.arpa"
+    files = f"--source {stem}.en --target {stem}.de --alignment {stem}.align --lm small.arpa"
     costs = bench.medians(
         [lambda: bench.ours(f"train {files} --memory 6G -o large --threads {{t}}")]
     )
