@@ -23,6 +23,8 @@ from phrase_tables.entries import (
 )
 from phrase_tables.tools.mixture import Table
 
+_SHORTEST_COMPOUND, _SHORTEST_NOUN = 12, 4
+
 
 class WordPair(NamedTuple):
     """A source word and a target word, with the lexical probability of each given the other."""
@@ -41,7 +43,7 @@ class Glossary:
     pairs: list[WordPair] = field(default_factory=list)
     source_counts: Counter[str] = field(default_factory=Counter)
     target_counts: Counter[str] = field(default_factory=Counter)
-    # The middle words of three source words that one target word translates, such as "of".
+    # The middle words of three source words that one compound translates, such as "of".
     joiners: Counter[str] = field(default_factory=Counter)
 
     def __add__(self, other: "Glossary") -> "Glossary":
@@ -101,5 +103,8 @@ def read_glossary(table: Table, threads: int) -> Glossary:
             glossary.source_counts[source] = round(count[SOURCE_COUNT])
             glossary.target_counts[target] = round(count[TARGET_COUNT])
         rows = np.flatnonzero(block.source_length == 3)
-        glossary.joiners.update(source.split(" ")[1] for source, _ in block.phrases(rows))
+        for source, target in block.phrases(rows):
+            first, joiner, last = source.split(" ")
+            if len(target) >= _SHORTEST_COMPOUND and min(len(first), len(last)) >= _SHORTEST_NOUN:
+                glossary.joiners[joiner] += 1
     return glossary

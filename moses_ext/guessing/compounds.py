@@ -16,7 +16,7 @@ _FILLER_COST = 0.4
 _SHORT_PART_COST = 0.05  # Three letters often look like a word by chance.
 _SPLITS = 2
 _GUESSES_FOR_A_PART = 4
-_GUESSES = 24
+_GUESSES = 40
 
 
 class CompoundSplitter:

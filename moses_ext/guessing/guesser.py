@@ -28,6 +28,7 @@ _FORMAT = Format("moses-ext guesser", 1, "is no guesser of unknown words; adapt 
 _NAME_SHARE = 0.2
 _PATTERNS = {"{0}{1}": 0.3, "{0}-{1}": 0.2, "{0} {1}": 0.1}
 _PENALTY = math.exp(-1)  # Each entry's last score. Its weight sets guesses against other entries.
+_FAMILIAR_COUNT = 10
 _LONGEST_WORD = 100
 _MOST_REMEMBERED = 100_000
 
@@ -47,6 +48,7 @@ def write_guesser(
     known = backwards.sources_by_target(KNOWN_TRANSLATIONS)
     data = {
         "sources": sorted(glossary.source_counts),
+        "familiar": sorted(w for w, n in glossary.target_counts.items() if n >= _FAMILIAR_COUNT),
         "known": known,
         "rules": list(learn_rules(known).items()),
     }
@@ -79,9 +81,10 @@ class Guesser:
                     arrays[name].tofile(folder / name)
                 speller = Speller(folder, self._threads)
             inflector, vocabulary = Inflector(known, rules), Vocabulary(arrays)
+            familiar = frozenset(from_array(arrays["familiar"]))
         # Without counts of parts, only words with a hyphen are split.
         clues = Clues(known, inflector, speller, Counter(), vocabulary, _PATTERNS, _NAME_SHARE)
-        return clues, vocabulary
+        return clues._replace(familiar=familiar), vocabulary
 
     def _is_unknown(self, word: str) -> bool:
         is_word = word.replace("-", "").isalnum() and any(map(str.isalpha, word))

@@ -41,6 +41,8 @@ class Clues(NamedTuple):
     vocabulary: Container[str]  # The words that have been seen in the other language.
     patterns: Mapping[str, float]  # How that language joins a modifier {0} and a head {1}.
     name_share: float  # How likely a word is to be a name, which both languages spell alike.
+    # The tables know these words so well that no new word is a spelling of one: "vial", "viel".
+    familiar: Container[str] = ()
 
 
 def _joined(*weighted: tuple[float, Guesses]) -> Guesses:
@@ -67,8 +69,9 @@ def guess_words(words: Sequence[str], clues: Clues) -> dict[str, Guesses]:
 
     splitter = CompoundSplitter(clues.counts, translate, clues.patterns)
     for word in sorted(words, key=len):  # A compound's parts come before it.
+        spelled = [guess for guess in spellings.get(word, []) if guess[0] not in clues.familiar]
         guesses = _joined(
-            (_SPELLING_SHARE, spellings.get(word, [])),
+            (_SPELLING_SHARE, spelled),
             (clues.name_share, [(word, 1.0)]),
             (1, inflector.guess(word)),
             (1, splitter.guess(word)),

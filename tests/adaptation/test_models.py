@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from moses_base.errors import InputError
 from moses_ext.guessing.compounds import CompoundSplitter
 from moses_ext.guessing.inflection import Inflector, learn_rules
+from moses_ext.guessing.joining import Clues, guess_words
 from moses_ext.guessing.numbers import number_pairs
 from moses_ext.guessing.spelling import Speller, train_speller
 from phrase_tables.alignment.agreement import align_with_glossary
 from phrase_tables.entries import phrase_hashes
-from phrase_tables.glossary import Glossary, WordPair
+from phrase_tables.glossary import Glossary, WordPair, read_glossary
 from phrase_tables.tools.mixture import Mixing, Mixture, MixtureWeights, Table
 from support import read, write
 
@@ -140,6 +141,22 @@ def test_spelling_rules_carry_over_to_new_words(tmp_path):
     assert train_speller(known, known.source_counts, tmp_path, 1)
     guesses = Speller(tmp_path, 1).guess(["kolematisch", "12-3"])
     assert list(guesses) == ["kolematisch"] and guesses["kolematisch"][0][0] == "colematic"
+
+
+def test_no_new_word_is_a_spelling_of_a_familiar_one(tmp_path):
+    known = glossary([(f"c{stem}ic", f"k{stem}isch") for stem in stems(150)])
+    train_speller(known, known.source_counts, tmp_path, 1)
+    clues = Clues({}, Inflector({}, {}), Speller(tmp_path, 1), Counter(), {"colematic"}, {}, 0.2)
+    for familiar, is_guessed in (((), True), (["colematic"], False)):
+        guesses = guess_words(["kolematisch"], clues._replace(familiar=familiar))
+        assert ("colematic" in dict(guesses.get("kolematisch", []))) == is_guessed
+
+
+def test_only_compounds_show_how_nouns_are_joined(tmp_path):
+    pairs = ["by the way ||| übrigens", "in the end ||| schlussendlich"]
+    pairs += ["loss of hair ||| haarausfalles", "time for work ||| arbeitszeiten"]
+    table = write(tmp_path / "table", [f"{pair} ||| 1 1 1 1 ||| 0-0 ||| 1 1 1" for pair in pairs])
+    assert read_glossary(Table(table), 1).joiners == {"of": 1, "for": 1}
 
 
 def test_endings_change_by_analogy():

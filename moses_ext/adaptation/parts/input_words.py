@@ -70,4 +70,4 @@ def relearn(job: PartJob, interim: Interim) -> Interim:
     return _write(job, interim)[0].with_newer(job.folder / _TABLE)
 
 
-PART = Part(run, revision=2, relearn=relearn, makes_table=True)
+PART = Part(run, revision=3, relearn=relearn, makes_table=True)

@@ -15,6 +15,7 @@ _USUAL_WEIGHT = 1.0
 _RARE_COUNT = 5  # A word that the tables have seen this often needs no guess.
 _TRUSTED_COUNT = 2
 _MOST_WORDS = 30_000
+_JOINERS = 5
 _NAME_SHARE = 0.1
 _COPY_PROBABILITY = 0.1
 
@@ -22,9 +23,11 @@ _COPY_PROBABILITY = 0.1
 def _patterns(glossary: Glossary) -> dict[str, float]:
     """Return how the source language may say a compound, as "side effect" or "loss of hair"."""
     patterns = {"{0} {1}": 0.7, "{0}-{1}": 0.08, "{0}{1}": 0.04}
-    for joiner, _ in glossary.joiners.most_common(1):
-        if joiner.isalpha():
-            patterns[f"{{1}} {joiner} {{0}}"] = 0.18
+    joiners = [joiner for joiner, _ in glossary.joiners.most_common() if joiner.isalpha()]
+    commonest = [word for word, _ in glossary.source_counts.most_common(5) if word.isalpha()]
+    with_article = [f"{joiner} {article}" for joiner in joiners[:1] for article in commonest[:1]]
+    for joiner in [*joiners[:_JOINERS], *with_article]:
+        patterns[f"{{1}} {joiner} {{0}}"] = 0.15
     return patterns
 
 
@@ -77,4 +80,4 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     )
 
 
-PART = Part(run, revision=2, makes_table=True)
+PART = Part(run, revision=3, makes_table=True)
