@@ -22,6 +22,12 @@ demo-translate: install  ## After `make demo`
 	$(BIN)/moses-ext translate --system work/demo/systems/adapt examples/documents/readme.md
 	$(BIN)/moses-ext translate --system work/demo/systems/adapt examples/documents/messages.po
 
+demo-drafts: torch  ## The demo's task, by editing a neural model's drafts. It downloads the model
+	$(BIN)/python examples/demo/fetch_data.py examples/demo/data $(if $(DEBS),--debs "$(DEBS)")
+	$(BIN)/moses-ext run examples/demo/drafts.yaml $(ARGS)
+	$(BIN)/moses-ext translate --system work/demo-drafts/systems/edited examples/documents/readme.md
+	$(BIN)/moses-ext translate --system work/demo-drafts/systems/edited examples/documents/messages.po
+
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 

@@ -10,3 +10,6 @@ class Rate(NamedTuple):
     memory_mb: float = 0
     disk_mb: float = 0
     parallel: bool = False  # Whether it can use several threads.
+    # A model of a given size costs these, however little text there is.
+    fixed_seconds: float = 0
+    fixed_memory_mb: float = 0

@@ -1,4 +1,4 @@
-"""A draft engine for the toy languages. It knows the domain's word order, but not its nouns.
+"""A draft engine for the toy languages. It knows the domain's word order, but few of its nouns.
 
 The domain says its sentences backwards, which a phrase-based system cannot learn.
 """
@@ -9,6 +9,12 @@ import toy
 from moses_ext.plugin import Draft, DraftEngine, Drafter, InputError
 
 GENERAL = dict(zip(toy._EN, toy._DE, strict=False))
+# The editor takes short words for function words, and -e for an ending. The engine knows those.
+KNOWN = {
+    general: own
+    for general, own in zip(toy._DE[20:90], toy._DE[110:], strict=True)
+    if any(len(word) <= 4 or word.endswith("e") for word in (general, own))
+}
 
 
 def backwards(sentence):
@@ -27,7 +33,7 @@ def draft_of(sentence):
     for place in range(len(words) - 1):
         if words[place] in toy._DE[10:20] and words[place + 1] in toy._DE[20:]:
             words[place : place + 2] = words[place + 1], words[place]
-    return backwards(" ".join(words))
+    return backwards(" ".join(map(KNOWN.get, words, words)))
 
 
 class ToyDrafter(Drafter):

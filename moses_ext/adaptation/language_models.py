@@ -1,6 +1,7 @@
 """These functions serve all the parts that make language models."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from moses_base.errors import PathArg
@@ -74,9 +75,9 @@ def _is_large(texts: Sequence[Path]) -> bool:
     return sum(block.data.count(b" ") + block.lines for block in blocks) > _LARGE_TEXT_WORDS
 
 
-def first_words(text: Path, limit: int) -> Iterator[str]:
-    """Yield a text's first lines, until they have this many words."""
-    for line in filter(None, read_lines(text)):
+def first_words(texts: Sequence[Path], limit: int) -> Iterator[str]:
+    """Yield the first lines of some texts, until they have this many words."""
+    for line in filter(None, chain.from_iterable(map(read_lines, texts))):
         yield line
         limit -= line.count(" ") + 1
         if limit <= 0:

@@ -31,7 +31,7 @@ def with_tables_by_rank(
     job: PartJob, interim: Interim, name: str, ranked: Pairs, best: int
 ) -> tuple[Interim, str]:
     """Align the ranked pairs, and train one table on the `best` first ones and one on the next."""
-    lines = sum(1 for _ in first_words(ranked.target, MOST_WORDS))
+    lines = sum(1 for _ in first_words([ranked.target], MOST_WORDS))
     best = min(best, lines)
     text = aligned(job, Knowledge.of(interim, job.threads), _cut(ranked, 0, lines, job.folder))
     pruner = domain_pruner(interim) if interim.materials.pruned else None

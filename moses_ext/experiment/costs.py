@@ -33,9 +33,9 @@ def threads_of(node: Node, threads: int) -> int:
 def estimate(node: Node, threads: int) -> Cost:
     """Return the cost of a step on that many threads."""
     rate = node.step.cost
-    cpu_seconds = rate.cpu_seconds * node.megabytes + node.extra_seconds
+    cpu_seconds = rate.fixed_seconds + rate.cpu_seconds * node.megabytes + node.extra_seconds
     seconds = cpu_seconds * (_SERIAL_SHARE + (1 - _SERIAL_SHARE) / threads_of(node, threads))
-    memory = (_START_MB + rate.memory_mb * node.megabytes) * _MEGABYTE
+    memory = (_START_MB + rate.fixed_memory_mb + rate.memory_mb * node.megabytes) * _MEGABYTE
     arguments = getattr(node.step, "options", node.step)
     memory_limit = getattr(arguments, "memory", None) or memory
     disk = rate.disk_mb * node.megabytes * _MEGABYTE

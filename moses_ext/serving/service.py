@@ -113,7 +113,7 @@ def open_service(settings: ServeSettings) -> Iterator[Service]:
         }
         for name, system in systems.items():
             log.info("loading %s", name)
-            system.load()
+            system.load(callers=thread_count(settings.threads))
             system.translate_lines(["A first text."])  # It loads what finishing and reranking need.
         by_ini = {inis[name]: systems[name] for name in inis}
         paraphrases = stack.enter_context(open_paraphrases(settings, by_ini))

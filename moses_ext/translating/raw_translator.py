@@ -59,7 +59,8 @@ class RawTranslator:
     ) -> None:
         assert system.preparation is not None
         self.system = system
-        memory = Memory(*memories, indexed(system.taught_pairs.written.items()))
+        glossary, taught = glossary or Glossary(), system.taught_pairs.written.items()
+        memory = Memory(*memories, indexed(pair for pair in taught if glossary.is_followed(*pair)))
         self.pipeline = Pipeline(system.preparation, glossary, memory, splits_sentences=not drafts)
         self._drafts = drafts
         self.ini = system.ini.without_printing().with_options(_WITH_ALIGNMENT)
@@ -81,22 +82,28 @@ class RawTranslator:
     def __exit__(self, *_: object) -> None:
         self._resources.close()
 
-    def load(self) -> Decoder:
-        """Load the whole system and keep it. Without this, each call loads what its text needs."""
+    def load(self, callers: int = 1) -> Decoder:
+        """Load the whole system and keep it. Without this, each call loads what its text needs.
+
+        So many `callers` can use a draft model at once.
+        """
         if self._decoder is None:
             self._decoder = self._resources.enter_context(self._open(None))
             list(self._decoder.decode([], self._ini_with_markup))
-            self.editor()
+            self.editor(callers)
         return self._decoder
 
-    def editor(self) -> "DraftTranslator | None":
+    def editor(self, callers: int = 1) -> "DraftTranslator | None":
         """Return the translator of drafts, if the system has one and there are drafts."""
         editing = self.system.editing
         with self._lock:
             if self._draft_translator is None and editing and (editing.model or self._drafts):
+                from moses_ext.translating.drafts.cache import open_drafter
                 from moses_ext.translating.drafts.translator import DraftTranslator
 
-                opened = DraftTranslator(self.system, thread_count(self._threads), self._drafts)
+                threads = thread_count(self._threads)
+                drafter = self._drafts or open_drafter(editing, threads * callers)
+                opened = DraftTranslator(self.system, threads, drafter)
                 self._draft_translator = self._resources.enter_context(opened)
         return self._draft_translator
 

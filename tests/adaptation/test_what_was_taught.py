@@ -103,6 +103,15 @@ def test_a_taught_pair_comes_back_as_it_was_given(folder):
     assert tokens[:-1] == f"öffne jetzt das {STEMS[0]}kisch "
 
 
+def test_a_glossary_wins_over_a_taught_pair(folder, tmp_path):
+    terms = write(
+        tmp_path / "terms.tsv", [f"{STEMS[0]}cic\tKlabuster", f"{STEMS[1]}cic\t{STEMS[1]}kisch"]
+    )
+    api.translate(folder / "adapted", folder / "en", tmp_path / "out", glossary=terms)
+    first, *others = read(tmp_path / "out")[:240]
+    assert "Klabuster" in first and others == read(folder / "de")[1:240]
+
+
 def test_a_disputed_source_is_not_recalled(folder):
     taught = json.loads("".join(read(folder / "adapted" / "taught.json.gz")))
     assert len(taught["tokens"]) == len(taught["written"]) == 240

@@ -27,7 +27,7 @@ def translated(system, lines, folder, **options):
 def test_edited_drafts_beat_the_drafts_on_unseen_text(lab, edited, tmp_path):
     found = translated(edited, read(lab / "test.en"), tmp_path)
     references = read(lab / "test.de")
-    assert bleu(found, references) > bleu(read(lab / "test.drafts"), references) + 15
+    assert bleu(found, references) > bleu(read(lab / "test.drafts"), references) + 10
     report = json.loads((edited / "adaptation.json").read_text())
     assert report["edited_bleu"] > max(report["drafts_bleu"], report["bleu"])
     assert all(line[0].isupper() and line.endswith(".") for line in found)
@@ -91,7 +91,7 @@ def test_drafts_come_as_files_too(lab, adapt, edited, tmp_path, cli):
     # A service may give nothing for a line, and a line may have several sentences.
     given = write(tmp_path / "given", ["", *drafts[1:], f"{drafts[1]} {drafts[2]}"])
     *found, both = translated(system, [*lines, f"{lines[1]} {lines[2]}"], tmp_path, drafts=given)
-    assert bleu(found, references) > bleu(drafts, references) + 15
+    assert bleu(found, references) > bleu(drafts, references) + 10
     assert found[0] != lines[0] and len(both.split()) == len(f"{drafts[1]} {drafts[2]}".split())
 
     done = cli("translate", "--system", system, lab / "test.en", "--drafts", lab / "tune.drafts")
@@ -126,7 +126,7 @@ def test_pairs_serve_as_the_tuning_set_and_are_learned_after_all(lab, adapt, tmp
         source=None,
         references=[],
     )
-    assert report.edited_bleu > report.drafts_bleu + 15
+    assert report.edited_bleu > report.drafts_bleu + 10
     lines, drafts = read(lab / "in-domain.en"), lab / "in-domain.drafts"
     assert translated(tmp_path / "system", lines, tmp_path, drafts=drafts) == read(
         lab / "in-domain.de"

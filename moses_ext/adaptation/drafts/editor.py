@@ -6,6 +6,7 @@ serves as held-out text. The editor that is written has the mean of those weight
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,34 +16,39 @@ from moses_base.errors import InputError
 from moses_base.writer import write_lines
 from moses_ext.adaptation.drafts.inputs import DraftJob
 from moses_ext.adaptation.drafts.learning import learn_clues
-from moses_ext.adaptation.drafts.model import MODEL, read_draft_model, relearn_model
+from moses_ext.adaptation.drafts.model import MODEL, read_draft_model, real_pairs, relearn_model
 from moses_ext.adaptation.final_tuning import Finished, bleu_of, tuning_set
 from moses_ext.adaptation.interim import Choice, Interim, PartJob
 from moses_ext.adaptation.recipe import whole_domain
 from moses_ext.adaptation.tables import base_feature
 from moses_ext.decoder.ini.ini import Ini, Step
+from moses_ext.selection.gain.regression import fit_logistic
 from moses_ext.systems.building.guess_table import further_factors
 from moses_ext.systems.decoding import open_system_decoder
 from moses_ext.systems.editing import EDIT_TABLE, Editing
 from moses_ext.systems.system import System
-from moses_ext.systems.tuning.reranker import fitting_task
+from moses_ext.systems.taught import TaughtPairs, undisputed
 from moses_ext.systems.tuning.settings import TuneOptions
 from moses_ext.systems.tuning.tune import References, tune_on
-from moses_ext.translating.drafts.editor import Prepared, editor_input, kept_entry
+from moses_ext.translating.drafts.editor import Change, Prepared, editor_input, kept_entry
 from moses_ext.translating.drafts.options import SCORE_NAMES
-from moses_ext.translating.drafts.translator import DraftTranslator, ranked
-from moses_ext.translating.drafts.veto import Candidate
+from moses_ext.translating.drafts.translator import DraftTranslator
+from moses_ext.translating.drafts.veto import Judged, Opinion
 from moses_ext.translating.drafts.words import Word
 from moses_ext.translating.raw.pipeline import Pipeline
-from tuning.nbest import Hypothesis
-from tuning.optimizers.expected_bleu import ExpectedBleuSettings, expected_bleu
 
 _FIRST_WEIGHTS = {"edit": -0.25, "total": 0.05, "drafted": 0.1, "draft_score": 0.03}
-_FIRST_WEIGHTS |= {"learned": 0.1, "learned_score": 0.03, "content_lost": -0.2}
+_FIRST_WEIGHTS |= {
+    "remembered": 0.15,
+    "remembered_score": 0.02,
+    "learned": 0.1,
+    "learned_score": 0.03,
+    "content_lost": -0.2,
+}
 _LM_WEIGHT, _WORD_WEIGHT = 0.05, -0.2
 _SEARCH = {"distortion-limit": ("0",), "stack": ("30",), "input-factors": ("0",)}
 _TUNING = TuneOptions(optimizer="expected-bleu", settings={"penalty": 1.0}, n_best=60, rounds=6)
-_FITTING_TURNS = 4
+_STIFFNESS, _SMALLEST_SPREAD = 10.0, 0.1
 
 
 def require_pivot_table(system: Ini) -> None:
@@ -91,32 +97,51 @@ def _tokens(words: Sequence[Word], sentence: _Sentence) -> str:
 
 
 def _tuned(translator: DraftTranslator, ini: Ini, sentences: Sequence[_Sentence]) -> Ini:
-    vocabulary, decoder = translator.finder.clues.vocabulary, translator.decoder
+    vocabulary, decoder = translator.knowledge.clues.vocabulary, translator.decoder
     lines, table = editor_input([each.prepared for each in sentences], vocabulary)
     references = [each.references for each in sentences]
     tuned = tune_on(
         decoder, decoder.with_entries(ini, EDIT_TABLE, table), lines, references, _TUNING
     )
-    # The choice among proposals compares their scores, so all editors need the same scale.
+    # The editors of both halves are averaged, so they need the same scale.
     size = sum(abs(weight) for row in tuned.weights.values() for weight in row)
     return ini.with_weights({n: [w / size for w in row] for n, row in tuned.weights.items()})
 
 
+def _is_confirmed(change: Change, sentence: _Sentence) -> bool:
+    """Return whether a reference has all the change's new words, and more word pairs with it."""
+    draft = [word.token for word in sentence.prepared.words]
+    (begin, end), new = change.span, change.applied_to(draft, 1)
+    old = draft[max(0, begin - 1) : end + 1]
+
+    def matches(tokens: Sequence[str], reference: str) -> int:
+        phrases = [*tokens, *map(" ".join, pairwise(tokens))]
+        return sum(f" {phrase} " in f" {reference} " for phrase in phrases)
+
+    return any(
+        set(new) - set(old) <= set(reference.split())
+        and matches(new, reference) > matches(old, reference)
+        for reference in sentence.references
+    )
+
+
 def _choice_weights(
-    sentences: Sequence[_Sentence], candidates: Sequence[Sequence[Candidate]], threads: int
+    sentences: Sequence[_Sentence], proposed: Sequence[Sequence[Judged]], size: int
 ) -> list[float]:
-    lists = [
-        [
-            Hypothesis(_tokens(each.words, sentence), each.features, each.gain)
-            for each in (Candidate(sentence.prepared.words, 0, 0, 0), *own)
-        ]
-        for sentence, own in zip(sentences, candidates, strict=True)
+    """Fit the log odds that a reference confirms a change. There are `size` features."""
+    cases = [
+        (each, sentence) for sentence, own in zip(sentences, proposed, strict=True) for each in own
     ]
-    task = fitting_task(lists, [each.references for each in sentences], threads)
-    task = replace(task, settings=ExpectedBleuSettings())
-    for _ in range(_FITTING_TURNS):
-        task = replace(task, weights=expected_bleu(task))
-    return list(task.weights[1:].tolist())
+    if not cases:
+        return [0.0] * size
+    features = np.array([each.features for each, _ in cases]).T
+    outcomes = np.array([_is_confirmed(each.change, sentence) for each, sentence in cases], float)
+    means, spreads = features.mean(axis=1), np.maximum(features.std(axis=1), _SMALLEST_SPREAD)
+    means[0], spreads[0] = 0, 1  # The first feature is constant.
+    standard = (features - means[:, None]) / spreads[:, None]
+    weights = fit_logistic(standard, outcomes, np.zeros(size), _STIFFNESS) / spreads
+    weights[0] -= (weights * means).sum()
+    return list(weights.tolist())
 
 
 class _Trial(NamedTuple):
@@ -128,26 +153,24 @@ class _Trial(NamedTuple):
     edited: dict[int, str]
 
 
-def _trial(
-    translator: DraftTranslator, ini: Ini, sentences: Sequence[_Sentence], threads: int
-) -> _Trial:
+def _trial(translator: DraftTranslator, ini: Ini, sentences: Sequence[_Sentence]) -> _Trial:
     # Neighbouring lines often come from one document, so the halves do not alternate.
     halves = sentences[: len(sentences) // 2], sentences[len(sentences) // 2 :]
     editors = [_tuned(translator, ini, half) for half in halves]
-    candidates = [
-        translator.candidates([each.prepared for each in half], editor)
+    proposed = [
+        translator.judged([each.prepared for each in half], editor)
         for half, editor in zip(halves, editors[::-1], strict=True)
     ]
-    choices = [_choice_weights(*each, threads) for each in zip(halves, candidates, strict=True)]
+    size = 1 + sum(ini.layout.values()) + len(Opinion._fields)
+    choices = [_choice_weights(*each, size) for each in zip(halves, proposed, strict=True)]
     edited = {}
-    for half, lists, weights in zip(halves, candidates, choices[::-1], strict=True):
+    for half, lists, weights in zip(halves, proposed, choices[::-1], strict=True):
         for sentence, own in zip(half, lists, strict=True):
-            edited[sentence.line] = _tokens(
-                ranked(sentence.prepared, own, weights)[0].words, sentence
-            )
+            best = translator.ranked(sentence.prepared, own, weights)[0]
+            edited[sentence.line] = _tokens(best.words, sentence)
     return _Trial(
         {name: np.mean([e.weights[name] for e in editors], axis=0).tolist() for name in ini.layout},
-        _choice_weights(sentences, candidates[0] + candidates[1], threads),
+        _choice_weights(sentences, proposed[0] + proposed[1], size),
         {each.line: _tokens(each.prepared.words, each) for each in sentences},
         edited,
     )
@@ -197,7 +220,9 @@ def with_editor(
     interim = interim._replace(system=held_out)
     editing = _editing(job, drafts, interim, folder)
     assert editing.ini is not None
-    system = System(held_out, drafts.preparation, guesser=texts.guesser, editing=editing)
+    taught = job.folder / "taught.json.gz"  # The finished system's may hold the tuning set.
+    TaughtPairs(undisputed(real_pairs(texts)), {}).save(taught)
+    system = System(held_out, drafts.preparation, None, texts.guesser, taught, editing)
     lines, references = tuning_set(texts)
     with DraftTranslator(system, job.threads, drafts.given) as translator:
         sources = Pipeline(drafts.preparation).sentences(drafts.source_text(lines))
@@ -208,7 +233,7 @@ def with_editor(
                 f"Only {len(sentences):,} of {len(lines):,} drafts are usable, so none is used."
             )
             return plain.noting(Choice("editor", False, reason))
-        trial = _trial(translator, editing.ini, sentences, job.threads)
+        trial = _trial(translator, editing.ini, sentences)
     of_drafts, of_edited = _scores(system, trial, lines, references, job.threads)
     of_plain = plain.report.reranked_bleu or plain.report.bleu or 0.0
     reason = (

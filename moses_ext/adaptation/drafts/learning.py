@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import chain
 from pathlib import Path
 
 from moses_base.errors import InputError
@@ -14,7 +15,9 @@ from moses_ext.adaptation.drafts.model import Pair
 from moses_ext.adaptation.interim import Interim, PartJob
 from moses_ext.adaptation.parts.input_words import known_words
 from moses_ext.adaptation.tables import base_of, base_table, glossaries
+from moses_ext.languages import language
 from moses_ext.systems.building.guess_table import further_factors
+from moses_ext.translating.drafts.agreement import cues_in
 from moses_ext.translating.drafts.clues import LONGEST_LISTED, Replacements, write_clues
 from phrase_tables.glossary import Glossary, word_counts
 from phrase_tables.lexica.builders import BUILDERS, LexiconInputs
@@ -115,7 +118,7 @@ def learn_clues(
         as_tokens(cased, drafts.preparation.target), (target for _, target in drafted), strict=True
     )
     written = [line for text in drafts.targets for line in read_lines(text)]
-    language = drafts.preparation.target.language
+    code = drafts.preparation.target.language
     write_clues(
         path,
         known_words(interim, sum(glossaries(interim, job.threads), Glossary())),
@@ -123,5 +126,6 @@ def learn_clues(
         domain_words=word_counts(texts.domain_texts),
         learned=learned_table(list(pairs)),
         synonyms=_synonyms(_lexica(job, drafts, interim), [texts.in_domain]),
-        forms=usual_forms(cased, language) | usual_forms(written, language),
+        forms=usual_forms(cased, code) | usual_forms(written, code),
+        cues=cues_in(chain.from_iterable(map(read_lines, texts.domain_texts)), language(code)),
     )

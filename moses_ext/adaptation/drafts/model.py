@@ -1,17 +1,21 @@
 """The draft model is stored, and fine-tuned on the domain if that helps on the tuning set."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 
 from moses_base.progress import Progress, log, without_warnings
 from moses_base.reader import read_lines, read_parallel
+from moses_base.scratch import scratch_folder
 from moses_base.stored import JsonFormat
 from moses_base.workers import batches
+from moses_base.writer import write_lines
 from moses_ext.adaptation.drafts.inputs import DraftJob, as_tokens, require_tuning_set
 from moses_ext.adaptation.final_tuning import bleu_of, tuning_set
-from moses_ext.adaptation.interim import Materials, PartJob
+from moses_ext.adaptation.interim import Materials, Pairs, PartJob
+from moses_ext.adaptation.language_models import first_words, mixed_lm
 from moses_ext.translating.drafts import DRAFT_ENGINES
 from moses_ext.translating.drafts.cache import CachedDrafter, mark_model
 from moses_ext.translating.drafts.engine import Drafter, TrainingText
@@ -20,6 +24,8 @@ RECORD, MODEL = "draft-model.json", "draft-model"
 
 _FORMAT = JsonFormat(1, "adapt the system again")
 _MOST_DRAFTED_WORDS = 40_000  # Of the text from which the editor learns the model's habits.
+_MOST_FURTHER_WORDS = 250_000  # Of related or back-translated pairs. Fine-tuning could see no more.
+_LEAST_RELATED_SHARE = 0.25
 _BATCH_SENTENCES = 256
 _CHOOSING_LINES = 800
 
@@ -52,24 +58,55 @@ def best_drafts(drafter: Drafter, sentences: Sequence[str]) -> list[str]:
     return found
 
 
-def _pairs(texts: Materials) -> tuple[list[Pair], list[Pair]]:
-    """Return the tokenised in-domain pairs, and those whose source is back-translated."""
-    real: list[Pair] = []
-    if texts.in_domain_source is not None:
-        real = list(zip(*read_parallel(texts.in_domain_source, texts.in_domain), strict=True))
+def real_pairs(texts: Materials) -> list[Pair]:
+    """Return the tokenised in-domain pairs, if there are any."""
+    if texts.in_domain_source is None:
+        return []
+    return list(zip(*read_parallel(texts.in_domain_source, texts.in_domain), strict=True))
+
+
+def _pairs_of(text: Pairs) -> Iterator[Pair]:
+    return zip(read_lines(text.source), read_lines(text.target), strict=True)
+
+
+def _back_translated(texts: Materials) -> list[Pair]:
     made = [table.text for table in texts.tables if table.is_guessed and table.text]
-    sides = (zip(read_lines(text.source), read_lines(text.target), strict=True) for text in made)
-    return real, [pair for pairs in sides for pair in pairs]
+    return _first_pairs(chain.from_iterable(map(_pairs_of, made)), _MOST_FURTHER_WORDS)
+
+
+def _first_pairs(pairs: Iterable[Pair], limit: int) -> list[Pair]:
+    """Return the first pairs, up to so many source words."""
+    chosen = []
+    for source, target in pairs:
+        limit -= source.count(" ") + 1
+        if limit < 0:
+            break
+        chosen.append((source, target))
+    return chosen
+
+
+def _related_pairs(job: PartJob, texts: Materials) -> list[Pair]:
+    """Return the best pairs of the pool or the training text, if they resemble the domain.
+
+    They do if their language model earns a good share beside one of as much text of the domain.
+    """
+    for table in texts.tables:
+        if table.text is None or table.name not in ("pool-pairs", "train-pairs"):
+            continue
+        with scratch_folder() as folder:
+            groups = []
+            for number, files in enumerate(([table.text.target], texts.domain_texts)):
+                groups.append([folder / str(number)])
+                write_lines(groups[-1][0], first_words(files, _MOST_FURTHER_WORDS))
+            _, (share, _) = mixed_lm(job._replace(folder=folder), "mixed", groups, texts.held_out)
+        if share >= _LEAST_RELATED_SHARE:
+            return _first_pairs(_pairs_of(table.text), _MOST_FURTHER_WORDS)
+    return []
 
 
 def _drafted(drafts: DraftJob, drafter: Drafter, pairs: Sequence[Pair]) -> list[Pair]:
     """Return the drafts of the first pairs, each with the pair's target."""
-    chosen, words = [], 0
-    for source, target in pairs:
-        words += source.count(" ") + 1
-        if words > _MOST_DRAFTED_WORDS and not drafts.given:
-            break
-        chosen.append((source, target))
+    chosen = pairs if drafts.given else _first_pairs(pairs, _MOST_DRAFTED_WORDS)
     found = best_drafts(drafter, drafts.source_text(source for source, _ in chosen))
     return [(draft, target) for draft, (_, target) in zip(found, chosen, strict=True) if draft]
 
@@ -88,8 +125,9 @@ def _fine_tuned(
         targets = drafts.target_text((target for _, target in pairs), cased)
         return list(zip(sources, targets, strict=True))
 
-    real, back_translated = map(as_written, _pairs(texts))
-    text = TrainingText(real, back_translated, job.options.seed)
+    kinds = real_pairs(texts), _back_translated(texts), _related_pairs(job, texts)
+    real, back_translated, related = map(as_written, kinds)
+    text = TrainingText(real, back_translated, job.options.seed, related)
     folders = engine.fine_tune(name, drafts.languages, text, job.folder)
     for folder in folders:
         mark_model(folder)
@@ -111,7 +149,7 @@ def make_draft_model(job: PartJob, drafts: DraftJob, texts: Materials) -> None:
 
 
 def _made(job: PartJob, drafts: DraftJob, texts: Materials) -> DraftModel:
-    real, back_translated = _pairs(texts)
+    real, back_translated = real_pairs(texts), _back_translated(texts)
     name, engine = drafts.options.draft_model, drafts.options.draft_engine
     if name is None:
         assert drafts.given is not None

@@ -86,7 +86,7 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
         raise NotApplicable(f"The base system cannot take one: {error}.") from None
     groups = [texts.domain_texts]
     if texts.general_text is not None:
-        write_lines(folder / "general", first_words(texts.general_text, _MOST_WORDS))
+        write_lines(folder / "general", first_words([texts.general_text], _MOST_WORDS))
         groups.append([texts.in_domain, folder / "general"])
     counts = word_counts(groups[-1])
     induced = {"classes": _induced(job, groups[-1], folder / "classes", _PASSES)}

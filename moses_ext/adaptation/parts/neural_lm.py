@@ -19,9 +19,11 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     if not texts.tuning:
         raise NotApplicable("Without a tuning set, nothing could weigh the model.")
     general, domain, model = (job.folder / name for name in ("general", "domain", "neural.npz"))
-    write_lines(general, first_words(texts.general_text or texts.in_domain, _MOST_GENERAL_WORDS))
+    write_lines(general, first_words([texts.general_text or texts.in_domain], _MOST_GENERAL_WORDS))
     limit = _MOST_DOMAIN_WORDS // _DOMAIN_PASSES
-    write_lines(domain, (line for text in texts.domain_texts for line in first_words(text, limit)))
+    write_lines(
+        domain, (line for text in texts.domain_texts for line in first_words([text], limit))
+    )
     stages = [general, *[domain] * _DOMAIN_PASSES, texts.in_domain]
     seed = job.options.seed
     trained = train_neural_lm(

@@ -5,7 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from moses_ext.languages.german.nouns import find_nouns
-from moses_ext.languages.german.terms import agreeing_forms, noun_like, term_forms
+from moses_ext.languages.german.terms import (
+    ADJECTIVE_ENDINGS,
+    DETERMINERS,
+    agreeing_forms,
+    noun_like,
+    term_forms,
+)
 from moses_ext.languages.german.word_classes import negates
 from moses_ext.languages.record import Language, words
 
@@ -67,6 +73,8 @@ LANGUAGE = Language(
     endings=("e", "em", "en", "er", "es", "n", "s", "t", "te", "ten"),
     term_forms=term_forms,
     noun_like=noun_like,
+    determiners=DETERMINERS,
+    agreeing_endings=ADJECTIVE_ENDINGS,
     agreeing_forms=agreeing_forms,
     negates=negates,
     grammar=_grammar,

@@ -16,7 +16,7 @@ _NOT_FEMININE = re.compile(
 _NEUTER = re.compile(r"(?:[^aeiousr]chen|lein|ment|ium|ramm)$")
 _MASCULINE = re.compile(r"(?:ling|ismus|ator)$")
 _LATIN_PLURALS = {"um": ["en", "a"], "us": ["en"], "a": ["en"], "on": ["a"], "o": ["en"]}
-_ENDINGS = ("e", "en", "er", "es", "em")
+ADJECTIVE_ENDINGS = ("e", "en", "er", "es", "em")
 _PARADIGMS: tuple[tuple[str, ...], ...] = (
     ("der", "die", "das", "des", "dem", "den"),
     ("ein", "eine", "einen", "einer", "eines", "einem"),
@@ -27,6 +27,7 @@ _PARADIGMS: tuple[tuple[str, ...], ...] = (
     ("beim", "bei der", "bei den"),
     ("zum", "zur", "zu den"),
 )
+DETERMINERS = frozenset(form for forms in _PARADIGMS for form in forms if " " not in form)
 _INFLECTED = re.compile(r"(ihr|sein|mein|unser|\w{3,}?(?=e[mnrs]?$))(?:e[mnrs]?)?")
 
 
@@ -34,7 +35,7 @@ def agreeing_forms(word: str) -> list[str]:
     """Return the other forms of an article or an adjective. Not all of them need exist."""
     forms = next((paradigm for paradigm in _PARADIGMS if word in paradigm), ())
     if not forms and (found := _INFLECTED.fullmatch(word)):
-        forms = tuple(found[1] + ending for ending in _ENDINGS)
+        forms = tuple(found[1] + ending for ending in ADJECTIVE_ENDINGS)
     return [form for form in forms if form != word]
 
 
@@ -65,7 +66,7 @@ def term_forms(term: str, is_plural: bool) -> list[str]:
     if not (parts := _PARTS.fullmatch(term)):
         return []
     adjectives, noun, rest = parts.groups()
-    inflected = [_ADJECTIVE_ENDING.sub(new, adjectives) for new in _ENDINGS]
+    inflected = [_ADJECTIVE_ENDING.sub(new, adjectives) for new in ADJECTIVE_ENDINGS]
     nouns = _plurals(noun) if is_plural else _singulars(noun)
     return list(dict.fromkeys(f"{a}{b}{rest}" for a, b in product([adjectives, *inflected], nouns)))
 

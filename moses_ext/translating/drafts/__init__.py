@@ -7,7 +7,15 @@ model veto.
 from moses_base.registry import Registry
 from moses_ext.translating.drafts.engine import DraftEngine
 
-OPTION_SOURCES = ("pivoting", "other-drafts", "learned-table", "lexica", "spelling", "inflection")
+OPTION_SOURCES = (
+    "pivoting",
+    "other-drafts",
+    "close-matches",
+    "learned-table",
+    "lexica",
+    "spelling",
+    "inflection",
+)
 
 DRAFT_ENGINES: Registry[DraftEngine] = Registry(
     "moses_ext.draft_engines",

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from moses_base.cache import cache_folder
+from moses_base.checksums import checksum
 from moses_base.errors import InputError
 from moses_ext.systems.editing import DRAFT_MODEL_MARK, Editing
 from moses_ext.translating.drafts import DRAFT_ENGINES
@@ -29,11 +30,8 @@ _WAIT_SECONDS = 2
 
 def mark_model(folder: Path) -> None:
     """Write into a stored model's folder the hash by which the cache knows it."""
-    digest = hashlib.sha256()
-    for file in sorted(filter(Path.is_file, folder.rglob("*"))):
-        with file.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
-    (folder / DRAFT_MODEL_MARK).write_text(f"{digest.hexdigest()}\n")
+    sums = "".join(map(checksum, sorted(filter(Path.is_file, folder.rglob("*")))))
+    (folder / DRAFT_MODEL_MARK).write_text(f"{hashlib.sha256(sums.encode()).hexdigest()}\n")
 
 
 def _masked(data: bytes, secret: bytes) -> bytes:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from moses_base.archive import Format, as_array, from_array
 from moses_ext.guessing.vocabulary import Vocabulary, vocabulary_arrays
+from moses_ext.translating.drafts.agreement import Cues
 
 _FORMAT = Format("moses-ext editor", 1, "is no editor of drafts; adapt the system again")
 LONGEST_LISTED = 4  # The words of a phrase in the learned table or in a lexicon.
-_OTHERS = ("domain_words", "learned", "synonyms", "forms")
+_OTHERS = ("domain_words", "learned", "synonyms", "forms", "cues")
 
 # The replacements of each tokenised phrase, with the logs of their probabilities.
 Replacements = Mapping[str, Sequence[tuple[str, float]]]
@@ -24,6 +25,7 @@ class Clues:
     learned: Replacements  # From drafts to the domain's wording.
     synonyms: Replacements  # From the lexica.
     forms: Mapping[str, str]  # How lowercased words are written inside a sentence.
+    cues: Cues
 
 
 def write_clues(

@@ -6,8 +6,8 @@ ordinary phrase table holds every sentence's own options, and real Moses can run
 
 import hashlib
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,9 +19,13 @@ from moses_ext.systems.editing import EDIT_TABLE
 from moses_ext.translating.drafts.options import SCORE_NAMES, Evidence, Option
 from moses_ext.translating.drafts.repair import Request
 from moses_ext.translating.drafts.words import Word
+from moses_ext.translating.raw.pieces import Span
+from tuning.nbest import named_values
 
 _KEPT = " 1" * len(SCORE_NAMES)
 _NAME_LENGTH = 12
+_WIDEST_GAP = 1  # Edits with no more words between them make one change.
+_CONTEXT = 5  # No language model sees further.
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,6 @@ class Prepared:
 
     request: Request
     drafts: Sequence[Sequence[Word]]  # Linked, and with their fixed words marked.
-    score: float | None  # That of the first draft, unless repairs have changed it for its engine.
     options: Mapping[Option, Evidence]
 
     @property
@@ -39,11 +42,24 @@ class Prepared:
         return self.drafts[0]
 
 
-class Proposal(NamedTuple):
-    """A proposal is a set of edits, with the amount by which the editor prefers it to the draft."""
+class Change(NamedTuple):
+    """A change is an edit, or several close ones that stand or fall together."""
 
     edits: Sequence[Option]
-    gain: float
+    evidence: Sequence[float]  # What it adds to each of the editor's scores.
+
+    @property
+    def span(self) -> Span:
+        """The draft's words that it covers."""
+        return Span(self.edits[0].begin, self.edits[-1].end)
+
+    def applied_to(self, draft: Sequence[str], context: int = 0) -> list[str]:
+        """Return the tokens that take the place of `span`, with so many more on each side."""
+        tokens, done = [], max(0, self.span.begin - context)
+        for edit in self.edits:
+            tokens += [*draft[done : edit.begin], *edit.tokens]
+            done = edit.end
+        return [*tokens, *draft[done : done + context]]
 
 
 @lru_cache(100_000)
@@ -84,29 +100,52 @@ def editor_input(
 
 
 def proposals(
-    sentences: Sequence[Prepared], ini: Ini, decoder: Decoder, vocabulary: Vocabulary, size: int
-) -> Iterator[list[Proposal]]:
-    """Yield, for each sentence, up to `size` sets of edits that the editor prefers to the draft."""
+    sentences: Sequence[Prepared], ini: Ini, decoder: Decoder, vocabulary: Vocabulary
+) -> list[list[Change]]:
+    """Return the changes that the editor makes to each draft."""
     lines, table = editor_input(sentences, vocabulary)
-    # The same drafts without options tell what the edits gain.
-    plain, plain_table = editor_input([replace(each, options={}) for each in sentences], vocabulary)
     ini = ini.with_options({"report-segmentation": ("true",)})
-    ini = decoder.with_entries(ini, EDIT_TABLE, table | plain_table)
-    results = list(decoder.decode([*lines, *plain], ini, size, True))
-    for sentence, edited, kept in zip(sentences, results, results[len(lines) :], strict=False):
-        tokens = tuple(word.token for word in sentence.words)
-        found = [
-            Proposal(_edits(tokens, entry.text), entry.score - kept.n_best[0].score)
-            for entry in edited.n_best
-        ]
-        yield [proposal for proposal in found if proposal.edits and proposal.gain > 0]
+    results = decoder.decode(lines, decoder.with_entries(ini, EDIT_TABLE, table), 1)
+    drafts = [tuple(word.token for word in sentence.words) for sentence in sentences]
+    lists = [_changes(draft, result.line) for draft, result in zip(drafts, results, strict=True)]
+
+    # Each change is scored once more by itself, and so is the text that it replaces.
+    windows = []
+    for draft, changes in zip(drafts, lists, strict=True):
+        for change in changes:
+            begin, end = change.span
+            windows += [
+                change.applied_to(draft, _CONTEXT),
+                draft[max(0, begin - _CONTEXT) : end + _CONTEXT],
+            ]
+    table = {
+        word: [kept_entry(word, vocabulary.with_factors(word))] for each in windows for word in each
+    }
+    ini = decoder.with_entries(ini, EDIT_TABLE, table)
+    scored = decoder.decode(list(map(" ".join, windows)), ini, 1)
+    scores = (named_values(result.n_best[0].features, ini.layout) for result in scored)
+
+    def with_evidence(change: Change, options: Mapping[Option, Evidence]) -> Change:
+        new, old = next(scores), next(scores)
+        rows = [vars(options[edit]).values() for edit in change.edits]
+        of_models = [new[name][0] - old[name][0] for name in ini.layout if name != EDIT_TABLE]
+        return Change(change.edits, [*map(sum, zip(*rows, strict=True)), *of_models])
+
+    return [
+        [with_evidence(change, sentence.options) for change in changes]
+        for sentence, changes in zip(sentences, lists, strict=True)
+    ]
 
 
-def _edits(draft: tuple[str, ...], marked: str) -> list[Option]:
+def _changes(draft: tuple[str, ...], marked: str) -> list[Change]:
+    """Return the changes in a translation with Moses's segment marks, still without evidence."""
     text, segments = read_marks(marked)
-    tokens, edits = text.split(" "), []
+    tokens = text.split()
+    groups: list[list[Option]] = []
     for begin, end, length in segments:
         new, tokens = tuple(tokens[:length]), tokens[length:]
         if new != draft[begin:end]:
-            edits.append(Option(begin, end, new))
-    return edits
+            if not groups or begin - groups[-1][-1].end > _WIDEST_GAP:
+                groups.append([])
+            groups[-1].append(Option(begin, end, new))
+    return [Change(edits, ()) for edits in groups]

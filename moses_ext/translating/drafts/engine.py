@@ -45,6 +45,9 @@ class TrainingText(NamedTuple):
     real: Sequence[tuple[str, str]]
     back_translated: Sequence[tuple[str, str]]  # A program has made their source.
     seed: int
+    related: Sequence[
+        tuple[str, str]
+    ] = ()  # Real pairs of other text that is much like the domain.
 
 
 Languages = tuple[str, str]  # The codes of the source and the target.

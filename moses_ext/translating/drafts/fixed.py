@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from moses_ext.languages.record import Language
 from moses_ext.text.escapes import unescape
@@ -13,6 +14,7 @@ _PAIRED_MARKS = frozenset("()[]{}\"'„“”‚‘’«»<>")
 _ENDING_LENGTH = 2
 
 
+@lru_cache(100_000)
 def is_weighty(token: str, language: Language) -> bool:
     """Return whether no edit may add, drop or change a token, wherever it stands."""
     word = unescape(token).lower()

@@ -1,36 +1,27 @@
-"""These functions list what may replace each stretch of a draft, with the evidence for it.
+"""An option says what may replace a stretch of a draft. Those that could do harm are refused.
 
 An option is cut down to the words that change, so that all its sources speak for one entry.
 """
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from difflib import SequenceMatcher
-from functools import lru_cache
 from typing import NamedTuple
 
-from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from moses_ext.languages.record import Language
-from moses_ext.translating.drafts import OPTION_SOURCES
-from moses_ext.translating.drafts.clues import LONGEST_LISTED, Clues, Replacements
+from moses_ext.translating.drafts.agreement import ending_of, inflected_like
+from moses_ext.translating.drafts.clues import Clues
 from moses_ext.translating.drafts.fixed import is_weighty
-from moses_ext.translating.drafts.pivots import Entry, PivotTable
-from moses_ext.translating.drafts.words import Word
+from moses_ext.translating.drafts.pivots import PivotTable
+from moses_ext.translating.drafts.words import SHORT_WORD, Word
 
-LONGEST_STRETCH = 12
+LEAST_LIKENESS = 0.78  # Of a slip and the word that was meant.
 
-_LONGEST_SOURCE = 7
-_PIVOTS = 8  # For each source phrase.
-_WORST_PIVOT = -3.0  # A translation this much worse than the draft's wording is no option.
-_UNKNOWN_WORDING = Entry(-6.0, -6.0, -6.0, -6.0, -6.0)  # Below the phrase's best translation.
-_MOST_DIFFERENCE = 8.0
-_SHORTEST_MISSPELLED, _LEAST_LIKENESS, _SPELLINGS = 6, 0.78, 3
-_AGREEING_WORDS = 3  # So many words before a new noun may have to follow it.
-_SHORT_WORD = 4
+_LONGEST_STRETCH = 12
 _STEM_LENGTH = 4
+_LEAST_LENGTH = 0.5  # Of the long words that go and those that come, each against the other.
 
 
 @dataclass
@@ -54,6 +45,8 @@ class Evidence:
     learned_score: float = 0.0
     synonym: float = 0.0
     synonym_score: float = 0.0
+    remembered: float = 0.0
+    remembered_score: float = 0.0
     respelled: float = 0.0
     # What the option changes.
     only_endings: float = 0.0
@@ -63,6 +56,10 @@ class Evidence:
     invented_dropped: float = 0.0  # Words that no text has.
     foreign_dropped: float = 0.0  # Words that the domain's text lacks.
     foreign_added: float = 0.0
+    rarity_added: float = 0.0  # How rare the new words are in the domain's text.
+    unexplained: float = 0.0  # New words that the table has for no source word.
+    likeness: float = 0.0  # Of the letters that go and those that come.
+    other_ending: float = 0.0
     copies_dropped: float = 0.0  # Words of the source that the engine did not translate.
 
 
@@ -77,93 +74,94 @@ class Option(NamedTuple):
     tokens: tuple[str, ...]
 
 
-class OptionFinder:
-    """A finder holds the editor's knowledge. It leaves out the sources named in `without`."""
+class Knowledge(NamedTuple):
+    """This is all that the editor knows, besides its language models."""
 
-    def __init__(
-        self, table: PivotTable, clues: Clues, language: Language, without: Collection[str] = ()
-    ) -> None:
-        self.table, self.clues, self.language, self._without = table, clues, language, without
-        self._spelled = sorted(word for word in clues.domain_words if len(word) > _SHORT_WORD)
-        self.spellings = lru_cache(10_000)(self._spellings)
-        self.is_weighty = lru_cache(100_000)(lambda token: is_weighty(token, language))
-
-    def _spellings(self, token: str) -> list[str]:
-        """Return the domain's words that a word may be a slip for."""
-        scorer = Levenshtein.normalized_similarity
-        found = process.extract(
-            token, self._spelled, scorer=scorer, score_cutoff=_LEAST_LIKENESS, limit=_SPELLINGS
-        )
-        return [word for word, _, _ in found]
-
-    def options(
-        self, source: Sequence[str], words: Sequence[Word], others: Sequence["OtherDraft"]
-    ) -> dict[Option, Evidence]:
-        """Return the options for a linked draft of the source's tokens."""
-        found = _Collector(self, source, words)
-        adders = {
-            "pivoting": found.add_pivots,
-            "other-drafts": lambda: found.add_drafts(others),
-            "learned-table": lambda: found.add_listed(self.clues.learned, "learned"),
-            "lexica": lambda: found.add_listed(self.clues.synonyms, "synonym"),
-            "spelling": found.add_spellings,
-            "inflection": found.add_inflections,
-        }
-        for name in OPTION_SOURCES:
-            if name not in self._without:
-                adders[name]()
-        return found.options
+    table: PivotTable
+    clues: Clues
+    language: Language
 
 
-class OtherDraft(NamedTuple):
-    """This is a further draft, with its score less that of the first."""
+def keeps_content(old: Sequence[str], new: Sequence[str], clues: Clues) -> bool:
+    """Return whether new tokens neither lose nor add a content word, a part of one, or a prefix."""
 
-    tokens: Sequence[str]
-    score: float
+    def content(tokens: Sequence[str], others: Sequence[str]) -> list[str]:
+        own = (token for token in tokens if token not in others)
+        return [t for t in own if len(t) > SHORT_WORD or clues.forms.get(t, t).istitle()]
+
+    dropped, added = content(old, new), content(new, old)
+    shorter, longer = sorted(map("".join, (dropped, added)), key=len)
+    has_fewer_parts = shorter[:-1] in longer and len(longer) - len(shorter) > SHORT_WORD
+    has_other_prefix = shorter != longer and longer.endswith(shorter)
+    # The domain's own term may be far longer than the word that an engine has made up.
+    is_term = dropped == [shorter] and added == [longer] and shorter not in clues.domain_words
+    is_as_long = len(shorter) >= _LEAST_LENGTH * len(longer)
+    return (is_as_long or is_term) and not (has_fewer_parts or has_other_prefix)
 
 
-def _clipped(difference: float) -> float:
-    return max(-_MOST_DIFFERENCE, min(_MOST_DIFFERENCE, difference))
+class Options:
+    """These are the options of one linked draft, with the evidence for each."""
 
-
-class _Collector:
-    """A collector gathers the options of one draft."""
-
-    def __init__(self, finder: OptionFinder, source: Sequence[str], words: Sequence[Word]) -> None:
-        self._finder, self._source, self._words = finder, source, words
-        self._tokens = tuple(word.token for word in words)
+    def __init__(self, knowledge: Knowledge, source: Sequence[str], words: Sequence[Word]) -> None:
+        self.source, self.words = source, words
+        self.tokens = tuple(word.token for word in words)
+        self.translations = {each for word in source for each in knowledge.table.translations(word)}
+        self.found: dict[Option, Evidence] = {}
+        self._clues, self._language = knowledge.clues, knowledge.language
         self._refused: set[Option] = set()
-        self.options: dict[Option, Evidence] = {}
 
-    def _evidence(self, begin: int, end: int, new: Sequence[str]) -> Evidence | None:
-        """Return the evidence of an option, which is added if need be. None refuses the option."""
-        tokens, new = self._tokens, tuple(new)
+    def add(
+        self, begin: int, end: int, new: Sequence[str], is_exact: bool = False
+    ) -> Evidence | None:
+        """Return the evidence of an option, which is added if need be. None refuses the option.
+
+        Unless it `is_exact`, a single word is inflected as the one that it replaces.
+        """
+        tokens, new = self.tokens, tuple(new)
         if new == tokens[begin:end]:
             return None
         while len(new) > 1 and end - begin > 1 and new[0] == tokens[begin]:
             begin, new = begin + 1, new[1:]
         while len(new) > 1 and end - begin > 1 and new[-1] == tokens[end - 1]:
             end, new = end - 1, new[:-1]
+        if end - begin == len(new) == 1 and not is_exact:
+            form = self._inflected(begin, new[0])
+            if form is None or form == tokens[begin]:
+                return None
+            new = (form,)
         option = Option(begin, end, new)
-        if option not in self.options and option not in self._refused:
-            if end - begin <= LONGEST_STRETCH and self._keeps_fixed_words(option):
-                self.options[option] = self._changes(tokens[begin:end], new)
+        if option not in self.found and option not in self._refused:
+            old = tokens[begin:end]
+            is_harmless = self._keeps_fixed_words(option) and keeps_content(old, new, self._clues)
+            if len(old) <= _LONGEST_STRETCH and is_harmless:
+                self.found[option] = self._changes(old, new)
             else:
                 self._refused.add(option)
-        return self.options.get(option)
+        return self.found.get(option)
+
+    def _inflected(self, place: int, new: str) -> str | None:
+        word = self.words[place]
+        is_foreign = word.token in self.source
+        if is_foreign or min(len(word.token), len(new)) <= SHORT_WORD:
+            return new
+        form = inflected_like(word.token, new, self._clues.domain_words, self._language)
+        if word.text.islower():
+            return form
+        # A noun's ending says little, but a slip in its stem is no reason to change its number.
+        is_slip = Levenshtein.normalized_similarity(word.token, new) >= LEAST_LIKENESS
+        return form if is_slip and form and word.token != form else new
 
     def _keeps_fixed_words(self, option: Option) -> bool:
-        fixed = [word.token for word in self._words[option.begin : option.end] if word.is_fixed]
-        is_weighty = self._finder.is_weighty
-        return fixed == [token for token in option.tokens if token in fixed or is_weighty(token)]
+        fixed = [word.token for word in self.words[option.begin : option.end] if word.is_fixed]
+        return fixed == [t for t in option.tokens if t in fixed or is_weighty(t, self._language)]
 
     def _changes(self, old: Sequence[str], new: Sequence[str]) -> Evidence:
-        clues = self._finder.clues
+        clues, language = self._clues, self._language
         dropped = [token for token in old if token not in new]
         added = [token for token in new if token not in old]
         old_stems, new_stems = ([token[:_STEM_LENGTH] for token in side] for side in (old, new))
         long_dropped, long_added = (
-            sum(len(token) > _SHORT_WORD for token in side) for side in (dropped, added)
+            sum(len(token) > SHORT_WORD for token in side) for side in (dropped, added)
         )
         return Evidence(
             only_endings=float(old_stems == new_stems),
@@ -173,120 +171,9 @@ class _Collector:
             invented_dropped=sum(token not in clues.vocabulary for token in dropped),
             foreign_dropped=sum(token not in clues.domain_words for token in dropped),
             foreign_added=sum(token not in clues.domain_words for token in added),
-            copies_dropped=sum(token in self._source and token.isalpha() for token in dropped),
+            rarity_added=sum(1 / (1 + math.log1p(clues.domain_words.get(t, 0))) for t in added),
+            unexplained=sum(len(t) > SHORT_WORD and t not in self.translations for t in added),
+            likeness=Levenshtein.normalized_similarity("".join(dropped), "".join(added)),
+            other_ending=float(ending_of(old[-1], language) != ending_of(new[-1], language)),
+            copies_dropped=sum(token in self.source and token.isalpha() for token in dropped),
         )
-
-    def _stretches(self) -> Iterator[tuple[int, int, int, int]]:
-        """Yield the begin and end of each source phrase, and of a stretch that translates it."""
-        words = self._words
-        linked: list[list[int]] = [[] for _ in self._source]
-        for place, word in enumerate(words):
-            for source in word.sources:
-                linked[source].append(place)
-        for first in range(len(self._source)):
-            places: list[int] = []
-            for last in range(first, min(len(self._source), first + _LONGEST_SOURCE)):
-                places += linked[last]
-                if not places:
-                    continue
-                begin, end = min(places), max(places) + 1
-                if all(first <= n <= last for word in words[begin:end] for n in word.sources):
-                    # An unlinked neighbour, mostly an article, may belong to the stretch.
-                    begins = [begin - 1] if begin > 0 and not words[begin - 1].sources else []
-                    ends = [end + 1] if end < len(words) and not words[end].sources else []
-                    yield first, last + 1, begin, end
-                    yield from ((first, last + 1, wider, end) for wider in begins)
-                    yield from ((first, last + 1, begin, wider) for wider in ends)
-
-    def add_pivots(self) -> None:
-        """Add the table's other translations of each source phrase."""
-        for first, after, begin, end in self._stretches():
-            entries = self._finder.table.translations(" ".join(self._source[first:after]))
-            if not entries:
-                continue
-            old = entries.get(" ".join(self._tokens[begin:end]))
-            is_unknown = old is None
-            if old is None:
-                best = next(iter(entries.values()))
-                old = Entry(*(a + b for a, b in zip(best, _UNKNOWN_WORDING, strict=True)))
-            for (target, new), _ in zip(entries.items(), range(_PIVOTS), strict=False):
-                if new.total - old.total < _WORST_PIVOT:
-                    break
-                if evidence := self._evidence(begin, end, target.split(" ")):
-                    _note_pivot(evidence, old, new, is_unknown, after - first)
-
-    def add_drafts(self, others: Sequence[OtherDraft]) -> None:
-        """Add each place where a further draft differs. So the drafts form a lattice."""
-        for tokens, score in others:
-            matcher = SequenceMatcher(None, self._tokens, tokens, autojunk=False)
-            changes = [change[1:] for change in matcher.get_opcodes() if change[0] != "equal"]
-            # A moved word makes two changes, which are right only together.
-            spans = (
-                [(*changes[0][:1], changes[-1][1], changes[0][2], changes[-1][3])]
-                if changes
-                else []
-            )
-            for begin, end, first, last in spans:
-                if begin == end or first == last:  # A table has no empty side.
-                    begin, end, first, last = (
-                        (begin - 1, end, first - 1, last) if begin else (0, end + 1, 0, last + 1)
-                    )
-                evidence = (
-                    self._evidence(begin, end, tokens[first:last]) if last <= len(tokens) else None
-                )
-                if evidence and not evidence.drafted:
-                    evidence.drafted, evidence.draft_score = 1.0, _clipped(score)
-
-    def add_listed(self, replacements: Replacements, name: str) -> None:
-        """Add the replacements of a learned table or a lexicon, whose scores have this name."""
-        for begin in range(len(self._tokens)):
-            for end in range(begin + 1, min(len(self._tokens), begin + LONGEST_LISTED) + 1):
-                for target, score in replacements.get(" ".join(self._tokens[begin:end]), ()):
-                    evidence = self._evidence(begin, end, target.split(" "))
-                    if evidence and not getattr(evidence, name):
-                        setattr(evidence, name, 1.0)
-                        setattr(evidence, f"{name}_score", _clipped(score))
-
-    def add_spellings(self) -> None:
-        """Add the domain's spelling of the words that no text has."""
-        for place, token in enumerate(self._tokens):
-            if len(token) >= _SHORTEST_MISSPELLED and token not in self._finder.clues.vocabulary:
-                for word in self._finder.spellings(token):
-                    if evidence := self._evidence(place, place + 1, [word]):
-                        evidence.respelled = 1.0
-
-    def add_inflections(self) -> None:
-        """Let the words before a noun that may change take other endings, to agree with it."""
-        nouns = {n for n, word in enumerate(self._words) if word.is_new}
-        for option, evidence in self.options.items():
-            if not (evidence.only_endings or evidence.only_short_words or evidence.drafted):
-                nouns.add(option.begin)
-        before = {noun - distance for noun in nouns for distance in range(1, _AGREEING_WORDS + 1)}
-        for place in sorted(n for n in before if n >= 0):
-            word = self._words[place]
-            if word.text.islower() or place == 0:
-                for form in self._finder.language.agreeing_forms(word.token):
-                    if all(part in self._finder.clues.vocabulary for part in form.split()):
-                        self._evidence(place, place + 1, form.split())
-
-
-def _note_pivot(evidence: Evidence, old: Entry, new: Entry, is_unknown: bool, length: int) -> None:
-    """Note one more source phrase that leads to an option. The best one gives the scores."""
-    total = _clipped(new.total - old.total)
-    if not evidence.pivoted or (not is_unknown, total) > (
-        not evidence.unknown_wording,
-        evidence.total,
-    ):
-        evidence.total, evidence.unknown_wording = total, float(is_unknown)
-        evidence.direct = _clipped(new.direct - old.direct)
-        evidence.inverse = _clipped(new.inverse - old.inverse)
-        lexical = (
-            new.direct_lexical + new.inverse_lexical - old.direct_lexical - old.inverse_lexical
-        )
-        evidence.lexical = _clipped(lexical / 2)
-        if is_unknown:  # Then the translation's own scores are all that is known.
-            evidence.direct, evidence.inverse = _clipped(new.direct), _clipped(new.inverse)
-            evidence.lexical = _clipped((new.direct_lexical + new.inverse_lexical) / 2)
-    evidence.pivots = math.log(math.exp(evidence.pivots) + 1) if evidence.pivoted else 0.0
-    evidence.source_length = max(evidence.source_length, math.log(length))
-    evidence.pivoted = 1.0

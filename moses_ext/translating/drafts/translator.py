@@ -18,18 +18,21 @@ from moses_ext.translating.drafts.clues import read_clues
 from moses_ext.translating.drafts.editor import Prepared, editor_input, proposals
 from moses_ext.translating.drafts.engine import Draft, Drafter
 from moses_ext.translating.drafts.fixed import with_fixed_words, with_terms
-from moses_ext.translating.drafts.options import OptionFinder, OtherDraft
+from moses_ext.translating.drafts.options import Knowledge
 from moses_ext.translating.drafts.pivots import PivotTable
 from moses_ext.translating.drafts.repair import Request, repaired
-from moses_ext.translating.drafts.veto import Candidate, judged, total
+from moses_ext.translating.drafts.sources import OptionFinder, OtherDraft
+from moses_ext.translating.drafts.veto import Judged, judged
 from moses_ext.translating.drafts.words import Drafted, Word, with_links, words_of
 from moses_ext.translating.drafts.writing import EditWriter
 from moses_ext.translating.raw.source import SourceSentence
 
-PROPOSALS = 3  # The draft's model scores this many, which costs less than its beam did.
-
 _BATCH_SENTENCES = 256
 _BATCHES_AT_ONCE = 2  # While one is in Python, the other is in the engine.
+
+
+def _has_terms(sentence: SourceSentence) -> bool:
+    return any(forced.kind == "term" for forced in sentence.forced)
 
 
 class DraftTranslator(ExitStack):
@@ -45,7 +48,8 @@ class DraftTranslator(ExitStack):
         self.drafter = drafter or open_drafter(self.editing, threads)
         target = language(system.preparation.target.language)
         table, clues = PivotTable(system.ini, threads), read_clues(self.editing.clues)
-        self.finder = OptionFinder(table, clues, target, self.editing.without)
+        self.knowledge = Knowledge(table, clues, target)
+        self._finder = OptionFinder(self.knowledge, self._taught.tokens, self.editing.without)
         self._writer = EditWriter(system.preparation, clues.forms)
         self._lock = threading.Lock()
         self.kept: list[Prepared] | None = None  # Make this a list for `write_for_moses`.
@@ -64,7 +68,7 @@ class DraftTranslator(ExitStack):
     def write_for_moses(self, folder: Path) -> None:
         """Write the editor's ini, table and input for the `kept` sentences, and our own output."""
         assert self.editing.ini is not None and self.kept is not None
-        lines, table = editor_input(self.kept, self.finder.clues.vocabulary)
+        lines, table = editor_input(self.kept, self.knowledge.clues.vocabulary)
         write_lines(folder / "input", lines)
         write_lines(folder / "table", (line for entries in table.values() for line in entries))
         results = self.decoder.decode(
@@ -77,13 +81,14 @@ class DraftTranslator(ExitStack):
     def _translated(
         self, group: Sequence[SourceSentence]
     ) -> tuple[list[list[Drafted]], list[Prepared]]:
-        # The system's own decoder recalls what it was taught.
-        new = [each for each in group if " ".join(each.tokens) not in self._taught.tokens]
+        # The system's own decoder recalls what it was taught, unless a glossary may forbid that.
+        taught = self._taught.tokens
+        new = [each for each in group if _has_terms(each) or " ".join(each.tokens) not in taught]
         usable = [sentence for sentence in self.prepared(new) if sentence]
-        candidates = self.candidates(usable, self.editing.ini)
+        proposed = self.judged(usable, self.editing.ini)
         found = {
-            id(sentence.request.sentence): ranked(sentence, own, self.editing.choice_weights)
-            for sentence, own in zip(usable, candidates, strict=True)
+            id(sentence.request.sentence): self.ranked(sentence, own, self.editing.choice_weights)
+            for sentence, own in zip(usable, proposed, strict=True)
         }
         return [found.get(id(sentence), []) for sentence in group], usable
 
@@ -94,11 +99,11 @@ class DraftTranslator(ExitStack):
         return list(map(self._prepared, requests, drafts))
 
     def _prepared(self, request: Request, drafts: Sequence[Draft]) -> Prepared | None:
-        source, finder = request.sentence, self.finder
+        source, vocabulary = request.sentence, self.knowledge.clues.vocabulary
         lost = self.drafter.lost_characters(request.text)
         usable: list[tuple[Draft, list[Word]]] = []
         for draft in drafts:
-            found = repaired(draft.text, request, lost, finder.clues.vocabulary.words)
+            found = repaired(draft.text, request, lost, vocabulary.words)
             if found and (words := words_of(*found, source)):
                 usable.append((draft, words))
         # The first draft that can take the glossary's terms is edited, and later ones give options.
@@ -113,37 +118,31 @@ class DraftTranslator(ExitStack):
             for draft, words in later
             if [word.code for word in words if word.code is not None] == codes
         ]
-        options = finder.options(source.tokens, best, others) if self.editing.ini else {}
-        has_its_score = not any(word.is_new for word in best)
-        all_drafts = [best, *(words for _, words in later)]
-        return Prepared(request, all_drafts, first.score if has_its_score else None, options)
+        options = self._finder.options(source.tokens, best, others) if self.editing.ini else {}
+        return Prepared(request, [best, *(words for _, words in later)], options)
 
     def _linked(self, words: Sequence[Word], source: SourceSentence) -> list[Word] | None:
-        table = self.finder.table
+        table = self.knowledge.table
         linked = with_links(words, table.links(source.tokens, [word.token for word in words]))
-        return with_terms(with_fixed_words(linked, source, table, self.finder.language), source)
+        return with_terms(with_fixed_words(linked, source, table, self.knowledge.language), source)
 
-    def candidates(self, sentences: Sequence[Prepared], ini: Ini | None) -> list[list[Candidate]]:
-        """Return an editor's proposals for each sentence, as the drafter judges them."""
+    def judged(self, sentences: Sequence[Prepared], ini: Ini | None) -> list[list[Judged]]:
+        """Return the changes that an editor proposes for each sentence, unless they are vetoed."""
         if ini is None or not sentences:
             return [[] for _ in sentences]
-        vocabulary = self.finder.clues.vocabulary
         with self._lock:
-            lists = list(proposals(sentences, ini, self.decoder, vocabulary, PROPOSALS))
-        written = [
-            [(proposal, self._writer.edited(sentence, proposal.edits)) for proposal in own]
-            for sentence, own in zip(sentences, lists, strict=True)
+            changes = proposals(sentences, ini, self.decoder, self.knowledge.clues.vocabulary)
+        edited = list(map(self._writer.edited, sentences, changes))
+        drafter = None if "veto" in self.editing.without else self.drafter
+        return judged(sentences, changes, edited, drafter, self.knowledge)
+
+    def ranked(
+        self, sentence: Prepared, proposed: Sequence[Judged], weights: Sequence[float]
+    ) -> list[Drafted]:
+        """Return the draft with the accepted changes, then without, and then further drafts."""
+        accepted = [each.change for each in proposed if each.is_accepted(weights)]
+        edited = [self._writer.edited(sentence, accepted)] if accepted else []
+        drafts = [sentence.words] if _has_terms(sentence.request.sentence) else sentence.drafts
+        return [
+            Drafted(words, sentence.words, -rank) for rank, words in enumerate([*edited, *drafts])
         ]
-        return judged(sentences, written, None if "veto" in self.editing.without else self.drafter)
-
-
-def ranked(
-    sentence: Prepared, candidates: Sequence[Candidate], weights: Sequence[float]
-) -> list[Drafted]:
-    """Return the candidates that beat the draft, then the draft, and then the further drafts."""
-    draft = sentence.words
-    scored = [Drafted(each.words, draft, total(each, weights)) for each in candidates]
-    better = sorted((each for each in scored if each.score > 0), key=lambda each: -each.score)
-    has_terms = any(forced.kind == "term" for forced in sentence.request.sentence.forced)
-    drafts = [draft] if has_terms else sentence.drafts
-    return [*better, *(Drafted(words, draft) for words in drafts)]

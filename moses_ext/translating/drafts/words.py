@@ -9,6 +9,8 @@ from moses_ext.translating.raw.finish import Finished
 from moses_ext.translating.raw.pieces import WORD, Layout, Link, Span
 from moses_ext.translating.raw.source import SourceSentence, for_tokeniser, located
 
+SHORT_WORD = 4  # A word with no more letters than this is mostly a function word.
+
 
 @dataclass(frozen=True)
 class Word:

@@ -9,7 +9,7 @@ from moses_ext.text.detokenise import spaces_before
 from moses_ext.text.escapes import unescape
 from moses_ext.text.preparation import Preparation
 from moses_ext.text.recase import Recaser
-from moses_ext.translating.drafts.editor import Prepared
+from moses_ext.translating.drafts.editor import Change, Prepared
 from moses_ext.translating.drafts.options import Option
 from moses_ext.translating.drafts.words import Word
 
@@ -34,12 +34,12 @@ class EditWriter:
         if preparation.target.case == "lowercase":
             self._recaser = Recaser(self._language.code, preparation.recaser)
 
-    def edited(self, sentence: Prepared, edits: Sequence[Option]) -> list[Word]:
-        """Return the sentence's first draft with these edits, which are in their order."""
+    def edited(self, sentence: Prepared, changes: Sequence[Change]) -> list[Word]:
+        """Return the sentence's first draft with these changes, which are in their order."""
         draft, done = sentence.words, 0
         words: list[Word] = []
         changed: set[int] = set()  # The words before which the gap must be decided anew.
-        for edit in edits:
+        for edit in (edit for change in changes for edit in change.edits):
             words += draft[done : edit.begin]
             new = self._new_words(sentence, edit)
             changed.update(range(len(words), len(words) + len(new) + 1))

@@ -1,5 +1,6 @@
 """A glossary finds the terms of a sentence whose translation is fixed."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from moses_ext.translating.raw.pieces import Span
 
 _LONGEST_ACRONYM = 5
 _MOST_FORMS = 12
+_SPACED_WORD = re.compile(r" ?(?:\w+|\S)")
 
 
 class Choice(NamedTuple):
@@ -73,6 +75,16 @@ class Glossary:
             if match:
                 yield match[0], self._choices(*match[1])
             first = match[0].end if match else first + 1
+
+    def is_followed(self, source: str, translation: str) -> bool:
+        """Return whether a translation of raw text has some form of each of its terms."""
+        if not self._entries:
+            return True
+        words = _SPACED_WORD.findall(normalise(source).replace("’", "'"))
+        return all(
+            any(_folded(choice.text) in _folded(translation) for choice in choices)
+            for _, choices in self.matches(words)
+        )
 
     def _choices(self, translation: str, is_plural: bool) -> list[Choice]:
         """Return the forms that may be used, the plainest first."""

@@ -31,6 +31,10 @@ class DraftStep(Step):
     targets: Sequence[File]
     drafted: Mapping[str, File]  # By role, the source texts that files of drafts go with.
 
+    @property
+    def varies_by_processor(self) -> bool:
+        return self.model is not None or "rae-lexicon" not in self.without
+
     def plugins(self) -> Sequence[tuple[Registry[Any], str]]:
         return [(DRAFT_ENGINES, self.engine)] if self.model else []
 

@@ -41,7 +41,7 @@ class ParaphraseText(Step):
 
     @property
     def varies_by_processor(self) -> bool:
-        return "encoder" in self.settings
+        return "judge" in self.settings
 
     def plugins(self) -> Sequence[tuple[Registry[Any], str]]:
         return [(PARAPHRASERS, self.method)]

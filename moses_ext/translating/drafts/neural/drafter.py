@@ -52,6 +52,7 @@ class NeuralDrafter(Drafter):
                 asynchronous=True,
                 beam_size=self._beam,
                 num_hypotheses=self._beam,
+                length_penalty=0,  # With one, the search may end before its best draft does.
                 max_decoding_length=_longest(batch[-1]),
                 return_scores=True,
                 return_end_token=True,
@@ -83,10 +84,11 @@ def _longest(source: Sequence[str]) -> int:
 
 
 def _finished_drafts(result: Any, longest: int) -> list[Draft]:
-    """Return the hypotheses that came to their end. CTranslate2 divides a score by their length."""
+    """Return the hypotheses that came to their end, by the mean score of their pieces."""
+    scored = zip(result.hypotheses, result.scores, strict=True)
     return [
-        Draft(_text(pieces[:-1]), score * len(pieces))
-        for pieces, score in zip(result.hypotheses, result.scores, strict=True)
+        Draft(_text(pieces[:-1]), score)
+        for pieces, score in sorted(scored, key=lambda each: -each[1] / max(1, len(each[0])))
         if pieces[-1:] == [_END] and len(pieces) <= longest
     ]
 

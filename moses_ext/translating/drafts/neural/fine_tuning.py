@@ -5,7 +5,10 @@ real text. The result is offered as it is, and halfway back to the original (Wor
 """
 
 import random
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,9 +20,10 @@ from moses_ext.translating.drafts.neural.original import Original
 
 _SHARES = (0.5, 1.0)  # Of the way from the original's weights to the trained ones.
 _TAG = "paraphrase: "
-_REAL_PASSES, _BACK_TRANSLATED_PASSES = 5, 1
-# The work is the target pieces that are seen, times the model's size. This takes about 6 minutes.
-_MOST_WORK = 400_000 * 60e6
+_REAL_PASSES, _BACK_TRANSLATED_PASSES = 5, 2
+_RELATED_SHARE = 0.6
+# Work is the target pieces that are seen, times the model's size. This is about 9 CPU minutes.
+_MOST_WORK = 550_000 * 60e6
 _LEAST_PAIRS = 50
 _BATCH_PIECES, _MOST_PIECES = 700, 160
 _LEARNING_RATE, _WARM_STEPS = 5e-4, 15
@@ -58,17 +62,30 @@ def _batches(examples: Sequence[_Example], chance: random.Random) -> Iterator[li
 
 
 def _plan(
-    kinds: Sequence[tuple[Sequence[_Example], int]], budget: float, chance: random.Random
+    real: Sequence[_Example],
+    related: Sequence[_Example],
+    back_translated: Sequence[_Example],
+    budget: float,
+    seed: int,
 ) -> list[list[_Example]]:
-    """Return the batches of some passes over each kind of example. The first kind has priority."""
+    """Return batches of at most `budget` target pieces in all. The real pairs have priority."""
+    chance = random.Random(seed)
+    real_passes = budget // max(1, sum(len(example.target) for example in real))
+    # Each kind has its passes, and the share that it may take of what is left.
+    kinds = (
+        (real, int(min(_REAL_PASSES, real_passes or 1)), 1.0),
+        (related, 1, _RELATED_SHARE),
+        (back_translated, _BACK_TRANSLATED_PASSES, 1.0),
+    )
+    # Each pass is spread over its part of the time.
     timed: list[tuple[float, list[_Example]]] = []
-    for examples, passes in kinds:
+    for examples, passes, share in kinds:
+        sizes = [0, *accumulate(len(example.target) for example in examples)]
+        count = bisect_right(sizes, share * budget / passes) - 1
+        budget -= passes * sizes[count]
         for number in range(passes):
-            seen = []
-            for example in examples:
-                budget -= len(example.target)
-                seen += [example] if budget > 0 else []
-            timed += [((number + chance.random()) / passes, b) for b in _batches(seen, chance)]
+            found = _batches(examples[:count], chance)
+            timed += [((number + chance.random()) / passes, batch) for batch in found]
     return [batch for _, batch in sorted(timed, key=lambda entry: entry[0])]
 
 
@@ -77,23 +94,41 @@ def _padded(rows: Sequence[list[int]], filler: int) -> torch.Tensor:
     return torch.tensor([row + [filler] * (width - len(row)) for row in rows])
 
 
-def _train(model: Any, plan: Sequence[Sequence[_Example]]) -> None:
-    model.train()
-    for layer in (model.get_input_embeddings(), model.get_output_embeddings()):
-        layer.weight.requires_grad = False
+@contextmanager
+def _only_writing(model: Any, pieces: torch.Tensor) -> Iterator[None]:
+    """Let the model score only these pieces, which saves a third of the time."""
+    whole, bias = model.lm_head, getattr(model, "final_logits_bias", None)
+    model.lm_head = torch.nn.Linear(whole.in_features, len(pieces), bias=False)
+    model.lm_head.weight = torch.nn.Parameter(whole.weight[pieces].detach(), requires_grad=False)
+    model.final_logits_bias = None if bias is None else bias[:, pieces]
+    yield
+    model.lm_head, model.final_logits_bias = whole, bias
+
+
+def _train(model: Any, plan: Sequence[Sequence[_Example]], has_real_pairs: bool) -> None:
+    model.eval()  # Without dropout, which costs a third of the time and is for longer training.
+    frozen = [model.get_input_embeddings(), model.lm_head]
+    # Back-translations would teach the encoder only their faults.
+    for layer in frozen if has_real_pairs else [*frozen, model.get_encoder()]:
+        layer.requires_grad_(False)
+    pieces = torch.tensor(sorted({n for batch in plan for each in batch for n in each.target}))
     weights = [each for each in model.parameters() if each.requires_grad]
     optimiser = torch.optim.AdamW(weights, _LEARNING_RATE, (0.9, 0.98), weight_decay=0, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / _WARM_STEPS, 1 - step / len(plan))
     )
     pad, has_bfloat16 = model.config.pad_token_id, torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    with Progress("Fine-tuning", "batches", len(plan)) as progress:
+    with _only_writing(model, pieces), Progress("Fine-tuning", "batches", len(plan)) as progress:
         for batch in plan:
             sources = _padded([each.source for each in batch], pad)
             targets = _padded([each.target for each in batch], _IGNORED)
+            inputs = {"input_ids": sources, "attention_mask": sources != pad, "use_cache": False}
+            inputs["decoder_input_ids"] = model.prepare_decoder_input_ids_from_labels(targets)
+            is_real = targets != _IGNORED
             with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16):
-                loss = model(input_ids=sources, attention_mask=sources != pad, labels=targets).loss
-            loss.backward()
+                logits = model(**inputs).logits[is_real]
+            wanted = torch.searchsorted(pieces, targets[is_real])
+            torch.nn.functional.cross_entropy(logits.float(), wanted).backward()
             torch.nn.utils.clip_grad_norm_(weights, 1.0)
             optimiser.step()
             schedule.step()
@@ -104,17 +139,20 @@ def _train(model: Any, plan: Sequence[Sequence[_Example]]) -> None:
 
 def fine_tune(original: Original, text: TrainingText, folder: Path) -> list[Path]:
     """Store the fine-tuned models in subfolders, and return those."""
-    if len(text.real) + len(text.back_translated) < _LEAST_PAIRS:
+    if len(text.real) + len(text.related) + len(text.back_translated) < _LEAST_PAIRS:
         return []
     torch.set_num_threads(_THREADS)
     torch.manual_seed(text.seed)
     model, tokeniser = original.load()
     before = {name: weights.clone() for name, weights in model.state_dict().items()}
-    kinds = [
-        (_examples(text.real, original, tokeniser, ""), _REAL_PASSES),
-        (_examples(text.back_translated, original, tokeniser, _TAG), _BACK_TRANSLATED_PASSES),
-    ]
-    _train(model, _plan(kinds, _MOST_WORK / model.num_parameters(), random.Random(text.seed)))
+    real, related = (
+        _examples(pairs, original, tokeniser, "") for pairs in (text.real, text.related)
+    )
+    back_translated = _examples(text.back_translated, original, tokeniser, _TAG)
+    plan = _plan(real, related, back_translated, _MOST_WORK / model.num_parameters(), text.seed)
+    if not plan:
+        return []
+    _train(model, plan, bool(real or related))
     after = {name: weights.clone() for name, weights in model.state_dict().items()}
     folders = []
     for share in _SHARES:

@@ -52,7 +52,9 @@ class Original:
 
         try:
             with _quietly():
-                model = AutoModelForSeq2SeqLM.from_pretrained(self.folder, dtype="float32")
+                model = AutoModelForSeq2SeqLM.from_pretrained(
+                    self.folder, dtype="float32", attn_implementation="eager"
+                )
                 return model, AutoTokenizer.from_pretrained(self.folder)
         except Exception as error:  # The libraries fail in many ways on a damaged file.
             cause = str(error).partition("\n")[0]

@@ -1,0 +1,60 @@
+"""The editor makes no change that loses content or breaks agreement."""
+
+import pytest
+
+from moses_ext.languages import language
+from moses_ext.translating.drafts.agreement import cues_in, inflected_like, noun_fits
+from moses_ext.translating.drafts.clues import Clues
+from moses_ext.translating.drafts.fixed import is_weighty
+from moses_ext.translating.drafts.matches import CloseMatches
+from moses_ext.translating.drafts.options import keeps_content
+
+GERMAN = language("de")
+DOMAIN = [
+    "jede durchstechflasche enthält pulver",
+    "der arzt prüft den wert",
+    "die aktivierten zellen",
+]
+WORDS = dict.fromkeys(" ".join(DOMAIN).split(), 1)
+CLUES = Clues(None, WORDS, {}, {}, {"arzt": "Arzt", "wert": "Wert"}, cues_in(DOMAIN, GERMAN))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_kept"),
+    [
+        ("viale", "durchstechflasche", True),
+        ("excipienten", "sonstigen bestandteile", True),
+        ("in dem", "im", True),
+        ("der arzt", "der", False),
+        ("blutzuckerspiegel", "blutzucker", False),
+        ("nebenwirkungsmeldung", "bericht", False),
+        ("verträglich", "unverträglich", False),
+        ("pulver", "durchstechflasche", False),
+        ("ist", "ist wichtig", False),
+    ],
+)
+def test_an_edit_keeps_the_content(old, new, is_kept):
+    assert keeps_content(old.split(), new.split(), CLUES) == is_kept
+
+
+@pytest.mark.parametrize(("article", "fits"), [("jede", True), ("jedes", False), ("von", True)])
+def test_a_new_noun_needs_an_article_that_the_domain_gives_it(article, fits):
+    assert noun_fits([article, "durchstechflasche"], 1, ["viale"], CLUES.cues, GERMAN) == fits
+
+
+def test_a_new_adjective_takes_the_old_ending():
+    assert inflected_like("angeregten", "aktivierte", WORDS, GERMAN) == "aktivierten"
+    assert inflected_like("angeregtes", "aktivierte", WORDS, GERMAN) is None
+
+
+def test_numbers_negations_and_brackets_are_fixed():
+    tokens = ["nicht", "keine", "ohne", "2,5", "zwei", "%", "(", "und", ",", "tablette"]
+    assert [token for token in tokens if not is_weighty(token, GERMAN)] == ["und", ",", "tablette"]
+
+
+def test_a_close_match_shares_half_of_the_words():
+    matches = CloseMatches({"take one tablet a day": "eine tablette täglich", "keep cool": "kühl"})
+    match = matches.best(["then", "take", "one", "capsule", "a", "day"])
+    assert match.target == ["eine", "tablette", "täglich"]
+    assert match.shared == {1: 0, 2: 1, 4: 3, 5: 4}
+    assert matches.best(["a", "long", "and", "quite", "different", "sentence"]) is None
