@@ -33,7 +33,8 @@ from phrase_tables.lexica.lexicon import read_lexicon
 from phrase_tables.lexica.thesaurus import DEBIAN_THESAURUS
 
 LABELS = Path(__file__).with_name("paraphrase_labels.tsv")
-LEAST_CHANCE = 0.12  # So low that the fit also sees what must not be proposed.
+A_MOVE = "(a move)"  # In the labels, this stands for a change that is no swap.
+LEAST_CHANCE = 0.08  # So low that the fit also sees what must not be proposed.
 PENALTY = 10  # On the square of each standardised weight.
 
 Key = tuple[int, int]
@@ -108,22 +109,29 @@ def examples(
                     yield Example(key, change)
 
 
-def lowercased(models: Models, lines: list[WrittenLine]) -> Iterator[Example]:
-    """Yield the moves that are found without the lines' capitals."""
-    with opened([models.pivot], models.lm, min_chance=1) as rewriter:
-        for sentence, rated in rewriter.changes([" ".join(x.tokens) for x in lines], None):
-            for move in (change for _, change in rated if change.is_move):
-                yield Example((checksum(sentence.tokens), checksum(wording(sentence, move))), move)
+def moves_of(models: Models, lines: list[WrittenLine], labels: dict[Key, int]) -> list[Example]:
+    """Return the labelled moves, with and without capitals, and those that only guesses allow."""
+    tokens, written = [" ".join(x.tokens) for x in lines], [" ".join(x.written) for x in lines]
+    with opened([models.pivot], models.lm, min_chance=1, min_further_chance=1) as rewriter:
+        cased, guessed = (
+            {
+                (checksum(sentence.tokens), checksum(wording(sentence, change))): change
+                for sentence, rated in rewriter.changes(tokens, capitals)
+                for _, change in rated
+                if change.is_move
+            }
+            for capitals in (written, None)
+        )
+    moves = [Example(*each) for each in cased.items() if each[0] in labels]
+    return moves + [Example(*x) for x in guessed.items() if x[0] in labels or x[0] not in cased]
 
 
 def usual(models: Models) -> Evidence:
     """Return a model of how many of a likely change's new bigrams people wrote too."""
     source, *rewordings = (models.wording(name)[:DEVELOPMENT_LINES] for name in WORDINGS)
     rows, targets = [], []
-    for with_list in (False, True):
-        with opened(
-            [models.with_pool], models.lm, known_synonyms=with_list, min_chance=0.6
-        ) as rewriter:
+    for own in ({}, {"known_synonyms": False}, {"known_synonyms": False, "judge": JUDGE}):
+        with opened([models.with_pool], models.lm, min_chance=0.6, **own) as rewriter:
             for number, (sentence, rated) in enumerate(rewriter.changes(source, None)):
                 old = set(pairwise(words_of(source[number])))
                 known = {pair for text in rewordings for pair in pairwise(words_of(text[number]))}
@@ -142,11 +150,13 @@ def main() -> None:
     parser.add_argument("--lexica", nargs="+", type=Path, help="further ones, to be joined")
     args = parser.parse_args()
     models = Models(args.data, args.work)
-    rows = (row.split("\t") for row in list(read_lines(LABELS))[1:])
+    rows = [row.split("\t") for row in list(read_lines(LABELS))[1:]]
     labels = {(int(line), int(new)): int(is_right) for line, new, is_right, _ in rows}
-    labelled = {line for line, _ in labels}
     raw = dict.fromkeys(line for text in args.texts for line in read_lines(text))
     lines = [WrittenLine(line, "de", is_raw=True, lowercase=True) for line in raw]
+    labelled = {line for line, _ in labels}
+    moves = moves_of(models, [x for x in lines if checksum(x.tokens) in labelled], labels)
+    labelled = {int(line) for line, _, _, change in rows if change != A_MOVE}
     lines = [line for line in lines if checksum(line.tokens) in labelled]
 
     kept = args.work / "verdicts.pickle"  # The judge takes most of the time.
@@ -154,11 +164,7 @@ def main() -> None:
     found = list(examples(models, args.lexica, lines, verdicts))
     kept.write_bytes(pickle.dumps(verdicts))
 
-    with_capitals = {key: change for key, change in found if change.is_move}
-    moves = [each for each in map(Example._make, with_capitals.items()) if each.key in labels]
-    # A move that only the guessed capitals allow counts as wrong.
-    moves += [x for x in lowercased(models, lines) if x.key in labels or x.key not in with_capitals]
-    swaps = [each for each in found if each.key in verdicts]
+    swaps = [each for each in found if each.key in verdicts and not each.change.is_move]
     judged = [change.evidence | verdicts[key] for key, change in swaps]
     known = [n for n, each in enumerate(swaps) if each.key in labels]
     teacher = fitted([judged[n] for n in known], [labels[swaps[n].key] for n in known], 2 * PENALTY)
@@ -180,7 +186,7 @@ def main() -> None:
     names = [BIAS, *sorted({name for model in weights.values() for name in model} - {BIAS})]
     table = [[name, *(f"{model.get(name, 0):.3g}" for model in weights.values())] for name in names]
     write_lines(WEIGHTS, map("\t".join, [["evidence", *weights], *table]))
-    print(f"fitted to {len(labels.keys() & {each.key for each in found})} labels")
+    print(f"fitted to {len(labels.keys() & {each.key for each in found + moves})} labels")
 
 
 if __name__ == "__main__":

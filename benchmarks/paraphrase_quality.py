@@ -125,25 +125,21 @@ def amounts(pairs: Path, source: list[str]) -> list[float]:
 def print_speed(models: Models, threads: int) -> None:
     """Print how long `best` takes to load, and its speed with new words and with known ones."""
     table = []
-    for judge, count in ((None, 1997), (JUDGE, 400)):
-        lines, times = (
-            models.wording("source")[:count],
-            [(time.perf_counter(), time.process_time())],
-        )
+    news, talks = models.wording("source"), list(read_lines(models.data / "ted/in-domain.de.gz"))
+    for judge, lines in ((None, news), (None, talks), (JUDGE, news[:500])):
+        times = [(time.perf_counter(), time.process_time())]
         with api.Paraphraser(
             lexicon=models.smoothed, lm=models.lm, judge=judge, threads=threads
         ) as best:
-            for batch in ([], lines, lines):
+            for batch in ([], lines, lines[:500]):
                 best.paraphrase_all(batch, 20)
                 times.append((time.perf_counter(), time.process_time()))
         for clock, seconds in zip(("wall", "CPU"), zip(*times, strict=True), strict=True):
             load, first, again = (later - earlier for earlier, later in pairwise(seconds))
             table.append(
-                [bool(judge), clock, *(round(x, 1) for x in (load, count / first, count / again))]
+                [judge or "none", len(lines), clock, load, len(lines) / first, 500 / again]
             )
-    print_table(
-        ["judge", "time", "seconds to load", "sentences a second", "with known words"], table
-    )
+    print_table(["judge", "lines", "time", "to load", "lines a second", "with known words"], table)
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from moses_ext.languages.grammar import Change, Part, Sentence
 from moses_ext.paraphrase.chance import chance
@@ -13,8 +13,7 @@ Rated = tuple[float, Change]  # With its chance of being right.
 
 _COMBINED = 7  # This many of the surest changes are combined.
 _MOVE_SIZE = 2  # A move counts as this many swaps.
-_SIZE_POWER = 0.15  # Twice the change is worth a tenth of the chance.
-_USUAL_POWER = 0.5  # Wording that people are twice as likely to write is worth three tenths.
+_SIZE_POWER = 0.25  # Twice the change is worth a sixth of the chance.
 _REPEAT_FACTOR = 0.93  # A paraphrase is worth this much less for each earlier use of its changes.
 
 
@@ -23,7 +22,8 @@ def chosen(
 ) -> Iterator[tuple[float, list[Change]]]:
     """Yield up to `count` groups of changes with their chances. `rated` has the surest first.
 
-    A group that comes later is given at most the chance of those before it.
+    A group is worth more the surer and the larger it is, and the likelier people are to write its
+    changes. One that comes later is given at most the chance of those before it.
     """
     least = settings.least_chance
     rated = [each for each in rated if each[0] >= min(least, settings.min_further_chance)]
@@ -38,7 +38,7 @@ def chosen(
     worth = {
         group: value
         * sum(sizes[number] for number in group) ** _SIZE_POWER
-        * (sum(usual[number] for number in group) / len(group)) ** _USUAL_POWER
+        * (sum(usual[number] for number in group) / len(group))
         for group, value in chances.items()
     }
     score = 1.0
@@ -55,38 +55,56 @@ def chosen(
         }
 
 
+def _span(change: Change) -> tuple[int, int]:
+    return min(part.start for part in change.parts), max(part.end for part in change.parts)
+
+
+def _outer_first(change: Change) -> tuple[bool, int]:
+    start, end = _span(change)
+    return not change.is_move, start - end
+
+
 def go_together(one: Change, other: Change) -> bool:
     """Return whether two changes leave each other's words, and their neighbours, alone."""
-    if one.is_move and other.is_move:
-        return False
-    if one.is_move or other.is_move:
-        move, swap = (one, other) if one.is_move else (other, one)
-        first, last = swap.parts[0].start, swap.parts[-1].end
-        borders = {border for part in move.parts for border in (part.start, part.end)}
-        # A word that opens a clause is often the only one of its synonyms that can.
-        is_moved_alone = {first, last} <= borders and not {"noun", "finite"} & swap.evidence.keys()
-        return not (is_moved_alone or any(first < border < last for border in borders))
-    if list(one.parts[0].words or ())[-1:] == list(other.parts[0].words or ())[-1:]:
-        return False
-    return all(a.end < b.start or b.end < a.start for a in one.parts for b in other.parts)
+    outer, inner = sorted((one, other), key=_outer_first)
+    if not outer.is_move:
+        if list(one.parts[0].words or ())[-1:] == list(other.parts[0].words or ())[-1:]:
+            return False
+        return all(a.end < b.start or b.end < a.start for a in one.parts for b in other.parts)
+    (start, end), (first, last) = _span(outer), _span(inner)
+    if last <= start or end <= first:
+        return True
+    for part in outer.parts:
+        if part.words is None and part.start <= first and last <= part.end:
+            # A word that opens a clause is often the only one of its synonyms that can.
+            is_moved_alone = (first, last) == (part.start, part.end)
+            return not is_moved_alone or not {"noun", "finite"}.isdisjoint(inner.evidence)
+    return False
 
 
 def applied(sentence: Sentence, changes: Sequence[Change]) -> list[Part]:
     """Return the parts of the whole sentence after some changes that go together."""
-    swaps = sorted(part for change in changes if not change.is_move for part in change.parts)
-    move = next((change.parts for change in changes if change.is_move), [Part(0, 0)])
-    first, last = min(part.start for part in move), max(part.end for part in move)
-    parts: list[Part] = []
-    for start, end, _ in (Part(0, first), *move, Part(last, len(sentence.tokens))):
-        done = start
-        for swap in swaps:
-            if start <= swap.start and start < swap.end <= end:
-                parts += [Part(done, swap.start), swap]
-                done = swap.end
-        parts.append(Part(done, end))
-    initials = {move[0].start if at == first else at for at in sentence.starts}
-    kept = filter(_is_not_empty, parts)
-    return [each for part in kept for each in _cased(sentence, part, part.start in initials)]
+    parts = [Part(0, len(sentence.tokens))]
+    for change in sorted(changes, key=_outer_first):
+        if change.is_move:
+            parts = _replaced(parts, *_span(change), change.parts)
+        else:
+            for part in change.parts:
+                parts = _replaced(parts, part.start, part.end, [part])
+    cased = []
+    for before, part in pairwise([Part(0, 0), *filter(_is_not_empty, parts)]):
+        cased += _cased(sentence, part, before.words is None and before.end in sentence.starts)
+    return cased
+
+
+def _replaced(parts: list[Part], start: int, end: int, new: Sequence[Part]) -> list[Part]:
+    """Put new parts in the place of some tokens that one part has kept."""
+    number, (first, last, _) = next(
+        (number, part)
+        for number, part in enumerate(parts)
+        if part.words is None and part.start <= start and part.start < end <= part.end
+    )
+    return [*parts[:number], Part(first, start), *new, Part(end, last), *parts[number + 1 :]]
 
 
 def _is_not_empty(part: Part) -> bool:
@@ -107,4 +125,6 @@ def _cased(sentence: Sentence, part: Part, is_initial: bool) -> list[Part]:
 
 def words_of(parts: Sequence[Part], tokens: Sequence[str]) -> list[str]:
     """Return the wording that the parts make of some tokens."""
-    return [word for start, end, words in parts for word in words or tokens[start:end]]
+    return [
+        word for start, end, new in parts for word in (tokens[start:end] if new is None else new)
+    ]

@@ -28,6 +28,12 @@ def _models(system: System) -> list[Path]:
     return [Path(lm.arguments["path"]) for lm in word_lms(system.ini) if lm.kind == "KENLM"]
 
 
+def _size(model: Path) -> int:
+    """Return about how large a model is as a binary file, which takes half the room of text."""
+    size = model.stat().st_size
+    return size if is_binary(model) else size // 2
+
+
 def translates_into(system: System, lang: str) -> bool:
     """Return whether the system has a language model, and names no other language for it."""
     own = system.preparation.target.language if system.preparation else lang
@@ -43,7 +49,7 @@ def richest_system(place: PathArg, lang: str) -> System:
     if not systems:
         message = f"has no system into '{lang}' with a KenLM model; check --lang, or give --lm"
         raise InputError(message, place)
-    return max(systems, key=lambda each: sum(file.stat().st_size for file in _models(each)))
+    return max(systems, key=lambda each: sum(map(_size, _models(each))))
 
 
 def _kept(name: str, sources: Sequence[Path], build: Callable[[Path], object]) -> Path:
@@ -58,7 +64,7 @@ def _kept(name: str, sources: Sequence[Path], build: Callable[[Path], object]) -
 
 def lm_of(system: System) -> Path:
     """Return the system's largest model of words, as a binary file."""
-    model = max(_models(system), key=lambda file: file.stat().st_size)
+    model = max(_models(system), key=_size)
     if is_binary(model):
         return model
     return _kept("lm.bin", [model], lambda output: binarize_lm(model, output))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from moses_ext.languages.grammar import Change, Sentence
+from moses_ext.paraphrase.combining import words_of
 from moses_ext.paraphrase.language_model import LanguageModel
 
 _GREATEST_CHANGE = 4.0  # In log10.
@@ -19,7 +20,7 @@ def add_fluency(
     for change in changes:
         parts = change.parts if change.is_move else change.parts[:1]
         start, end = min(part.start for part in parts), max(part.end for part in parts)
-        new = [w for part in parts for w in part.words or sentence.tokens[part.start : part.end]]
+        new = words_of(parts, sentence.tokens)
         before, after = tokens[max(start + 1 - _REACH, 0) : start + 1], tokens[end + 1 :][:_REACH]
         for middle in (sentence.tokens[start:end], [w.lower() for w in new] if lowercase else new):
             windows.append(" ".join([*before, *middle, *after]))

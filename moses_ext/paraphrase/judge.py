@@ -153,6 +153,7 @@ class Judge:
         expected = {place: (next(predicted), next(predicted)) for place in with_masks}
         for swap, new, place in zip(swaps, news, places, strict=True):
             surprise = -sum(float(next(predicted)[new.pieces[at]]) for at in new.places(place))
+            swap.evidence["judged"] = 1
             swap.evidence["judge would correct the new"] = math.log(0.01 + surprise)
             swap.evidence.update(_likeness(old, new, place))
             swap.evidence.update(_expectation(old, new, place, *expected[place]))

@@ -26,6 +26,7 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
 _LETTER_WITH_ACCENTS = re.compile(r"\S[\u0300-\u036f]*")
 
 _Span = tuple[int, int]
+_Difference = tuple[str, int, int, int, int]  # As `SequenceMatcher.get_opcodes` gives it.
 
 
 def is_lowercased(lexicon: Lexicon) -> bool:
@@ -138,8 +139,7 @@ class WrittenLine:
     def _parts(self, new: list[str]) -> Iterator[Part]:
         """Compare the tokens with a new wording, and give its new words their case."""
         cased: Sequence[str] = ()
-        matcher = SequenceMatcher(None, self.tokens, new, autojunk=False)
-        for kind, start, end, first, last in matcher.get_opcodes():
+        for kind, start, end, first, last in _differences(self.tokens, new):
             old, words = self.written[start:end], new[first:last]
             if kind == "equal":
                 yield Part(start, end)
@@ -160,6 +160,22 @@ class WrittenLine:
         known = {self.tokens[at]: self.written[at] for at in inner}
         guesses = Recaser(self._lang)(new)
         return [known.get(word, guess) for word, guess in zip(new, guesses, strict=True)]
+
+
+def _differences(old: Sequence[str], new: Sequence[str]) -> Iterator[_Difference]:
+    """Compare two wordings between their stand-ins, so that each of those counts as kept."""
+    start, first = 0, 0
+    ends = ([at for at, x in enumerate(side) if x.startswith(STAND_INS)] for side in (old, new))
+    for end, last in [*zip(*ends, strict=True), (len(old), len(new))]:
+        one, other = list(old[start:end]), list(new[first:last])
+        if start == 0 and one and other and one[0] != other[0]:
+            one[0], other[0] = "<", ">"  # No token is spelt so. Both words must change their case.
+        matcher = SequenceMatcher(None, one, other, autojunk=False)
+        for kind, a, b, c, d in matcher.get_opcodes():
+            yield kind, start + a, start + b, first + c, first + d
+        if end < len(old):
+            yield "equal", end, end + 1, last, last + 1
+        start, first = end + 1, last + 1
 
 
 def _stand_ins(tokens: Sequence[str]) -> list[str]:

@@ -46,7 +46,7 @@ _LINES_PER_TABLE = 2000
 _MOST_KEPT_SOURCES = 200_000  # A server meets ever new words.
 _PROPOSALS = 30
 # A sentence seldom raises a pair's chance more than this many times, and a judge more than that.
-_GREATEST_GAIN, _GREATEST_JUDGED_GAIN = 2, 8
+_GREATEST_GAIN, _GREATEST_JUDGED_GAIN = 1.3, 3
 _JUDGED = 16  # The judge reads this many swaps of each sentence,
 _JUDGED_RIVALS = 4  # and this many of one word, since each of those needs a reading of its own.
 

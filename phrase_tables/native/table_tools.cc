@@ -28,10 +28,13 @@ void CheckWords(const Entry& entry, std::string_view phrase) {
 
 std::string FrequentPairs(std::string_view block, size_t first_line, double min_count) {
   std::string out;
+  bool has_entries = false, has_counts = false;
   ForEachEntry(block, first_line, [&](std::string_view line, size_t number) {
     Entry entry(line, number);
-    double count = RequireCount(entry);
-    if (count < min_count || count == 0 || entry[kTarget].empty()) return;
+    double count = entry.PairCount();
+    has_entries = true;
+    has_counts = has_counts || count >= 0;
+    if (count < min_count || count <= 0 || entry[kTarget].empty()) return;
     if (entry.scores.size() < 2) entry.Fail("pivoting needs the scores of both directions");
     out.append(entry[kSource]).append("\t").append(entry[kTarget]);
     double inverse = entry.scores[0], direct = entry.TargetGivenSource();
@@ -44,6 +47,7 @@ std::string FrequentPairs(std::string_view block, size_t first_line, double min_
     }
     out.push_back('\n');
   });
+  if (first_line == 1 && has_entries && !has_counts) throw NoCounts(first_line);
   return out;
 }
 

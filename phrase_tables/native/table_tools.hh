@@ -18,7 +18,8 @@ struct NoCounts : std::exception {
 };
 
 // For the pairs seen at least `min_count` times, lines of five tab-separated fields: source,
-// target, count, p(source|target) and p(target|source).
+// target, count, p(source|target) and p(target|source). An entry without counts, such as a guess
+// of `adapt`, is passed over, unless the table's first block has no other.
 std::string FrequentPairs(std::string_view block, size_t first_line, double min_count);
 
 // Counts the words of a text, or those of a table's target phrases.

@@ -31,10 +31,12 @@ def german_sentences():
     yield from ["er sagte das .", "er erklärte das .", "zum beispiel ist es beispielsweise gut ."]
     yield from ["warm und kalt ist es .", "es ist warm .", "es ist kalt ."]
     yield from ["das ende des gartens ist da .", "das gartenende ist da ."]
-    for verb in ("sieht", "prüft"):
+    for verb in ("sieht", "prüft", "prüfte"):
         yield from [f"er {verb} es .", f"man {verb} das ."]
     for verb in ("sehen", "prüfen", "ansehen"):
         yield from [f"um es zu {verb} .", f"es ist gut zu {verb} ."]
+    for verb, auxiliary in product(("gemacht", "geprüft"), ("hat", "haben", "wurde", "worden")):
+        yield f"da es {verb} {auxiliary} ."
 
 
 @pytest.fixture(scope="session")

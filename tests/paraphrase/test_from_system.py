@@ -51,6 +51,11 @@ def test_a_changed_table_gets_a_new_lexicon(system):
     assert found() == {"Der Tisch ist neu."}
 
 
+def test_the_guesses_in_an_adapted_table_are_passed_over(system, run):
+    write(system / "table", ["abacus ||| abakus ||| 1 1 1 1 ||| 0-0", *table_rows()])
+    assert run(system).out == "Es ist bereits alt.\n"
+
+
 def test_a_table_without_counts_is_refused_with_advice(system, run):
     write(system / "table", table_rows(counts=""))
     refusal = run(system)

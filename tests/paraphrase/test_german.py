@@ -1,3 +1,6 @@
+from collections import Counter
+from itertools import combinations
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,8 +8,8 @@ from hypothesis import strategies as st
 from moses_ext.languages import language
 from moses_ext.languages.german.forms import FORMS, FormTagger
 from moses_ext.languages.german.opposites import differ_in_meaning
-from moses_ext.languages.grammar import Part
-from moses_ext.paraphrase.combining import applied, words_of
+from moses_ext.languages.grammar import Change, Part
+from moses_ext.paraphrase.combining import applied, go_together, words_of
 from moses_ext.paraphrase.language_model import LanguageModel
 
 
@@ -28,7 +31,16 @@ def written(sentence, change):
     [
         ("Im Garten ist der Hund .", ["Der Hund ist im Garten ."]),
         ("Er hat sich im Haus geirrt .", ["Im Haus hat er sich geirrt ."]),
-        ("Wenn es warm ist , sind wir froh .", ["Wir sind froh , wenn es warm ist ."]),
+        (
+            "Wenn es warm ist , sind wir froh .",
+            ["Wir sind froh , wenn es warm ist .", "Ist es warm , so sind wir froh ."],
+        ),
+        ("Der Plan wurde geprüft .", ["Der Plan ist geprüft worden ."]),
+        ("Er hat ihn geprüft .", ["Er prüfte ihn ."]),
+        ("Er prüfte ihn .", ["Er hat ihn geprüft ."]),
+        ("Er hat ihn schon geprüft .", []),
+        ("Er ist nicht im Garten froh .", ["Im Garten ist er nicht froh ."]),
+        ("Er sieht den Hund im Garten an .", []),  # It may be that dog's place.
         ("Ich bin froh , weil es warm ist .", ["Weil es warm ist , bin ich froh ."]),
         ("Bitte geben Sie den Namen ein .", ["Geben Sie bitte den Namen ein ."]),
         ("Bitte geben Sie es ein .", ["Geben Sie es bitte ein ."]),
@@ -38,9 +50,10 @@ def written(sentence, change):
         ("Das Ende des Gartens ist da .", ["Das Gartenende ist da ."]),
         ("Das Gartenende ist da .", ["Das Ende des Gartens ist da ."]),
         ("Der Plan kann nicht geprüft werden .", ["Der Plan lässt sich nicht prüfen ."]),
+        ("Im Garten ist das iPhone .", ["Das iPhone ist im Garten ."]),
         ("Ist der Hund im Garten ?", []),
         ("Im Garten ist kein Hund .", []),
-        ("Er ist nur im Garten froh .", []),
+        ("Er ist nur im Garten froh .", ["Nur im Garten ist er froh ."]),
         ("Es sind im Garten Hunde .", []),
         ("Im Haus sehen Sie den Plan .", []),
         ("Sie sind im Garten froh .", []),  # It may be `sie` or `Sie` after the verb.
@@ -56,11 +69,22 @@ WORDS = "der Hund im Garten ist hat sich wir wenn und , . nicht oft Sie große v
 
 @settings(max_examples=500, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from(WORDS), max_size=12))
-def test_a_move_keeps_every_word(grammar, words):
+def test_moves_that_go_together_keep_every_word_but_their_own(grammar, words):
     sentence = analysed(grammar, " ".join(words))
-    for move in (change for change in grammar.rebuildings(sentence) if change.is_move):
-        new = written(sentence, move).lower().split()
-        assert sorted(filter(str.isalnum, new)) == sorted(filter(str.isalnum, sentence.lower))
+    moves = [change for change in grammar.rebuildings(sentence) if change.is_move]
+    pairs = [pair for pair in combinations(moves, 2) if go_together(*pair)]
+    for group in [*([move] for move in moves), *pairs]:
+        new = Counter(map(str.lower, words_of(applied(sentence, group), sentence.written)))
+        old = Counter(sentence.lower)
+        assert set(old - new) <= {"wenn", ","} and set(new - old) <= {"so"}
+
+
+def test_a_move_and_a_swap_are_made_inside_another_move(grammar):
+    sentence = analysed(grammar, "Ich bin oft froh , weil es Hunde und Katzen gibt .")
+    changes = [*grammar.rebuildings(sentence), Change([Part(3, 4, ["glücklich"])], {})]
+    assert all(go_together(*pair) for pair in combinations(changes, 2))
+    found = " ".join(words_of(applied(sentence, changes), sentence.written))
+    assert found == "Weil es Katzen und Hunde gibt , bin ich oft glücklich ."
 
 
 @pytest.mark.parametrize(

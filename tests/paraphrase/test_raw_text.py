@@ -68,3 +68,19 @@ def test_every_method_leaves_the_rest_of_a_raw_line(method, german_lm, tmp_path)
     options = {"rate": 1} if method == "random" else {"lm": german_lm}
     paraphrase(text, tmp_path / "out", lexicon=lexicon, method=method, threads=1, **options)
     assert read(tmp_path / "out") == [line.format("Stuhl"), line.format("Sessel")]
+
+
+def test_a_placeholder_stays_when_the_words_around_it_move():
+    line = WrittenLine("Gut, um %s mit %d zu ersetzen.", "de", is_raw=True, lowercase=True)
+    one, other = (token for token in line.tokens if not token.isascii())
+    new = Paraphrase(f"gut , damit {one} um {other} zu ersetzen .", 1)
+    assert line.reworded(new) == "Gut, damit %s um %d zu ersetzen."
+
+
+@pytest.mark.parametrize(
+    ("tokens", "expected"),
+    [("und dann kommt er .", "Und dann kommt er."), ("kommt er .", "Kommt er.")],
+)
+def test_a_new_first_word_takes_over_the_capital(tokens, expected):
+    line = WrittenLine("Dann kommt er.", "de", is_raw=True, lowercase=True)
+    assert line.reworded(Paraphrase(tokens, 1)) == expected

@@ -12,6 +12,7 @@ from moses_ext.languages.german.inflection import Inflection
 from moses_ext.languages.german.opposites import differ_in_meaning, stem
 from moses_ext.languages.german.reading import Reader, closed_tag
 from moses_ext.languages.german.swaps import Fitter
+from moses_ext.languages.german.tenses import other_tenses
 from moses_ext.languages.german.word_order import moves
 from moses_ext.languages.grammar import Change, Evidence, Ngrams, Pair, Sentence
 
@@ -44,7 +45,8 @@ class GermanGrammar:
         return words.is_fixed(word.lower())
 
     def rebuildings(self, sentence: Sentence) -> list[Change]:
-        return moves(sentence, self._lm) + self._rebuilder.swaps(sentence)
+        tenses = other_tenses(sentence, self._inflection, self._lm)
+        return [*moves(sentence, self._lm), *tenses, *self._rebuilder.swaps(sentence)]
 
     def may_swap(self, old: str, new: str, is_written: bool = False) -> bool:
         one, other = old.lower().split(" "), new.lower().split(" ")

@@ -92,14 +92,14 @@ class Inflection:
         return None if self.is_unknown(best) else best
 
     def infinitive(self, participle: str) -> str | None:
-        """Return the infinitive of a weak verb's participle, if the model knows it."""
-        if not participle.endswith("t"):
-            return None
-        stems = (re.sub("e?t$", "", each) for each in (participle.replace("ge", "", 1), participle))
-        possible = (
-            stem + ("n" if stem.endswith(("el", "er")) and not stem.endswith("ier") else "en")
-            for stem in stems
-        )
+        """Return the infinitive of a participle, if it is regular and the model knows it."""
+        possible = []
+        for word in (participle.replace("ge", "", 1), participle):
+            stem = re.sub("e?t$", "", word)
+            if stem == word:  # A strong verb, such as `gefunden`, `geschrieben` or `geladen`.
+                possible.append(re.sub("u(?=n[dgk])", "i", re.sub("ie(?=.en$)", "ei", word)))
+            else:
+                possible.append(stem + ("n" if re.search("(el|[^i]er)$", stem) else "en"))
         return next(
             (word for word in possible if self._share(word, "infinitive") > CLEAR_SHARE), None
         )

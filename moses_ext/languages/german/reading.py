@@ -65,6 +65,8 @@ _CLOSED_TAGS = (
 _BEFORE_A_SENTENCE = re.compile(r"(?:^[x#.]*|\.x*)(?=[^x#.,])")
 # Before these, a `Sie` that starts a sentence mostly means the reader.
 _ADVICE = words.word_set("können müssen sollten dürfen")
+_MAY_BE_SUBJECTS = words.word_set("das dies diese dieser dieses alle beide jeder manche")
+_INSIDE_A_NUMBER = re.compile(r"(?<=#)\.(?=#)")  # As the colon of `10:15` is.
 _ORDINAL = re.compile("(te|ion|rde|ach|lb)(e?[mnrs]?)$")  # These inflect.
 _SEPARABLE = re.compile(f"({'|'.join(sorted(words.PARTICLES, key=len, reverse=True))})(.{{3,}})")
 # A finite verb, the rest of its clause, and a word that may be its particle.
@@ -121,10 +123,11 @@ class Reader:
         """Tag a line, from its end, and find its capitals and its separable verbs."""
         lower = [token.lower() for token in tokens]
         tags = [self._closed_tag(word) or "?" for word in lower]
+        tags = list(_INSIDE_A_NUMBER.sub("x", "".join(tags)))
         starts = {found.end() for found in _BEFORE_A_SENTENCE.finditer("".join(tags))}
         tokens = [self._usual(word) if at in starts else word for at, word in enumerate(tokens)]
         for at in reversed(range(len(tokens))):
-            has_capital = None if written is None or at in starts else written[at][0].isupper()
+            has_capital = None if written is None or at in starts else written[at] != lower[at]
             before, after = tags[at - 1] if at else ".", "".join(tags[at + 1 : at + 2]) or "."
             if has_capital and tags[at] not in "SOD":
                 tags[at] = "N"
@@ -133,7 +136,7 @@ class Reader:
             elif lower[at] == "ihr" and after not in "NA":
                 tags[at] = "O"
             elif tags[at] == "?":
-                tags[at] = self._open_tag(tokens[at], before, after, has_capital)
+                tags[at] = self._open_tag(tokens[at], lower[at - 1], before, after, has_capital)
         inner = list(written or tokens)
         for at, word in enumerate(inner):
             if tags[at] == "N" and written is None:
@@ -158,7 +161,9 @@ class Reader:
         """Return a sentence's first word as a cased model knows it best."""
         return max(first_word, first_word.lower(), key=self._lm.word_score)
 
-    def _open_tag(self, word: str, before: str, after: str, has_capital: bool | None) -> str:
+    def _open_tag(
+        self, word: str, previous: str, before: str, after: str, has_capital: bool | None
+    ) -> str:
         if word.endswith(".") and not has_capital:
             return "R"  # It is an abbreviation, such as `ca.`
         if not word.replace("-", "").isalpha() or (before == "#" and words.is_measure(word)):
@@ -171,7 +176,8 @@ class Reader:
         if after not in "NA,K#x" or ADJECTIVE_ENDING.search(word) is None:
             shares["A"] = -1
         elif after in "NA" and before in "DPC":
-            shares["A"] = shares["A"] / UNLIKELY + UNLIKELY
+            follows_article = has_capital is False and previous not in _MAY_BE_SUBJECTS
+            shares["A"] = shares["A"] / UNLIKELY + (1 if follows_article else UNLIKELY)
         elif after in "NA":
             shares["A"] *= 3
         if before in "DC" and after not in "ARS":
