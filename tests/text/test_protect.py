@@ -19,3 +19,8 @@ def test_no_pattern_starts_at_a_place_that_is_passed_over(is_icu):
     for _ in range(5000):
         text = "".join(chance.choices(PARTS, k=chance.randint(1, 12)))
         assert quick.findall(text) == thorough.findall(text), text
+
+
+def test_a_scheme_without_an_address_is_one_code():
+    before, scheme, after = protect.protect(["Start it with https:// instead."])
+    assert (before, scheme.text, after) == ("Start it with ", "https://", " instead.")
