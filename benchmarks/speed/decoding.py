@@ -15,12 +15,6 @@ from moses_ext.decoder.filtering import TableFilter
 from moses_ext.decoder.ini.ini import Feature, Ini, read_ini
 
 CUBE = "-search-algorithm 1 -cube-pruning-pop-limit 400 -stack 400"
-WAVES = {"in waves": "-cube-pruning-waves"}
-# On the TED test set, these lower limits just reach the mean model score of moses2.
-_AS_GOOD_AS_MOSES2 = {
-    "at pop limit 280": "-cube-pruning-pop-limit 280",
-    "in waves at pop limit 260": "-cube-pruning-waves -cube-pruning-pop-limit 260",
-}
 _TUNING_ROUNDS = 3
 
 
@@ -81,7 +75,7 @@ def decoding_side(
     line = f"-f {ini} -v 0 -threads {{t}} {flags} -n-best-list {name}.nbest {size}"
     run = (
         (lambda **s: bench.ours(f"decode {line}", **s))
-        if name.startswith("ours")
+        if name == "ours"
         else (lambda **s: bench.peer(f"{name} {line}", **s))
     )
 
@@ -92,9 +86,9 @@ def decoding_side(
     return side
 
 
-def _scores(bench: Bench, peer: str, ours: str = "ours") -> str:
+def _scores(bench: Bench, peer: str) -> str:
     means = []
-    for name in (ours, peer):
+    for name in ("ours", peer):
         best = {
             int(line.split()[0]): float(line.split()[-1])
             for line in reversed(bench.read(f"{name}.nbest"))
@@ -111,38 +105,23 @@ def against(
     source: str,
     peers: dict[str, str],
     size: str = "1",
-    variants: dict[str, str] | None = None,
 ) -> Iterator[Row]:
-    """Rows for our side, and for each variant of it with further flags, against each peer."""
-    ours = {job: flags} | {
-        f"{job} {how}": f"{flags} {more}" for how, more in (variants or {}).items()
-    }
-    sides = [
-        decoding_side(bench, f"ours{number}", ini, own_flags, source, size)
-        for number, own_flags in enumerate(ours.values())
-    ]
-    sides += [decoding_side(bench, name, file, flags, source, size) for name, file in peers.items()]
-    costs = bench.medians(sides)
-    for number, label in enumerate(ours):
-        for name, cost in zip(peers, costs[len(ours) :], strict=True):
-            yield Row(label, costs[number], name, cost, _scores(bench, name, f"ours{number}"))
-        if not peers:
-            yield Row(label, costs[number])
+    """A row for our side against each peer, which `peers` gives with its ini."""
+    inis = {"ours": ini, **peers}
+    ours, *theirs = bench.medians(
+        [decoding_side(bench, name, file, flags, source, size) for name, file in inis.items()]
+    )
+    for name, cost in zip(peers, theirs, strict=True):
+        yield Row(job, ours, name, cost, _scores(bench, name))
+    if not peers:
+        yield Row(job, ours)
 
 
 def cube(bench: Bench) -> Iterator[Row]:
     ini, source = system(bench), bench.text("test.en", bench.lines)
     peers = {"moses2": probing_system(bench, ini)} if bench.has("moses2", "CreateProbingPT") else {}
     peers |= {"moses": _filtered(bench, ini, source)} if bench.has("moses") else {}
-    yield from against(
-        bench,
-        "decode, cube pruning",
-        "ours.ini",
-        CUBE,
-        source,
-        peers,
-        variants=WAVES | _AS_GOOD_AS_MOSES2,
-    )
+    yield from against(bench, "decode, cube pruning", "ours.ini", CUBE, source, peers)
 
 
 def stack(bench: Bench) -> Iterator[Row]:

@@ -7,7 +7,7 @@ no sparse features either; our side computes them, without weights.
 from collections.abc import Iterator
 from pathlib import Path
 
-from decoding import CUBE, WAVES, against, probing_system, system
+from decoding import CUBE, against, probing_system, system
 from measuring import Bench, Row
 
 from moses_base.reader import read_lines
@@ -59,6 +59,4 @@ def full(bench: Bench) -> Iterator[Row]:
     peers = {}
     if bench.has("moses2", "CreateProbingPT"):
         peers["moses2"] = probing_system(bench, ini.without(_SPARSE), "factored-probing")
-    yield from against(
-        bench, "decode, full recipe", "factored.ini", CUBE, source, peers, variants=WAVES
-    )
+    yield from against(bench, "decode, full recipe", "factored.ini", CUBE, source, peers)

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -70,6 +71,7 @@ class Bench:
     data: Path
     work: Path
     moses: Path | None
+    before: Path | None  # The program of an earlier release.
     threads: int
     repeats: int
     lines: int | None
@@ -83,6 +85,7 @@ class Bench:
         command = [str(self.threads) if word == "{t}" else word for word in words]
         environment = {key: value for key, value in os.environ.items() if key != "MOSES_ROOT"}
         environment["OMP_NUM_THREADS"] = str(self.threads)
+        environment["MOSES_EXT_CACHE"] = str(self.work / "cache")
         with (
             (self.work / stdin).open("rb") as source,
             (self.work / stdout).open("wb") as sink,
@@ -122,13 +125,20 @@ class Bench:
         ours: Callable[[], Cost],
         peer_name: str,
         peer: Callable[[], Cost] | None,
-        agreement: Callable[[], str],
+        agreement: Callable[[], str] = str,
     ) -> Row:
         """Our side, and the peer's if there is one."""
         if peer is None:
             return Row(job, *self.medians([ours]))
         mine, theirs = self.medians([ours, peer])
         return Row(job, mine, peer_name, theirs, agreement())
+
+    def against_before(
+        self, job: str, side: Callable[[Path], Cost], agreement: Callable[[], str] = str
+    ) -> Row:
+        """The same job, done by our program and by that of the earlier release."""
+        before = partial(side, self.before) if self.before else None
+        return self.compare(job, partial(side, OURS), "before", before, agreement)
 
     def text(self, name: str, lines: int | None = None) -> str:
         """An unpacked copy of a corpus file, or of its start. Returns its name."""

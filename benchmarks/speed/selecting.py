@@ -61,7 +61,9 @@ def select(bench: Bench) -> Iterator[Row]:
         lambda n=name, f=flag: bench.ours(f"{command} --dev {dev} {f} --threads {{t}}", stdout=n)
         for name, flag in methods.items()
     ]
-    costs = bench.medians(sides + [lambda: _script(bench, found)] * bench.has("lmplz", "query"))
+    if bench.has("lmplz", "query"):
+        sides.append(lambda: _script(bench, found))
+    costs = bench.medians(sides)
     for name, cost in zip(methods, costs, strict=False):
         best = min(point["open"] for point in json.loads((bench.work / name).read_text())["sweep"])
         peer = (
