@@ -24,6 +24,7 @@ def _run(bench: Bench, program: Path, flags: str = "") -> Cost:
     config = yaml.safe_load(_EXAMPLE.read_text())
     config |= {"data_dir": str(medical_data(bench)), "threads": bench.threads}
     config["systems"] = {"adapt": config["systems"]["adapt"]}
+    del config["corpora"]["in_domain_pairs"]
     (bench.work / "medical.yaml").write_text(yaml.safe_dump(config))
     return bench.run(f"{{}} run medical.yaml --work {_work(program)} {flags}", program)
 
