@@ -175,3 +175,9 @@ def test_a_config_sets_the_system_beside_its_drafts(lab, cli, tmp_path):
     assert found == read(work / "systems" / "model" / "translation.txt")
     page = (work / "report.html").read_text()
     assert "Drafts and edits" in page and "before: draft" in page
+
+    # A run that was stopped while it made the model goes on.
+    for folder in work.glob("draft-model-model-*"):
+        (folder / "step.json").unlink()
+        shutil.copytree(folder / "draft-model", folder / "original")
+    assert cli("run", tmp_path / "config.yaml", "--work", work).code == 0

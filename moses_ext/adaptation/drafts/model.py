@@ -135,6 +135,7 @@ def _fine_tuned(
 
 
 def _keep(chosen: Path, folders: Sequence[Path], place: Path) -> None:
+    shutil.rmtree(place, ignore_errors=True)  # A run that was stopped may have left it.
     chosen.rename(place)
     for folder in set(folders) - {chosen}:
         shutil.rmtree(folder)
@@ -155,6 +156,7 @@ def _made(job: PartJob, drafts: DraftJob, texts: Materials) -> DraftModel:
         assert drafts.given is not None
         return DraftModel(_drafted(drafts, drafts.given, real), None, "The drafts come as files.")
     original = job.folder / "original"
+    shutil.rmtree(original, ignore_errors=True)
     original.mkdir(parents=True)
     DRAFT_ENGINES[engine].store(name, drafts.languages, original)
     mark_model(original)
