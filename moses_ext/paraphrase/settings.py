@@ -138,7 +138,7 @@ class BestSettings(Settings):
     )
     min_further_chance: float = setting(0.7, "The same, after a line's first.", low=0, high=1)
     max_swaps: int = setting(3, "The most changes in one paraphrase.", low=1, high=6)
-    reorder: bool = setting(True, "Also change the order of the words.")
+    reorder: bool = setting(True, "Also change the order of the words, and the past tense.")
     known_synonyms: bool = setting(True, "Add a written list of synonyms to a learnt lexicon.")
     synonyms: PathArg | None = input_file("A lexicon in the place of the built-in list.", None)
     thesaurus: PathArg | None = input_file("A thesaurus that confirms entries.", None)

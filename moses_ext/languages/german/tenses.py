@@ -51,26 +51,19 @@ def _past(participle: str, ending: str, inflection: Inflection) -> list[str]:
     if infinitive is None or not participle.endswith("t"):
         return []
     particle, _, rest = participle.partition("ge")
-    has_ge = "ge" + rest[:3] not in infinitive and bool(rest)
-    if not has_ge:  # Then a verb such as `ausprobiert` does not show where its particle ends.
+    if not rest or f"ge{rest[:3]}" in infinitive:  # It has no `ge`, or that belongs to its stem.
+        if participle.startswith(tuple(words.PARTICLES)):
+            return []  # `ausprobiert` does not show where its particle ends.
         particle, rest = "", participle
-    is_unclear = rest.startswith(tuple(words.PARTICLES)) and not has_ge
-    return (
-        []
-        if is_unclear or inflection.is_unknown(rest + ending)
-        else [rest + ending, *particle.split()]
-    )
+    return [] if inflection.is_unknown(rest + ending) else [rest + ending, *particle.split()]
 
 
 def _participle(particle: str, stem: str, inflection: Inflection, lm: Ngrams) -> str | None:
     """Return the participle of a weak verb, if the model has seen it with `haben`."""
     for word in (f"{particle}ge{stem}", particle + stem):
         infinitive = inflection.infinitive(word)
-        is_present = infinitive is not None and infinitive.endswith(f"{stem}en")  # `arbeiten`
-        if (
-            infinitive
-            and not is_present
-            and (lm.attraction([(word, "hat"), (word, "haben")]) > 0).any()
-        ):
+        if infinitive is None or infinitive.endswith(f"{stem}en"):  # `arbeiten` is no past.
+            continue
+        if lm.attraction([(word, "hat"), (word, "haben")]).any():
             return word
     return None
