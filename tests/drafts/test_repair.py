@@ -49,6 +49,8 @@ def repair(source, draft, lost=""):
             None,
         ),
         ("this is not translated at all", "this is not translated at all", "", None),
+        ("Supplied in packs and glass bottles.", "Supplied in packs und glass bottles.", "", None),
+        ("Give 5 mg per kg or ml.", "Gib 5 mg pro kg oder ml.", "", "Gib 5 mg pro kg oder ml."),
     ],
 )
 def test_a_draft_is_repaired_or_given_up(source, draft, lost, expected):

@@ -1,8 +1,9 @@
 """Numbers, negations, names, placeholders and the glossary's terms are fixed in a draft."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
 from moses_ext.languages.record import Language
 from moses_ext.text.escapes import unescape
@@ -23,12 +24,14 @@ def is_weighty(token: str, language: Language) -> bool:
     return is_number or is_sign or word in _PAIRED_MARKS or language.negates(word)
 
 
-def _names(source: SourceSentence, table: PivotTable) -> set[str]:
+def _names(source: SourceSentence, table: PivotTable, domain_words: Container[str]) -> set[str]:
     """Return the source's words that have a capital, and not just for starting a sentence."""
     names = set()
     for place, (token, word) in enumerate(zip(source.tokens, source.written, strict=True)):
         starts = place == 0 or not source.written[place - 1][-1:].isalnum()
-        is_translated = next(iter(table.translations(token)), token).lower() != token.lower()
+        best, *others = [*islice(table.translations(token), 2)] or [token]
+        is_respelled = token not in domain_words and any(each in domain_words for each in others)
+        is_translated = best.lower() != token.lower() or is_respelled
         has_inner_capital = word[1:] != word[1:].lower()
         if has_inner_capital or (word[:1].isupper() and not (starts and is_translated)):
             names.add(word)
@@ -36,10 +39,14 @@ def _names(source: SourceSentence, table: PivotTable) -> set[str]:
 
 
 def with_fixed_words(
-    words: Sequence[Word], source: SourceSentence, table: PivotTable, language: Language
+    words: Sequence[Word],
+    source: SourceSentence,
+    table: PivotTable,
+    domain_words: Container[str],
+    language: Language,
 ) -> list[Word]:
     """Mark the words that no edit may touch. A name is one that the engine has copied."""
-    names = _names(source, table)
+    names = _names(source, table, domain_words)
     return [
         replace(word, is_fixed=True)
         if word.code is not None or word.text in names or is_weighty(word.token, language)

@@ -1,6 +1,6 @@
 """A draft gets back what its engine could not carry: placeholders, letters, and numbers' forms.
 
-One that loops, is cut off, or has lost something for good is given up.
+One that loops, is cut off, is untranslated, or has lost something for good is given up.
 """
 
 import re
@@ -25,7 +25,8 @@ _NUMBER = re.compile(r"\d+(?:[.,\u00a0\u202f]\d+)*")
 _LOOP = re.compile(r"\b(\w.{2,60}?)(?:[ ,-]+\1\b){2,}|(\w{3,20}?)\2{3,}")
 _LEAST_LENGTH, _LENGTH_SLACK = 0.6, 15  # Of a draft, against its source's characters.
 _MOST_LENGTH = 2.5
-_COPY_WORDS = 5  # So many small words in a copy of the source mean that nothing was translated.
+# A draft is untranslated if so many of its small words, and this share of them, are the source's.
+_COPIED_WORDS, _COPIED_SHARE = 4, 0.6
 _DOUBLE_QUOTE = re.compile('["„“”«»]')
 
 
@@ -82,7 +83,10 @@ def _is_broken(draft: str, source: str) -> bool:
     is_cut_off = len(draft) + _LENGTH_SLACK < _LEAST_LENGTH * len(source) or not draft
     runs_on = len(draft) > _MOST_LENGTH * (len(source) + _LENGTH_SLACK)
     loops = _LOOP.search(draft) is not None and _LOOP.search(source) is None
-    is_copy = draft == source and sum(word.islower() for word in source.split()) >= _COPY_WORDS
+    small = [word for word in re.findall(rf"{_LETTER}{{3,}}", draft) if word.islower()]
+    given = set(re.findall(f"{_LETTER}+", source))
+    copied = sum(word in given for word in small)
+    is_copy = copied >= max(_COPIED_WORDS, _COPIED_SHARE * len(small))
     return is_cut_off or runs_on or loops or is_copy
 
 

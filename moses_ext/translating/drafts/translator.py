@@ -122,9 +122,11 @@ class DraftTranslator(ExitStack):
         return Prepared(request, [best, *(words for _, words in later)], options)
 
     def _linked(self, words: Sequence[Word], source: SourceSentence) -> list[Word] | None:
-        table = self.knowledge.table
+        table, clues, target = self.knowledge
         linked = with_links(words, table.links(source.tokens, [word.token for word in words]))
-        return with_terms(with_fixed_words(linked, source, table, self.knowledge.language), source)
+        return with_terms(
+            with_fixed_words(linked, source, table, clues.domain_words, target), source
+        )
 
     def judged(self, sentences: Sequence[Prepared], ini: Ini | None) -> list[list[Judged]]:
         """Return the changes that an editor proposes for each sentence, unless they are vetoed."""

@@ -121,7 +121,10 @@ def _not_vetoed(
             or evidence.remembered
             or old_terms - new_terms < _MOST_SURPRISE
         )
-        if agrees and is_expected and opinion.inside + opinion.after > -_MOST_DAMAGE:
+        is_harmless = is_expected and opinion.inside + opinion.after > -_MOST_DAMAGE
+        # A model that has left a word untranslated is no judge of its translation.
+        was_untranslated = evidence.copies_dropped == evidence.invented_dropped == len(before)
+        if agrees and (is_harmless or was_untranslated):
             yield Judged(change, opinion)
 
 
