@@ -199,7 +199,11 @@ def finish(
 
     As tuned, it is never worse on the tuning set than the base system is.
     """
-    interim = interim._replace(system=with_binary_lms(interim.system, job.folder))
+    adapted = with_binary_lms(interim.system, job.folder)
+    if adapted.is_phrase_based and "search-algorithm" not in adapted.options:
+        # With this many models, cube pruning scores as well as stack search in a fifth of the time.
+        adapted = adapted.with_options({"search-algorithm": ["1"]})
+    interim = interim._replace(system=adapted)
     _index(job, interim, backend)
     if interim.materials.tuning:
         interim, reranker, report = _tuned(job, interim, backend, flags)

@@ -112,6 +112,11 @@ def test_a_glossary_wins_over_a_taught_pair(folder, tmp_path):
     assert "Klabuster" in first and others == read(folder / "de")[1:240]
 
 
+def test_an_adapted_system_uses_cube_pruning_by_default(folder):
+    assert "search-algorithm" not in read_ini(folder / "base" / "moses.ini").options
+    assert read_ini(folder / "adapted" / "moses.ini").options["search-algorithm"] == ("1",)
+
+
 def test_a_disputed_source_is_not_recalled(folder):
     taught = json.loads("".join(read(folder / "adapted" / "taught.json.gz")))
     assert len(taught["tokens"]) == len(taught["written"]) == 240
