@@ -22,7 +22,7 @@ _SHARES = (0.5, 1.0)  # Of the way from the original's weights to the trained on
 _TAG = "paraphrase: "
 _REAL_PASSES, _BACK_TRANSLATED_PASSES = 5, 2
 _RELATED_SHARE = 0.6
-# Work is the target pieces that are seen, times the model's size. This is 10 to 18 CPU minutes.
+# Work is the target pieces that are seen, times the model's size. This is about 15 CPU minutes.
 _MOST_WORK = 550_000 * 60e6
 _LEAST_PAIRS = 50
 _BATCH_PIECES, _MOST_PIECES = 700, 160
