@@ -49,7 +49,7 @@ def repair(source, draft, lost=""):
             None,
         ),
         ("this is not translated at all", "this is not translated at all", "", None),
-        ("Supplied in packs and glass bottles.", "Supplied in packs und glass bottles.", "", None),
+        ("It comes in packs and glass bottles.", "It comes in packs und glass bottles.", "", None),
         ("Give 5 mg per kg or ml.", "Gib 5 mg pro kg oder ml.", "", "Gib 5 mg pro kg oder ml."),
     ],
 )
