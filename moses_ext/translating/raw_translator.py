@@ -98,12 +98,10 @@ class RawTranslator:
         editing = self.system.editing
         with self._lock:
             if self._draft_translator is None and editing and (editing.model or self._drafts):
-                from moses_ext.translating.drafts.cache import open_drafter
                 from moses_ext.translating.drafts.translator import DraftTranslator
 
                 threads = thread_count(self._threads)
-                drafter = self._drafts or open_drafter(editing, threads * callers)
-                opened = DraftTranslator(self.system, threads, drafter)
+                opened = DraftTranslator(self.system, threads, self._drafts, callers)
                 self._draft_translator = self._resources.enter_context(opened)
         return self._draft_translator
 

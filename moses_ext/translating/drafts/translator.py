@@ -38,14 +38,17 @@ def _has_terms(sentence: SourceSentence) -> bool:
 class DraftTranslator(ExitStack):
     """It needs a system with `editing` and a preparation. Threads may share it.
 
-    A `drafter` takes the place of the system's own model. Use it in a `with` statement.
+    A `drafter` takes the place of the system's own model, which otherwise serves so many `callers`
+    at once. Use it in a `with` statement.
     """
 
-    def __init__(self, system: System, threads: int, drafter: Drafter | None = None) -> None:
+    def __init__(
+        self, system: System, threads: int, drafter: Drafter | None = None, callers: int = 1
+    ) -> None:
         super().__init__()
         assert system.editing is not None and system.preparation is not None
         self.editing, self._threads, self._taught = system.editing, threads, system.taught_pairs
-        self.drafter = drafter or open_drafter(self.editing, threads)
+        self.drafter = drafter or open_drafter(self.editing, threads * callers)
         target = language(system.preparation.target.language)
         table, clues = PivotTable(system.ini, threads), read_clues(self.editing.clues)
         self.knowledge = Knowledge(table, clues, target)
