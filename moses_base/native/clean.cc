@@ -42,6 +42,29 @@ bool IsPlain(const char* eight) {
   return (((bytes - 0x20 * kOnes) | (bytes + kOnes) | bytes) & 0x80 * kOnes) == 0;
 }
 
+// Returns a place up to which lines need no closer look. They have only printable ASCII, the
+// letters of Latin-1, and single spaces between words. `from` is the start of any line but the
+// first.
+size_t EndOfUsualText(std::string_view text, size_t from, bool allows_markup) {
+  using Bytes = uint8_t __attribute__((vector_size(16)));
+  constexpr uint8_t kLatinLetter = 0xC3;  // The first of its two bytes.
+  for (; from + sizeof(Bytes) <= text.size(); from += sizeof(Bytes)) {
+    Bytes bytes, before;
+    std::memcpy(&bytes, &text[from], sizeof bytes);
+    std::memcpy(&before, &text[from - 1], sizeof before);
+    const auto continues = (bytes & 0xC0) == 0x80;
+    const auto is_ascii = ((bytes >= ' ') & (bytes <= '~')) | (bytes == '\n');
+    auto odd = ~(is_ascii | continues | (bytes == kLatinLetter));
+    odd |= continues ^ (before == kLatinLetter);
+    odd |= (bytes <= ' ') & (before <= ' ');
+    if (!allows_markup) odd |= (bytes == '|') | (bytes == '<') | (bytes == '[');
+    uint64_t halves[2];
+    std::memcpy(halves, &odd, sizeof halves);
+    if (halves[0] | halves[1]) break;
+  }
+  return from;
+}
+
 struct Survey {
   int bad_byte = -1;
   bool odd_space = false;
@@ -146,8 +169,15 @@ void AppendSqueezed(std::string_view line, std::string& out) {
 CleanBlock Clean(std::string_view raw, const CleanOptions& options) {
   CleanBlock block;
   block.text.reserve(raw.size());
+  size_t usual_end = 0;
   ForEachLine(raw, [&](std::string_view line) {
-    CleanLine(line, options, block);
+    const size_t begin = line.data() - raw.data();
+    if (usual_end < begin) usual_end = EndOfUsualText(raw, begin, !options.reserved);
+    if (begin + line.size() < usual_end && line.size() <= options.max_line_bytes) {
+      block.text.append(line);
+    } else {
+      CleanLine(line, options, block);
+    }
     block.text.push_back('\n');
     ++block.lines;
   });

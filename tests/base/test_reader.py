@@ -1,5 +1,6 @@
 import gzip
 import os
+import random
 import subprocess
 import sys
 
@@ -134,3 +135,16 @@ def test_python_and_the_reader_split_alike(tmp_path, lines):
     found = list(read_lines(write(tmp_path / "in", lines), "tokens"))
     assert found == [" ".join(split_words(line)) for line in lines]
     assert found == [" ".join(line.replace("\x7f", " ").split()) for line in lines]
+
+
+@pytest.mark.parametrize("mode", ["raw", "fields", "tokens"])
+def test_a_line_among_usual_ones_reads_as_it_does_alone(file, mode):
+    def read(lines):
+        path, skipped = file(b"\n".join(lines) + b"\n"), Skipped(bad_encoding=True)
+        return list(read_lines(path, mode, skipped=skipped, max_line_bytes=70))
+
+    odd = [b" ", b"\t", b"\r", b"\0", b"\x7f", b"\xc3", b"\xa4", b"\xc2\xa0", b"<s>", b"|", b"[x]"]
+    pieces = [*odd, *[b"wort ", b"gr\xc3\xb6\xc3\x9fer", b"x" * 20] * 15]
+    chance = random.Random(1)
+    lines = [b"".join(chance.choices(pieces, k=chance.randint(0, 7))) for _ in range(600)]
+    assert read(lines) == [read([line])[0] for line in lines]
