@@ -15,14 +15,14 @@ def _endings(word: str) -> list[str]:
 
 def usual_by_ending(values: Mapping[str, str]) -> dict[str, str]:
     """Return the value, such as a class, that the words with each ending have most often."""
-    votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    votes: defaultdict[str, list[str]] = defaultdict(list)
     for word, value in values.items():
         for ending in _endings(word):
-            votes[ending][value] += 1
+            votes[ending].append(value)
     return {
-        ending: counts.most_common(1)[0][0]
-        for ending, counts in votes.items()
-        if counts.total() >= _FEWEST_WORDS
+        ending: Counter(found).most_common(1)[0][0]
+        for ending, found in votes.items()
+        if len(found) >= _FEWEST_WORDS
     }
 
 

@@ -15,7 +15,7 @@ from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from phrase_tables.alignment import _native
 from phrase_tables.alignment._native import MAX_WORDS
-from phrase_tables.alignment.grid import Grid, Sentence
+from phrase_tables.alignment.grid import Grid
 from phrase_tables.alignment.likeness import likeness_counts
 from phrase_tables.entries import Floats
 from phrase_tables.glossary import Glossary
@@ -82,7 +82,7 @@ def _known(grid: Grid, glossary: Glossary, predicts_source: bool) -> Floats:
 
 
 def _link_lines(
-    pairs: Sequence[tuple[Sentence, Sentence]], glossary: Glossary, threads: int
+    pairs: Sequence[tuple[str, str]], glossary: Glossary, threads: int
 ) -> Iterator[str]:
     if not any(source for source, _ in pairs):
         return iter([""] * len(pairs))
@@ -108,16 +108,17 @@ def _link_lines(
     return grid.link_lines(links > _LINK_THRESHOLD)
 
 
-def _portions(pairs: Iterable[tuple[str, str]]) -> Iterator[list[tuple[Sentence, Sentence]]]:
+def _portions(pairs: Iterable[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
     """Yield the pairs in portions. A pair with an empty or too long side loses its words."""
-    portion: list[tuple[Sentence, Sentence]] = []
+    portion: list[tuple[str, str]] = []
     cells = 0
     for lines in pairs:
-        one, other = (line.split() for line in lines)
-        if not (0 < len(one) <= MAX_WORDS and 0 < len(other) <= MAX_WORDS):
-            one, other = [], []
-        portion.append((one, other))
-        cells += len(one) * len(other)
+        one, other = (len(line.split()) for line in lines)
+        if 0 < one <= MAX_WORDS and 0 < other <= MAX_WORDS:
+            portion.append(lines)
+            cells += one * other
+        else:
+            portion.append(("", ""))
         if cells >= _MAX_CELLS:
             yield portion
             portion, cells = [], 0

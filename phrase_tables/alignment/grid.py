@@ -14,8 +14,6 @@ from phrase_tables.entries import Floats, Rows, find
 
 _STEM_LENGTH = 5
 
-Sentence = Sequence[str]
-
 
 def _numbered(words: Iterable[str]) -> tuple[dict[str, int], Rows]:
     """Return a number for each different word, and the numbers of all of them."""
@@ -33,10 +31,10 @@ class Side:
     lengths: Rows
 
     @classmethod
-    def of(cls, sentences: Sequence[Sentence]) -> "Side":
-        """Number the words of some sentences."""
-        numbers, tokens = _numbered(chain.from_iterable(sentences))
-        return cls(numbers, tokens, np.array([len(each) for each in sentences], np.int64))
+    def of(cls, lines: Sequence[str]) -> "Side":
+        """Number the words of some tokenised lines."""
+        numbers, tokens = _numbered(chain.from_iterable(map(str.split, lines)))
+        return cls(numbers, tokens, np.array([len(line.split()) for line in lines], np.int64))
 
     @cached_property
     def folded(self) -> list[str]:
@@ -52,7 +50,7 @@ class Side:
 class Grid:
     """The grid lists the pairs of words that ever share a sentence pair, and each cell's pair."""
 
-    def __init__(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> None:
+    def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
         self.source, self.target = (Side.of(side) for side in zip(*pairs, strict=True))
         self.lengths = self.source.lengths, self.target.lengths
         self.source_word, self.target_word, self.pair_of_cell = _native.word_pairs(

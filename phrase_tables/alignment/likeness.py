@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
@@ -18,15 +19,27 @@ _PART_COUNT = 0.5  # So does a word whose translation stands within a longer wor
 _LEAST_PART_PROBABILITY = 0.05
 
 
+def _shapes(words: list[str], rows: NDArray[np.integer]) -> tuple[NDArray[np.integer], ...]:
+    """Return the length of each row's word, and a bit for each of its letters. Some share a bit."""
+    letters = [sum({1 << ord(letter) % 32 for letter in word}) for word in words]
+    return np.array(list(map(len, words)), np.int32)[rows], np.array(letters, np.uint32)[rows]
+
+
 def _cognate_counts(grid: Grid) -> Floats:
     """Return counts for equal words, and for long ones that are spelled much alike."""
     sources, targets = grid.source.folded, grid.target.folded
-    source_lengths = np.array([len(word) for word in sources])[grid.source_word]
-    target_lengths = np.array([len(word) for word in targets])[grid.target_word]
+    source_lengths, source_letters = _shapes(sources, grid.source_word)
+    target_lengths, target_letters = _shapes(targets, grid.target_word)
     is_long = source_lengths >= _SHORTEST_STEM
     could_be_alike = np.where(
         is_long, target_lengths >= _SHORTEST_STEM - 1, source_lengths == target_lengths
     )
+    # Most pairs have too few letters in common, which is far quicker to see than their similarity.
+    most_shared = np.minimum(
+        source_lengths - np.bitwise_count(source_letters & ~target_letters),
+        target_lengths - np.bitwise_count(target_letters & ~source_letters),
+    )
+    could_be_alike &= 2 * most_shared + 0.5 > _LEAST_SIMILARITY * (source_lengths + target_lengths)
     similarity = np.zeros(len(is_long), np.float32)
     similarity[could_be_alike] = cpdist(
         np.array(sources, object)[grid.source_word[could_be_alike]],

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "moses_base/native/arithmetic.hh"
 #include "moses_base/native/threads.hh"
 
 namespace agreement {
@@ -13,11 +14,31 @@ constexpr float kUnlinkedShare = 0.15;
 constexpr float kFarJump = 0.004;  // No jump weighs less than this share of a step to the right.
 constexpr float kLeastEmission = 1e-9;
 constexpr float kNegligible = 1e-5;  // A state with a smaller share of its word is not followed.
-constexpr size_t kCellsAhead = 24;
+constexpr size_t kCellsAhead = 64, kCellsAtOnce = 256;
 constexpr size_t kPairsPerTask = 64;
 
-void AddScaled(float scale, const float* __restrict values, size_t size, float* __restrict sums) {
-  for (size_t at = 0; at < size; ++at) sums[at] += scale * values[at];
+// Rows are summed in pieces of this many numbers, and so have room for that many more.
+constexpr size_t kPiece = 16;
+
+struct ScaledRow {
+  float scale;
+  const float* values;
+};
+
+// Writes the first `size` sums of some rows. A piece stays in registers until it is complete.
+BASE_WIDE void Sum(const ScaledRow* rows, size_t count, size_t size, float* sums) {
+  for (size_t first = 0; first < size; first += kPiece) {
+    using Half = float __attribute__((vector_size(kPiece / 2 * sizeof(float))));
+    Half piece[2] = {};
+    for (const ScaledRow* row = rows; row != rows + count; ++row) {
+      for (size_t half = 0; half < 2; ++half) {
+        Half values;
+        std::memcpy(&values, row->values + first + half * kPiece / 2, sizeof values);
+        piece[half] += row->scale * values;
+      }
+    }
+    std::memcpy(sums + first, piece, sizeof piece);
+  }
 }
 
 // A trellis runs the forward-backward algorithm for one sentence pair and direction. A state is the
@@ -44,7 +65,7 @@ class Trellis {
   }
 
  private:
-  using Row = std::array<float, kMaxWords + 1>;
+  using Row = std::array<float, kMaxWords + kPiece>;
 
   // These return the weights of the jumps to each position, and of those from each state.
   const float* From(size_t state) const { return &jumps_[kMaxWords - state]; }
@@ -55,12 +76,17 @@ class Trellis {
     before_[0][0] = 1;
     for (size_t word = 0; word < words; ++word) {
       Row &arriving = linked_[word], &after = before_[word + 1];
-      arriving.fill(0);
+      const Row& shares = before_[word];
+      size_t count = 0;
       for (size_t state = 0; state <= positions; ++state) {
-        const float share = before_[word][state] > kNegligible ? before_[word][state] : 0;
-        if (share > 0) AddScaled(share * leaving_[state], From(state), positions, arriving.data());
-        after[state] = share * kUnlinkedShare * unlinked[word];
+        rows_[count] = {shares[state] * leaving_[state], From(state)};
+        count += shares[state] > kNegligible;  // A branch would be mispredicted.
       }
+      for (size_t state = 0; state <= positions; ++state) {
+        const float staying = shares[state] * kUnlinkedShare * unlinked[word];
+        after[state] = shares[state] > kNegligible ? staying : 0;
+      }
+      Sum(rows_.data(), count, positions, arriving.data());
       for (size_t to = 0; to < positions; ++to) {
         arriving[to] *= emissions_[word][to];
         after[to + 1] += arriving[to];
@@ -71,26 +97,27 @@ class Trellis {
   }
 
   void Backward(size_t words, size_t positions, const float* unlinked) {
-    Row later, emitted, jumping;
+    Row later, jumping;
     later.fill(1);
     for (size_t word = words; word-- > 0;) {
-      jumping.fill(0);
+      size_t count = 0;
       for (size_t to = 0; to < positions; ++to) {
         const float rest = scales_[word] * later[to + 1];
-        emitted[to] = emissions_[word][to] * rest;
         linked_[word][to] *= rest;
-        if (emitted[to] > 0) AddScaled(emitted[to], To(to), positions + 1, jumping.data());
+        rows_[count] = {emissions_[word][to] * rest, To(to)};
+        count += rest > 0;
       }
+      Sum(rows_.data(), count, positions + 1, jumping.data());
       const float staying = scales_[word] * kUnlinkedShare * unlinked[word];
       for (size_t state = 0; state <= positions; ++state) {
-        const float share = before_[word][state];
-        later[state] =
-            share > kNegligible ? leaving_[state] * jumping[state] + staying * later[state] : 0;
+        const float rest = leaving_[state] * jumping[state] + staying * later[state];
+        later[state] = before_[word][state] > kNegligible ? rest : 0;
       }
     }
   }
 
-  std::array<float, 2 * kMaxWords + 1> jumps_;  // A step to the right is in the middle.
+  std::array<float, 2 * kMaxWords + kPiece> jumps_;  // A step to the right is at kMaxWords.
+  std::array<ScaledRow, kMaxWords + 1> rows_{};
   Row leaving_{}, scales_{};
   std::vector<Row> emissions_{kMaxWords}, linked_{kMaxWords}, before_{kMaxWords + 1};
 };
@@ -150,8 +177,15 @@ std::vector<float> Realign(const Bounds& bounds, const uint32_t* pair_of_cell, c
   base::ParallelRanges(bounds.pairs(), kPairsPerTask, threads, task);
 
   std::vector<float> counts(hmms.word_pairs);
-  for (size_t cell = 0; cell < bounds.cell.back(); ++cell) {
-    if (links[cell] > 0) counts[pair_of_cell[cell]] += links[cell];
+  // The few linked cells are listed first, so that their counts come from memory side by side.
+  std::array<size_t, kCellsAtOnce> linked;
+  for (size_t cell = 0; cell < bounds.cell.back();) {
+    size_t found = 0;
+    for (; found < linked.size() && cell < bounds.cell.back(); ++cell) {
+      linked[found] = cell;
+      found += links[cell] > 0;
+    }
+    for (size_t i = 0; i < found; ++i) counts[pair_of_cell[linked[i]]] += links[linked[i]];
   }
   return counts;
 }
