@@ -5,7 +5,7 @@ import gc
 import os
 
 # At Python's default of 700, collections take a fifth of the time of importing.
-_NEW_OBJECTS_BEFORE_COLLECTING = 100_000
+_NEW_OBJECTS_BEFORE_COLLECTING = 1_000_000
 
 
 def prepare_process() -> None:

@@ -4,11 +4,13 @@ import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 from moses_base.errors import InputError, MosesExtError
 from moses_base.progress import log
 from moses_base.threads import thread_count
+from moses_base.workers import batches
 from moses_ext.decoder.backends.backend import Backend, Decoder, Result
 from moses_ext.decoder.backends.indexing import cache_indexes
 from moses_ext.decoder.ini.ini import Ini
@@ -36,6 +38,8 @@ _WITH_ALIGNMENT = dict.fromkeys(
     ("report-segmentation", "print-alignment-info", "print-alignment-info-in-n-best"), ("true",)
 )
 _MARKING_UNKNOWN = {"mark-unknown": ("true",), "unknown-word-prefix": (UNKNOWN_MARK,)}
+# If searching and finishing take turns on one core, each drives the other out of its cache.
+_SEARCHED_IN_A_ROW = 100
 
 
 class RawTranslator:
@@ -164,6 +168,8 @@ class RawTranslator:
     ) -> Iterator[list[Decoded]]:
         with self._lock:  # The call sets the search up; the search runs while we iterate.
             results = decoder.decode(lines, ini, n_best, distinct)
+        if decoder.threads == 1:
+            results = chain.from_iterable(batches(results, _SEARCHED_IN_A_ROW))
         for line, result in zip(lines, results, strict=True):
             translations = _translations(result, result.n_best, ini)
             best = translations[0]

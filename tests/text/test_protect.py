@@ -7,7 +7,7 @@ import pytest
 
 from moses_ext.translating.raw import protect
 
-PARTS = [*"aZé  `_-.:/\\@|*1\t\n'#()[]&$=", "bc", "www.", "http://", "%s", "{x}", "<b>", "C:\\"]
+PARTS = [*"aZé  ,`_-.:/\\@|*1\t\n'#()[]&$=", "bc", "www.", "http://", "%s", "{x}", "<b>", "C:\\"]
 
 
 @pytest.mark.parametrize("is_icu", [False, True])

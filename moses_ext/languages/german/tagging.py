@@ -29,8 +29,13 @@ class Tagger:
     def __init__(self) -> None:
         from HanTa.HanoverTagger import HanoverTagger  # type: ignore[import-untyped]
 
+        class Tables(HanoverTagger):  # type: ignore[misc]
+            def reachable(self) -> None:
+                """Skip a slow preparation that only HanTa's own search needs."""
+                self.reachability: dict[int, frozenset[int]] = {}
+
         # Given a bare name, HanTa would unpickle a file of that name in the current folder.
-        self._model = HanoverTagger(str(files("HanTa") / "morphmodel_ger.pgz"))
+        self._model = Tables(str(files("HanTa") / "morphmodel_ger.pgz"))
         self._morphemes = frozenset[str]().union(*self._model.LP_m_t.values())
         self._known_readings = cache(self._listed_readings)
         self._open_tags = [t for t in self._model.LP_trans[_START] if t in self._model.LP_hapax_t]
@@ -40,14 +45,15 @@ class Tagger:
         """Return the likeliest tags of a lowercased sentence, by Viterbi's algorithm."""
         transitions = self._model.LP_trans_word
         paths: dict[State, tuple[float, tuple[int, ...]]] = {_START: (0.0, ())}
-        for word in words:
+        for likely_tags in map(self._tags_of, words):
             floor = max(paths.values())[0] - _BEAM
             longer: dict[State, tuple[float, tuple[int, ...]]] = {}
             for state, (score, tags) in paths.items():
                 if score < floor:
                     continue
-                for tag, emission in self._tags_of(word):
-                    total = score + emission + transitions[state].get(tag, _UNSEEN_TRANSITION)
+                following = transitions[state]
+                for tag, emission in likely_tags:
+                    total = score + emission + following.get(tag, _UNSEEN_TRANSITION)
                     after = state[1], tag
                     if after not in longer or total > longer[after][0]:
                         longer[after] = total, (*tags, tag)
@@ -78,7 +84,9 @@ class Tagger:
             for state, score in _best_of(row) if readings else ():
                 following = self._model.LP_trans.get(state, {})
                 for end, tag, emission in readings:
-                    total = score + following.get(tag, -math.inf) + emission
+                    if tag not in following:
+                        continue
+                    total = score + following[tag] + emission
                     if total > rows[end].get((state[1], tag), -math.inf):
                         rows[end][state[1], tag] = total
         tags: dict[int, float] = {}

@@ -82,7 +82,7 @@ _IN_ICU_MESSAGES = {
     "quoted": r"'[{}#][^']*'?|#",
 }
 # No pattern starts here. Most places are such, and one test is quicker than trying all patterns.
-_WITHIN_PROSE = "(?<=[A-Za-z]) ?[A-Za-z]"
+_WITHIN_PROSE = r"(?<=[A-Za-z])[A-Za-z]|(?<=\S) [A-Za-zÀ-ÿ]|[A-Za-zÀ-ÿ]{1,30}+,? |,"
 _TAG_NAME = re.compile(r"[\w:.-]+")
 _BREAKING_TAGS = frozenset(["br", "hr"])
 # A placeholder with a name or a number can move. Any other takes its value by its position.

@@ -47,7 +47,7 @@ def _gap(
         return source.gap(left.sources[-1] + 1)
     # A slash or the like must not run into an address.
     is_beside_code = "code" in (_kind(left), _kind(right))
-    hugs = left.text in _HUGGING or right.text in _HUGGING | _SPACED_BY_LANGUAGE
+    hugs = left.text in _HUGGING or right.text in _HUGGING or right.text in _SPACED_BY_LANGUAGE
     return " " if is_spaced or (is_beside_code and not hugs) else ""
 
 
@@ -68,6 +68,8 @@ def _keeps_spacing(left: TargetWord, right: TargetWord, source: SourceSentence) 
     copies = [
         word for word in (left, right) if word.forced or copied_from(word, source) is not None
     ]
+    if not copies:
+        return False
     for word, at in ((left, place - 1), (right, place)):
         # In %H:%M or `a :: b`, a sign is no punctuation.
         is_punctuation = not source.gap(at) and source.gap(at + 1)
