@@ -56,6 +56,15 @@ struct ClassCounts {
   }
 };
 
+// This is a matrix of the counts of class bigrams. Most words have most of their neighbours once,
+// so it also keeps how much each count's n log n grows by one more.
+struct BigramCounts {
+  explicit BigramCounts(size_t cells) : counts(cells), growths(cells) {}
+
+  std::vector<uint64_t> counts;
+  std::vector<double> growths;
+};
+
 // The neighbours of one word, and scratch space for judging its moves.
 struct Context {
   WordId word;
@@ -155,8 +164,10 @@ class Exchange {
  private:
   // Unsigned sums wrap around, so the negation of a count takes it away.
   void AddBigrams(ClassId first, ClassId second, uint64_t count) {
-    by_first_[first * width_ + second] += count;
-    by_second_[second * width_ + first] += count;
+    const size_t cell = first * width_ + second, transposed = second * width_ + first;
+    const uint64_t sum = by_first_.counts[cell] + count;
+    by_first_.counts[cell] = by_second_.counts[transposed] = sum;
+    by_first_.growths[cell] = by_second_.growths[transposed] = entropy_.Growth(sum, 1);
   }
 
   Context& Gather(WordId word, Context& context) const {
@@ -177,7 +188,7 @@ class Exchange {
   // The count of a class bigram as it would be without the word.
   uint64_t CountWithout(const Context& context, ClassId first, ClassId second) const {
     ClassId own = class_of_[context.word];
-    uint64_t count = by_first_[first * width_ + second];
+    uint64_t count = by_first_.counts[first * width_ + second];
     if (first == own) count -= context.after.counts[second];
     if (second == own) count -= context.before.counts[first];
     return first == own && second == own ? count - context.repeats : count;
@@ -203,11 +214,16 @@ class Exchange {
   }
 
   // Adds one side's terms of Gain for all classes at once, walking along the rows of `matrix`.
-  void AddGains(const ClassCounts& side, const std::vector<uint64_t>& matrix,
+  void AddGains(const ClassCounts& side, const BigramCounts& matrix,
                 std::vector<double>& gains) const {
     for (ClassId id : side.seen) {
-      const uint64_t* row = &matrix[id * width_];
-      for (size_t k = 0; k < classes_; ++k) gains[k] += entropy_.Growth(row[k], side.counts[id]);
+      const uint64_t* row = &matrix.counts[id * width_];
+      const double* growths = &matrix.growths[id * width_];
+      if (side.counts[id] == 1) {
+        for (size_t k = 0; k < classes_; ++k) gains[k] += growths[k];
+      } else {
+        for (size_t k = 0; k < classes_; ++k) gains[k] += entropy_.Growth(row[k], side.counts[id]);
+      }
     }
   }
 
@@ -215,7 +231,7 @@ class Exchange {
     std::vector<double>& gains = context.gains;
     gains.resize(classes_);
     for (size_t k = 0; k < classes_; ++k) {
-      gains[k] = entropy_.Growth(by_first_[k * width_ + k], context.repeats) -
+      gains[k] = entropy_.Growth(by_first_.counts[k * width_ + k], context.repeats) -
                  2 * entropy_.Growth(class_counts_[k], word_counts_[context.word]);
     }
     AddGains(context.before, by_first_, gains);
@@ -256,7 +272,7 @@ class Exchange {
   std::vector<ClassId> class_of_;
   std::vector<WordId> ranked_;  // The words, the most frequent first.
   std::vector<uint64_t> class_counts_;
-  std::vector<uint64_t> by_first_, by_second_;  // The counts of class bigrams, and their transpose.
+  BigramCounts by_first_, by_second_;  // One is the other's transpose.
 };
 
 }  // namespace

@@ -15,13 +15,13 @@ def further_factors(ini: Ini) -> dict[str, dict[str, str]]:
         made = feature.factors("output-factor")
         if path > 0:
             continue
-        rows = []
+        lines = []
         if feature.kind == "Generation" and feature.factors("input-factor") == ["0"]:
-            lines = read_lines(feature.files()[0], "fields")
-            rows = [line.split(" ") for line in lines if line]
+            lines = list(filter(None, read_lines(feature.files()[0], "fields")))
         for place, factor in enumerate(made):
             if factor != "0":
-                values[factor] = {row[0]: row[1].split("|")[place] for row in reversed(rows)}
+                rows = (line.split(" ") for line in reversed(lines))
+                values[factor] = {row[0]: row[1].split("|")[place] for row in rows}
     return values
 
 
