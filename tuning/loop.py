@@ -133,8 +133,11 @@ def run_rounds(
     return state.rounds
 
 
-def best_round(rounds: Sequence[Round]) -> Round:
-    """Return the round with the highest objective. A useless one is an error, not a result."""
+def best_round(rounds: Sequence[Round], noise: float = 0) -> Round:
+    """Return the round with the highest objective, or the last that is less than `noise` below it.
+
+    A useless one is an error, not a result.
+    """
     usable = [done for done in rounds if any(done.weights) and np.isfinite(done.weights).all()]
     if not usable:
         raise MosesExtError("tuning ended with all weights zero; start from weights that are not")
@@ -143,4 +146,7 @@ def best_round(rounds: Sequence[Round]) -> Round:
             "BLEU was 0 in every round; check that the references are in the target language, "
             "in step with the source, and tokenised and cased as the system's output is"
         )
-    return max(usable, key=lambda done: done.objective)
+    best = max(usable, key=lambda done: done.objective)
+    return next(
+        (done for done in reversed(usable) if best.objective - done.objective < noise), best
+    )

@@ -41,6 +41,8 @@ _TUNING = TuneOptions(
     settings={"penalty": _PENALTY, "sparse_penalty": 6.0, "anchor": 30.0},
     n_best=60,
 )
+# BLEU wavers by this much from round to round, while the weights are still on their way.
+_ROUND_NOISE = 0.15
 _RERANKED_SIZE = 100
 _MOST_LENGTH_DIFFERENCE = 0.08
 # Weights hardly depend on the width of the search, so the rounds use a quick one.
@@ -155,7 +157,7 @@ def _tuned(
             results = decoder.decode(lines, _searching(system, flags))
             return bleu_of([result.line for result in results], references)
 
-        tuned = tune_on(decoder, quick, lines, references, options)
+        tuned = tune_on(decoder, quick, lines, references, options, noise=_ROUND_NOISE)
         interim = interim._replace(system=tuned.applied_to(interim.system))
         log.info("Comparing the adapted system with its base")
         base = without_guesses(base_of(interim))

@@ -113,7 +113,7 @@ class AdaptOptions(Settings):
         False, "Also train a neural language model that reranks. It needs PyTorch.", in_config=True
     )
     rounds: int = setting(
-        8, "The largest number of tuning rounds.", low=1, high=100_000, in_config=True
+        5, "The largest number of tuning rounds.", low=1, high=100_000, in_config=True
     )
     memory: int | None = setting(
         None, "A memory limit for training, such as 4G.", parse=parse_size, metavar="SIZE"

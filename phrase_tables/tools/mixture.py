@@ -12,6 +12,7 @@ the domain's tables: one if that table has the pair, and one that grows with its
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -231,7 +232,7 @@ class Mixture:
         parts /= np.maximum(parts.sum(axis=1, keepdims=True), _SMALLEST_SCORE)
         return [float(share) for share in np.average(parts, axis=0, weights=counts)]
 
-    def _base_lines(self, mixing: Mixing, invert: bool) -> Iterator[bytes]:
+    def _base_lines(self, mixing: Mixing, least: float, invert: bool) -> Iterator[bytes]:
         for block in self._base_blocks():
             rows = np.arange(len(block))
             evidence = self._evidence(block, rows)
@@ -240,23 +241,26 @@ class Mixture:
                 array[:, 0] = own
             others = block.scores[:, STANDARD_SCORES:]
             scores = _scores(evidence, others, mixing, self._provenance)
-            yield _lines(block, rows, scores, invert)
+            yield _lines(block, rows, scores, least, invert)
 
-    def _new_lines(self, mixing: Mixing, invert: bool) -> Iterator[bytes]:
+    def _new_lines(self, mixing: Mixing, least: float, invert: bool) -> Iterator[bytes]:
         """Yield the pairs that the base lacks, each with the links of its first table."""
         for number, table in enumerate(self._tables, 1):
             for block in table:
                 rows = np.flatnonzero(~self._pairs.get(block.pair)[:, :number, -1].any(axis=1))
                 others = np.tile(self._other_scores, (len(rows), 1))
                 scores = _scores(self._evidence(block, rows), others, mixing, self._provenance)
-                yield _lines(block, rows, scores, invert)
+                yield _lines(block, rows, scores, least, invert)
 
-    def write(self, mixing: Mixing, output: PathArg) -> int:
-        """Write the mixed table and return its size. It is sorted if the base's table is."""
-        new = _sorted_lines(self._new_lines(mixing, invert=False))
+    def write(self, mixing: Mixing, output: PathArg, least: float = 0) -> int:
+        """Write the mixed table and return its size. It is sorted if the base's table is.
+
+        A translation that has less than the `least` probability is left out.
+        """
+        new = _sorted_lines(self._new_lines(mixing, least, invert=False))
         done, entries = 0, len(new)
         with open_output(output) as file:
-            for text in self._base_lines(mixing, invert=False):
+            for text in filter(None, self._base_lines(mixing, least, invert=False)):
                 lines = text.splitlines(keepends=True)
                 end = bisect_right(new, lines[-1], done)
                 file.write(b"".join(sorted(lines + new[done:end])))
@@ -266,22 +270,21 @@ class Mixture:
 
     def write_inverted(self, mixing: Mixing, output: PathArg) -> None:
         """Write a table that translates backwards."""
-        texts = [*self._base_lines(mixing, invert=True), *self._new_lines(mixing, invert=True)]
+        base = self._base_lines(mixing, _LEAST_INVERTED, invert=True)
+        new = self._new_lines(mixing, _LEAST_INVERTED, invert=True)
         with open_output(output) as file:
-            file.writelines(_sorted_lines(iter(texts)))
+            file.writelines(_sorted_lines(chain(base, new)))
 
 
 def _sorted_lines(texts: Iterator[bytes]) -> list[bytes]:
     return sorted(line for text in texts for line in text.splitlines(keepends=True))
 
 
-def _lines(block: Entries, rows: Rows, scores: Floats, invert: bool) -> bytes:
-    if not invert:
-        return block.rewritten(rows, scores)
-    likely = scores[:, INVERSE] >= _LEAST_INVERTED
-    swapped = scores[likely]
-    swapped[:, :STANDARD_SCORES] = swapped[:, [DIRECT, DIRECT_LEXICAL, INVERSE, INVERSE_LEXICAL]]
-    return block.rewritten(rows[likely], swapped, invert=True)
+def _lines(block: Entries, rows: Rows, scores: Floats, least: float, invert: bool) -> bytes:
+    if invert:
+        scores[:, :STANDARD_SCORES] = scores[:, [DIRECT, DIRECT_LEXICAL, INVERSE, INVERSE_LEXICAL]]
+    likely = scores[:, DIRECT] >= least
+    return block.rewritten(rows[likely], scores[likely], invert)
 
 
 def _scores(evidence: _Evidence, others: Floats, mixing: Mixing, provenance: bool) -> Floats:

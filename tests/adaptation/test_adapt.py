@@ -68,7 +68,7 @@ def test_a_worse_result_gives_way_to_the_base(adapt, toy_system, tmp_path, monke
     from moses_ext.systems.tuning.tune import Tuned
 
     spoilt = Tuned({"WordPenalty0": [9.0], "Distortion0": [-9.0]}, 1, [1])
-    monkeypatch.setattr("moses_ext.adaptation.final_tuning.tune_on", lambda *_: spoilt)
+    monkeypatch.setattr("moses_ext.adaptation.final_tuning.tune_on", lambda *_, **__: spoilt)
     done = adapt("--without", "back-translation")
     assert used(done) == set() and "the base system is kept" in done.out
     written, base = (

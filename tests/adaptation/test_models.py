@@ -58,6 +58,15 @@ def test_at_power_one_a_mixture_is_a_table_of_weighted_counts(tmp_path, base, do
         assert math.log(found[pair][5]) == pytest.approx(0 if pair in domain else -1, abs=1e-4)
 
 
+def test_a_mixture_can_leave_out_unlikely_translations(tmp_path):
+    base = table(tmp_path / "a", {("a", "x"): 5000, ("a", "y"): 1, ("b", "y"): 1})
+    domain, even = table(tmp_path / "b", {("a", "x"): 5000, ("a", "z"): 1}), MixtureWeights([1, 1])
+    mixture = Mixture(Table(base), [domain], None, 1)
+    assert mixture.write(Mixing(even, even), tmp_path / "mixed", least=0.001) == 2
+    assert set(entries(tmp_path / "mixed")) == {("a", "x"), ("b", "y")}
+    assert mixture.write(Mixing(even, even), tmp_path / "mixed", least=1) == 0
+
+
 def test_fitting_favours_the_table_that_explains_held_out_pairs(tmp_path):
     base, domain = table(tmp_path / "a", {("a", "x"): 50}), table(tmp_path / "b", {("a", "y"): 50})
     held_out = table(tmp_path / "c", {("a", "x"): 1, ("a", "y"): 3})

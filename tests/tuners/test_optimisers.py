@@ -160,6 +160,11 @@ def test_merging_keeps_each_hypothesis_once_and_in_its_sentence():
     assert (np.diff(merged.offsets) == np.diff(first.offsets) + np.diff(second.offsets)).all()
 
 
+def test_a_later_round_wins_within_the_noise():
+    rounds = [Round([n], score, score, 1) for n, score in enumerate([20, 20, 19.9, 19], 1)]
+    assert (best_round(rounds).weights, best_round(rounds, noise=0.15).weights) == ([1], [3])
+
+
 def test_the_best_round_is_returned_and_zero_weights_never():
     rounds = [Round([1.0], 10, 10, 1), Round([2.0], 30, 30, 1), Round([3.0], 20, 20, 1)]
     assert best_round([*rounds, Round([0.0], 40, 40, 1)]).weights == [2.0]

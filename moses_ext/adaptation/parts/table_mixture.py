@@ -25,6 +25,8 @@ from phrase_tables.training.train import PHRASE_TABLE, REORDERING_TABLE
 
 _REAL_REORDERING_WEIGHT, _GUESSED_REORDERING_WEIGHT = 1.0, 0.1
 _USUAL_SCORE_WEIGHT = 0.2
+# A frequent word has thousands of less likely translations. A decoder rates them all, to no gain.
+_LEAST_PROBABILITY = 3e-4
 
 
 def _held_out_table(job: PartJob, interim: Interim, known: Knowledge) -> DomainTable | None:
@@ -77,7 +79,7 @@ def run(job: PartJob, interim: Interim) -> tuple[Interim, str]:
     mixture = mixture_of(job, interim, known, held_out.phrases if held_out else None)
     mixing = mixture.fit(usual_mixing(interim))
     mixed = job.folder / PHRASE_TABLE
-    mixture.write(mixing, mixed)
+    mixture.write(mixing, mixed, _LEAST_PROBABILITY)
     system = _with_mixed_table(interim.system, mixed, mixture)
     system = with_reordering(system, _mixed_reordering(job, interim))
     reason = "The tables are mixed with the usual weights, since no held-out pair can decide them."
@@ -99,9 +101,10 @@ def relearn(job: PartJob, interim: Interim) -> Interim:
     texts, mixed = interim.materials, job.folder / PHRASE_TABLE
     if texts.in_domain_source is None or texts.mixing is None:
         return interim
-    mixture_of(job, interim, Knowledge.of(interim, job.threads)).write(texts.mixing, mixed)
+    mixture = mixture_of(job, interim, Knowledge.of(interim, job.threads))
+    mixture.write(texts.mixing, mixed, _LEAST_PROBABILITY)
     system = with_words_of(interim.with_newer(mixed).system, mixed, job.folder)
     return interim._replace(system=with_reordering(system, _mixed_reordering(job, interim)))
 
 
-PART = Part(run, revision=3, relearn=relearn)
+PART = Part(run, revision=4, relearn=relearn)

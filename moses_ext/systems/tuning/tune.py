@@ -120,8 +120,12 @@ def tune_on(
     references: References,
     options: TuneOptions,
     checkpoint: Checkpoint | None = None,
+    noise: float = 0,
 ) -> Tuned:
-    """Tune `system` with an open decoder and our own optimisers, and fit no reranker."""
+    """Tune `system` with an open decoder and our own optimisers, and fit no reranker.
+
+    An earlier round must gain at least `noise` BLEU to be preferred to a later one.
+    """
     schedule = _schedule(options, system, lines, references)
     options = replace(options, optimizer=schedule.optimizer)
     log.info("Tuning with %s", schedule.optimizer)
@@ -144,7 +148,7 @@ def tune_on(
         threads=decoder.threads,
         checkpoint=checkpoint,
     )
-    best = best_round(rounds)
+    best = best_round(rounds, noise)
     curve = [done.bleu for done in rounds]
     return Tuned(named_values(best.weights, layout), best.bleu, curve, best.sparse)
 

@@ -53,7 +53,7 @@ class Adapt(OptionalStep):
     """Adapt the system with all corpora, as `moses-ext adapt` does; each seed builds it anew."""
 
     ACTION = "adaptation.adapt"
-    REVISION = 5
+    REVISION = 6
     COST = Rate(cpu_seconds=0.1, memory_mb=10, parallel=True)
     OUTPUTS = (INI,)
     CONFIG_KEY = "adapt"
