@@ -2,7 +2,7 @@
 
 paraphrase_labels.tsv says which changes of development lines are right. A language model labelled
 them, and each row names its line and its wording by their checksums. The judged model and that of
-moves are fitted to the labels. The judged model then rates all other proposals too, and the two
+clauses are fitted to the labels. The judged model then rates all other proposals too, and the two
 models that work without a judge learn from it. What is usual is learnt from the rewordings of the
 first 1,000 gold lines.
 """
@@ -15,16 +15,15 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
+import torch
 from paraphrase_models import DEVELOPMENT_LINES, JUDGE, WORDINGS, Models, words_of
-from scipy.optimize import minimize
-from scipy.special import expit
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
 from moses_ext.languages.grammar import Change, Evidence, Sentence
-from moses_ext.paraphrase import combining
-from moses_ext.paraphrase.chance import BIAS, WEIGHTS
+from moses_ext.paraphrase import chance, combining
+from moses_ext.paraphrase.chance import BIAS, OUTPUT, WEIGHTS
 from moses_ext.paraphrase.judge import Judge
 from moses_ext.paraphrase.raw_text import WrittenLine
 from moses_ext.paraphrase.rewriter import Rewriter
@@ -35,7 +34,9 @@ from phrase_tables.lexica.thesaurus import DEBIAN_THESAURUS
 LABELS = Path(__file__).with_name("paraphrase_labels.tsv")
 A_MOVE = "(a move)"  # In the labels, this stands for a change that is no swap.
 LEAST_CHANCE = 0.08  # So low that the fit also sees what must not be proposed.
-PENALTY = 10  # On the square of each standardised weight.
+DECAY = 0.004
+UNITS, ROUNDS = 32, 300
+UNUSED = 0.02  # A hidden unit with a smaller output weight is left out.
 
 Key = tuple[int, int]
 
@@ -54,24 +55,53 @@ def wording(sentence: Sentence, change: Change) -> list[str]:
     return [word.lower() for word in combining.words_of(parts, sentence.tokens)]
 
 
-def fitted(rows: Sequence[Evidence], targets: Sequence[float], penalty: float) -> Evidence:
-    """Return the weights of a logistic regression."""
-    names = sorted({name for row in rows for name in row})
-    values = np.array([[row.get(name, 0) for name in names] for row in rows], dtype=np.float64)
-    scales = np.array([1, *(values.std(axis=0) + 0.25)])
-    inputs, wanted = np.c_[np.ones(len(rows)), values] / scales, np.array(targets)
+class Fitted(NamedTuple):
+    names: list[str]
+    weights: torch.Tensor  # A row for each name; the first column is the regression's.
+    output: torch.Tensor
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, penalised = inputs @ weights, np.r_[0, weights[1:]]
-        value = np.logaddexp(0, odds).sum() - odds @ wanted + penalty / 2 * penalised @ penalised
-        return value, inputs.T @ (expit(odds) - wanted) + penalty * penalised
+    def log_odds(self, values: torch.Tensor) -> torch.Tensor:
+        sums = values @ self.weights
+        return sums[:, 0] + sums[:, 1:].relu() @ self.output
 
-    weights = minimize(loss, np.zeros(len(scales)), jac=True, method="L-BFGS-B").x
-    return dict(zip([BIAS, *names], weights / scales, strict=True))
+    def rows(self) -> Iterator[list[str]]:
+        is_used = [True, *(self.output.abs() > UNUSED).tolist()]
+        table = torch.vstack([self.weights, torch.cat([torch.ones(1), self.output])])[:, is_used]
+        for name, row in zip([*self.names, OUTPUT], table.tolist(), strict=True):
+            yield [name, *(f"{round(weight, 3) + 0:g}" for weight in row)]
 
 
-def chance(weights: Evidence, row: Evidence) -> float:
-    return expit(weights[BIAS] + sum(weights.get(name, 0) * value for name, value in row.items()))
+def values_of(rows: Sequence[Evidence], names: Sequence[str]) -> torch.Tensor:
+    return torch.tensor(
+        [[row.get(x, x == BIAS) for x in names] for row in rows], dtype=torch.float32
+    )
+
+
+def fitted(rows: Sequence[Evidence], targets: Sequence[float], decay: float, units: int) -> Fitted:
+    """Return a model with some hidden units. `decay` penalises the standardised weights."""
+    names = [BIAS, *sorted({name for row in rows for name in row})]
+    values, wanted = values_of(rows, names), torch.tensor(targets, dtype=torch.float32)
+    means, scales = values.mean(dim=0), values.std(dim=0) + 0.25
+    means[0], scales[0] = 0, 1
+    inputs, random = (values - means) / scales, torch.Generator().manual_seed(1)
+    weights = 0.05 * torch.randn(len(names), 1 + units, generator=random)
+    weights[0, 0] = wanted.mean().logit()
+    weights.requires_grad_()
+    output = (0.1 * torch.randn(units, generator=random)).requires_grad_()
+    optimiser = torch.optim.Adam([weights, output], 0.02)
+    slowing = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.1, ROUNDS)
+    for _ in range(ROUNDS):
+        optimiser.zero_grad()
+        loss = binary_cross_entropy_with_logits(
+            Fitted(names, weights, output).log_odds(inputs), wanted
+        )
+        squares = weights[1:, 0].square().sum() / 2 + weights[:, 1:].square().sum()
+        (loss + decay / 2 * (squares + output.square().sum())).backward()
+        optimiser.step()
+        slowing.step()
+    plain = weights.detach() / scales[:, None]
+    plain[0] -= means @ plain
+    return Fitted(names, plain, output.detach())
 
 
 def opened(lexica: Sequence[Path], lm: Path, **settings: object) -> Rewriter:
@@ -90,7 +120,7 @@ def examples(
         ([models.pivot, models.rae], models.lm, {"known_synonyms": False}),
         ([models.pivot], models.lm, {"thesaurus": DEBIAN_THESAURUS}),
         (more or [models.with_pool], models.lm, {"known_synonyms": False}),
-        ([models.with_pool], models.lm, {}),
+        (more or [models.with_pool], models.lm, {}),
     ):
         with opened(lexica, lm, min_chance=LEAST_CHANCE, **settings) as rewriter:
             for sentence, rated in rewriter.changes(tokens, written):
@@ -101,7 +131,7 @@ def examples(
                 new = {
                     key: change._replace(evidence={})
                     for key, change in changes.items()
-                    if key not in verdicts and not change.is_move
+                    if key not in verdicts and not change.is_of_clause
                 }
                 if new and judge.read(sentence, list(new.values())):
                     verdicts.update({key: change.evidence for key, change in new.items()})
@@ -109,8 +139,8 @@ def examples(
                     yield Example(key, change)
 
 
-def moves_of(models: Models, lines: list[WrittenLine], labels: dict[Key, int]) -> list[Example]:
-    """Return the labelled moves, with and without capitals, and those that only guesses allow."""
+def clauses_of(models: Models, lines: list[WrittenLine], labels: dict[Key, int]) -> list[Example]:
+    """Return the labelled changes, with and without capitals, and those that only guesses allow."""
     tokens, written = [" ".join(x.tokens) for x in lines], [" ".join(x.written) for x in lines]
     with opened([models.pivot], models.lm, min_chance=1, min_further_chance=1) as rewriter:
         cased, guessed = (
@@ -118,7 +148,7 @@ def moves_of(models: Models, lines: list[WrittenLine], labels: dict[Key, int]) -
                 (checksum(sentence.tokens), checksum(wording(sentence, change))): change
                 for sentence, rated in rewriter.changes(tokens, capitals)
                 for _, change in rated
-                if change.is_move
+                if change.is_of_clause
             }
             for capitals in (written, None)
         )
@@ -126,7 +156,7 @@ def moves_of(models: Models, lines: list[WrittenLine], labels: dict[Key, int]) -
     return moves + [Example(*x) for x in guessed.items() if x[0] in labels or x[0] not in cased]
 
 
-def usual(models: Models) -> Evidence:
+def usual(models: Models) -> Fitted:
     """Return a model of how many of a likely change's new bigrams people wrote too."""
     source, *rewordings = (models.wording(name)[:DEVELOPMENT_LINES] for name in WORDINGS)
     rows, targets = [], []
@@ -139,7 +169,15 @@ def usual(models: Models) -> Evidence:
                     if new := set(pairwise(words_of(" ".join(wording(sentence, change))))) - old:
                         rows.append(change.evidence)
                         targets.append(len(new & known) / len(new))
-    return fitted(rows, targets, 4 * PENALTY)
+    return fitted(rows, targets, DECAY / 2, UNITS)
+
+
+def write(models: dict[str, Fitted]) -> None:
+    """Replace some models' rows in the package's file."""
+    kept = [line for line in read_lines(WEIGHTS) if line.partition("\t")[0] not in models]
+    new = ["\t".join([name, *row]) for name, model in models.items() for row in model.rows()]
+    write_lines(WEIGHTS, sorted(kept + new))
+    chance.weights_of.cache_clear()
 
 
 def main() -> None:
@@ -149,13 +187,14 @@ def main() -> None:
     parser.add_argument("texts", nargs="+", help="raw German texts that have the labelled lines")
     parser.add_argument("--lexica", nargs="+", type=Path, help="further ones, to be joined")
     args = parser.parse_args()
+    torch.set_num_threads(1)
     models = Models(args.data, args.work)
     rows = [row.split("\t") for row in list(read_lines(LABELS))[1:]]
     labels = {(int(line), int(new)): int(is_right) for line, new, is_right, _ in rows}
     raw = dict.fromkeys(line for text in args.texts for line in read_lines(text))
     lines = [WrittenLine(line, "de", is_raw=True, lowercase=True) for line in raw]
     labelled = {line for line, _ in labels}
-    moves = moves_of(models, [x for x in lines if checksum(x.tokens) in labelled], labels)
+    clauses = clauses_of(models, [x for x in lines if checksum(x.tokens) in labelled], labels)
     labelled = {int(line) for line, _, _, change in rows if change != A_MOVE}
     lines = [line for line in lines if checksum(line.tokens) in labelled]
 
@@ -164,29 +203,28 @@ def main() -> None:
     found = list(examples(models, args.lexica, lines, verdicts))
     kept.write_bytes(pickle.dumps(verdicts))
 
-    swaps = [each for each in found if each.key in verdicts and not each.change.is_move]
+    swaps = [each for each in found if each.key in verdicts and not each.change.is_of_clause]
     judged = [change.evidence | verdicts[key] for key, change in swaps]
     known = [n for n, each in enumerate(swaps) if each.key in labels]
-    teacher = fitted([judged[n] for n in known], [labels[swaps[n].key] for n in known], 2 * PENALTY)
-    taught = [
-        labels.get(each.key, chance(teacher, row)) for each, row in zip(swaps, judged, strict=True)
-    ]
+    teacher = fitted(
+        [judged[n] for n in known], [labels[swaps[n].key] for n in known], DECAY, UNITS
+    )
+    guesses = teacher.log_odds(values_of(judged, teacher.names)).sigmoid().tolist()
+    taught = [labels.get(each.key, guess) for each, guess in zip(swaps, guesses, strict=True)]
     of_pairs = [n for n, each in enumerate(swaps) if each.change.of_pair]
-    weights = {
-        "pair": fitted(
-            [swaps[n].change.of_pair for n in of_pairs], [taught[n] for n in of_pairs], PENALTY
-        ),
-        "sentence": fitted([each.change.evidence for each in swaps], taught, PENALTY),
+    pairs = [swaps[n].change.of_pair for n in of_pairs]
+    of_clauses = [each.change.evidence for each in clauses]
+    found_models = {
+        "pair": fitted(pairs, [taught[n] for n in of_pairs], DECAY / 10, 0),
+        "sentence": fitted([each.change.evidence for each in swaps], taught, DECAY / 4, UNITS),
         "judged": teacher,
-        "move": fitted(
-            [m.change.evidence for m in moves], [labels.get(m.key, 0) for m in moves], PENALTY / 2
+        "clause": fitted(
+            of_clauses, [labels.get(each.key, 0) for each in clauses], 3 * DECAY, UNITS
         ),
-        "usual": usual(models),
     }
-    names = [BIAS, *sorted({name for model in weights.values() for name in model} - {BIAS})]
-    table = [[name, *(f"{model.get(name, 0):.3g}" for model in weights.values())] for name in names]
-    write_lines(WEIGHTS, map("\t".join, [["evidence", *weights], *table]))
-    print(f"fitted to {len(labels.keys() & {each.key for each in found + moves})} labels")
+    write(found_models)  # What is usual is learnt from the changes that these models let pass.
+    write({"usual": usual(models)})
+    print(f"fitted to {len(labels.keys() & {each.key for each in found + clauses})} labels")
 
 
 if __name__ == "__main__":

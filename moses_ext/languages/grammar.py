@@ -30,6 +30,7 @@ class Change(NamedTuple):
     parts: Sequence[Part]
     evidence: Evidence
     is_move: bool = False
+    is_of_clause: bool = False  # A rule has rebuilt a clause, as it has in every move.
     of_pair: Evidence | None = None  # What holds in any sentence, if it comes from a lexicon.
 
 

@@ -1,9 +1,12 @@
 """This module gathers what a sentence and the language model say of each change."""
 
+import math
 from collections.abc import Sequence
 
+from rapidfuzz.distance import Levenshtein
+
 from moses_ext.languages.grammar import Change, Sentence
-from moses_ext.paraphrase.combining import words_of
+from moses_ext.paraphrase.combining import EDITS, applied, words_of
 from moses_ext.paraphrase.language_model import LanguageModel
 
 _GREATEST_CHANGE = 4.0  # In log10.
@@ -18,9 +21,16 @@ def add_fluency(
     tokens = ["<s>", *sentence.tokens, "</s>"]
     windows, ngrams = [], []
     for change in changes:
-        parts = change.parts if change.is_move else change.parts[:1]
-        start, end = min(part.start for part in parts), max(part.end for part in parts)
-        new = words_of(parts, sentence.tokens)
+        if change.is_of_clause:
+            start, end, new = (
+                0,
+                len(sentence.tokens),
+                words_of(applied(sentence, [change]), sentence.tokens),
+            )
+        else:
+            start, end, new = *change.parts[0][:2], words_of(change.parts[:1], sentence.tokens)
+        edits = Levenshtein.distance(sentence.lower[start:end], [word.lower() for word in new])
+        change.evidence[EDITS] = math.log1p(edits)
         before, after = tokens[max(start + 1 - _REACH, 0) : start + 1], tokens[end + 1 :][:_REACH]
         for middle in (sentence.tokens[start:end], [w.lower() for w in new] if lowercase else new):
             windows.append(" ".join([*before, *middle, *after]))
@@ -30,8 +40,9 @@ def add_fluency(
     for change, (old, new_score), found in zip(changes, scores, ties, strict=True):
         old_left, old_right, new_left, new_right = found
         gain = max(-_GREATEST_CHANGE, min(new_score - old, _GREATEST_CHANGE))
-        if change.is_move:
+        if change.is_of_clause:
             change.evidence["order less fluent"] = max(-gain, 0)
+            change.evidence["order more fluent"] = max(gain, 0)
             continue
         change.evidence.update(
             {

@@ -21,6 +21,7 @@ from moses_ext.translating.raw.protect import protect
 from phrase_tables.lexica.lexicon import Lexicon
 
 _BEFORE_A_SENTENCE = frozenset([".", "!", "?", ":", "&quot;", "„", "»", "“", "‚"])
+_QUOTES = frozenset(["&quot;", "„", "“", "”", "«", "»"])
 _CLOSING_MARKS = frozenset(",.;:!?)")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
 _LETTER_WITH_ACCENTS = re.compile(r"\S[\u0300-\u036f]*")
@@ -128,7 +129,17 @@ class WrittenLine:
             was_mark = self.written[after.start] in _CLOSING_MARKS
             if was_mark == (first in _CLOSING_MARKS) and (gap or self._may_touch(before, after)):
                 return gap
-        return "" if first in _CLOSING_MARKS or last == "(" else " "
+        is_opened = before.words is None and self._clings(before.end - 1, before.end)
+        is_closed = after.words is None and self._clings(after.start, after.start - 1)
+        return "" if first in _CLOSING_MARKS or last == "(" or is_opened or is_closed else " "
+
+    def _clings(self, at: int, neighbour: int) -> bool:
+        """Return whether a token is a quotation mark that touches one of its neighbours."""
+        if self.written[at] not in _QUOTES or not 0 <= neighbour < len(self.written):
+            return False
+        first, second = sorted((at, neighbour))
+        touches = self._spans[first][1] == self._spans[second][0]
+        return touches and self.written[neighbour] not in _CLOSING_MARKS
 
     def _may_touch(self, before: Part, after: Part) -> bool:
         """Return whether two parts that had no space between them still need none."""

@@ -28,7 +28,7 @@ from moses_ext.languages import language
 from moses_ext.languages.grammar import Change, Evidence, Pair, Part, Sentence
 from moses_ext.lm.binarize import binarize_lm
 from moses_ext.lm.loading import is_binary
-from moses_ext.paraphrase.chance import Model, chance
+from moses_ext.paraphrase.chance import Model, chances
 from moses_ext.paraphrase.combining import Rated, applied, chosen, words_of
 from moses_ext.paraphrase.in_context import add_fluency
 from moses_ext.paraphrase.language_model import LanguageModel
@@ -73,7 +73,7 @@ class Rewriter:
             self._judge = Judge(self._settings.judge)
         gain = _GREATEST_JUDGED_GAIN if self._judge else _GREATEST_GAIN
         self._least_proposed = (
-            min(self._settings.least_chance, self._settings.min_further_chance) / gain
+            min(self._settings.min_chance, self._settings.least_further_chance) / gain
         )
         self._vetted: dict[str, dict[Pair, Evidence]] = {}
         self._table_numbers = counter()
@@ -132,7 +132,7 @@ class Rewriter:
     ) -> Iterator[list[Paraphrase]]:
         """Yield the paraphrases of each tokenised line. `written` has the lines with capitals."""
         for sentence, rated in self.changes(lines, written):
-            groups = chosen(rated, count, self._settings)
+            groups = chosen(sentence, rated, count, self._settings)
             yield [self._paraphrase(sentence, score, changes) for score, changes in groups]
 
     def _paraphrase(self, sentence: Sentence, score: float, changes: list[Change]) -> Paraphrase:
@@ -154,17 +154,17 @@ class Rewriter:
     def _judged(self, found: tuple[Sentence, list[Rated]]) -> tuple[Sentence, list[Rated]]:
         assert self._judge is not None
         sentence, rated = found
-        moves = [change for _, change in rated if change.is_move]
+        of_clauses = [change for _, change in rated if change.is_of_clause]
         by_place: dict[int, list[Change]] = defaultdict(list)
         likely = (
-            each for value, each in rated if value >= self._least_proposed and not each.is_move
+            each for value, each in rated if value >= self._least_proposed and not each.is_of_clause
         )
         for change in islice(likely, _JUDGED):
             by_place[change.parts[0].end].append(change)
         swaps = [change for rivals in by_place.values() for change in rivals[:_JUDGED_RIVALS]]
         if not (swaps and self._judge.read(sentence, swaps)):
             return found
-        return sentence, _rated(swaps + moves, "judged")
+        return sentence, _rated(swaps + of_clauses, "judged")
 
     def _checked(self, batch: list[tuple[str, str]]) -> Iterator[tuple[Sentence, list[Rated]]]:
         with threadpool_limits(1):
@@ -177,7 +177,7 @@ class Rewriter:
         for sentence, wordings in zip(sentences, self._n_best(sentences, entries), strict=True):
             changes = list(self._swaps(sentence, wordings, entries))
             rebuilt = self._grammar.rebuildings(sentence)
-            changes += [each for each in rebuilt if self._settings.reorder or not each.is_move]
+            changes += [each for each in rebuilt if self._settings.reorder or not each.is_of_clause]
             add_fluency(self._lm, sentence, changes, self.lowercase)
             yield sentence, _rated(changes, "sentence")
 
@@ -221,11 +221,18 @@ class Rewriter:
 
 
 def _chances(entries: dict[Pair, Evidence]) -> dict[Pair, float]:
-    return {pair: chance(evidence, "pair") for pair, evidence in entries.items()}
+    return dict(zip(entries, chances(list(entries.values()), "pair"), strict=True))
 
 
 def _rated(changes: Iterable[Change], model: Model) -> list[Rated]:
-    rated = [(chance(each.evidence, "move" if each.is_move else model), each) for each in changes]
+    by_model: dict[Model, list[Change]] = defaultdict(list)
+    for change in changes:
+        by_model["clause" if change.is_of_clause else model].append(change)
+    rated = [
+        each
+        for own, group in by_model.items()
+        for each in zip(chances([change.evidence for change in group], own), group, strict=True)
+    ]
     return sorted(rated, key=lambda each: (-round(each[0], 6), str(each[1].parts)))
 
 

@@ -14,7 +14,7 @@ from operator import itemgetter
 import numpy as np
 
 from moses_ext.languages.grammar import Evidence, Grammar, Pair
-from moses_ext.paraphrase.chance import chance
+from moses_ext.paraphrase.chance import chances
 from moses_ext.paraphrase.language_model import LanguageModel
 from phrase_tables.lexica.lexicon import Lexicon
 from phrase_tables.lexica.thesaurus import Thesaurus
@@ -37,6 +37,11 @@ def is_learnt(lexicon: Lexicon) -> bool:
 
 def _log(probability: float) -> float:
     return math.log(min(max(probability, _LEAST_PROBABILITY), _GREATEST_PROBABILITY))
+
+
+def _likely(pairs: dict[Pair, Evidence], least: float) -> dict[Pair, Evidence]:
+    rated = zip(pairs.items(), chances(list(pairs.values()), "pair"), strict=True)
+    return dict(item for item, value in rated if value >= least)
 
 
 class Synonyms:
@@ -134,20 +139,20 @@ class Synonyms:
     def of(self, sources: Sequence[str], least: float) -> dict[Pair, Evidence]:
         """Return the evidence for each pair of these phrases whose chance is at least `least`."""
         grammar = self._grammar
-
-        def is_promising(source: str, target: str) -> bool:
-            return chance(self._evidence(source, target), "pair") >= least
-
+        synonyms = {
+            (source, known[0]): known for source in sources for known in self._synonym_forms(source)
+        }
         # Each is a word, with the forms of one of its synonyms.
         inflected = [
-            (source, known if grammar.is_fixed(known[0]) else grammar.forms(known))
-            for source in sources
-            for known in self._synonym_forms(source)
-            if is_promising(source, known[0]) and grammar.may_swap(source, known[0])
+            (
+                pair[0],
+                synonyms[pair] if grammar.is_fixed(pair[1]) else grammar.forms(synonyms[pair]),
+            )
+            for pair in _likely({pair: self._evidence(*pair) for pair in synonyms}, least)
+            if grammar.may_swap(*pair)
         ]
-        learnt = [
-            pair for source in sources for pair in self._others(source) if is_promising(*pair)
-        ]
+        others = [pair for source in sources for pair in self._others(source)]
+        learnt = list(_likely({pair: self._evidence(*pair) for pair in others}, least))
         grammar.prepare(word for source, forms in inflected for word in (source, *forms))
         for source, forms in inflected:
             learnt.append((source, grammar.closest_form(source, forms)))
@@ -157,12 +162,12 @@ class Synonyms:
         grammar.prepare(word for pair in pairs + learnt for word in " ".join(pair).split(" "))
         pairs += [pair for pair in dict.fromkeys(learnt) if grammar.may_swap(*pair)]
         compared = zip(pairs, grammar.compare(pairs), strict=True)
-        found = (
-            (pair, self._evidence(*pair) | likeness)
+        found = {
+            pair: self._evidence(*pair) | likeness
             for pair, likeness in compared
             if likeness["coordinated"] <= _MOST_COORDINATED or pair in self.spelling
-        )
-        return {pair: evidence for pair, evidence in found if chance(evidence, "pair") >= least}
+        }
+        return _likely(found, least)
 
     def _others(self, source: str) -> list[Pair]:
         """Return the entries that are used as they are: phrases, and neighbours."""

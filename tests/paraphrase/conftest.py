@@ -2,7 +2,9 @@ from itertools import product
 
 import pytest
 
+from moses_ext.languages import language
 from moses_ext.lm.estimate import train_lm
+from moses_ext.paraphrase.language_model import LanguageModel
 from support import write
 
 ARTICLES = {"m": "der den dem", "f": "die die der", "n": "das das dem"}
@@ -10,9 +12,22 @@ EIN = {"m": "ein einen einem", "f": "eine eine einer", "n": "ein ein einem"}
 NOUNS = {
     "m": "tisch hund garten plan wagen stuhl sessel",
     "f": "frau stadt schule tür limousine tasche tüte",
-    "n": "haus kind buch bild auto fahrzeug",
+    "n": "haus kind buch bild auto fahrzeug ende",
 }
 ADJECTIVES = ["groß", "klein", "neu", "alt", "riesig", "gewaltig", "bequem", "unbequem"]
+VERBS = [
+    ("kam", "kommen", "gekommen", "ist sind"),
+    ("gab", "geben", "gegeben", "hat wird"),
+    ("gab", "eingeben", "eingegeben", "hat wird"),
+    ("fand", "finden", "gefunden", "hat wird"),
+    ("zeigt", "zeigen", "gezeigt", "hat wird"),
+    ("zeigt", "anzeigen", "angezeigt", "hat wird"),
+    ("öffnete", "öffnen", "geöffnet", "hat wird"),
+    ("ändert", "ändern", "geändert", "hat wird"),
+    ("übersetzt", "übersetzen", "übersetzt", "hat wird"),
+    ("arbeitet", "arbeiten", "gearbeitet", "hat"),
+    ("glaube", "glauben", "geglaubt", "hat"),
+]
 
 
 def german_sentences():
@@ -37,6 +52,10 @@ def german_sentences():
         yield from [f"um es zu {verb} .", f"es ist gut zu {verb} ."]
     for verb, auxiliary in product(("gemacht", "geprüft"), ("hat", "haben", "wurde", "worden")):
         yield f"da es {verb} {auxiliary} ."
+    for finite, infinitive, participle, auxiliaries in VERBS:
+        yield from [f"er {finite} es .", f"man {finite} das .", f"um es zu {infinitive} ."]
+        yield from (f"da es {participle} {auxiliary} ." for auxiliary in auxiliaries.split())
+    yield from ["heute ist es gut .", "heute hat er es .", "die prüfung ist gut ."]
 
 
 @pytest.fixture(scope="session")
@@ -44,3 +63,8 @@ def german_lm(tmp_path_factory):
     folder = tmp_path_factory.mktemp("german")
     train_lm(write(folder / "text", german_sentences()), folder / "lm.arpa", order=3, threads=1)
     return folder / "lm.arpa"
+
+
+@pytest.fixture(scope="session")
+def grammar(german_lm):
+    return language("de").grammar(LanguageModel(german_lm))

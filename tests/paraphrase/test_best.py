@@ -205,10 +205,17 @@ def test_a_cased_model_works_too(german_lm, tmp_path):
         assert "Bereits ist der Sessel hier." in wordings(opened, "Schon ist der Stuhl hier.")
 
 
-def test_a_thesaurus_adds_to_the_chance(lexicon, german_lm, rewriter, tmp_path):
-    thesaurus = write(tmp_path / "thesaurus", ["Stuhl;Sessel"])
-    with Paraphraser(lexicon=lexicon, lm=german_lm, thesaurus=thesaurus, **ALL) as confirmed:
-        scores = [each.paraphrase("der stuhl ist neu .")[0].score for each in (rewriter, confirmed)]
+def test_a_thesaurus_adds_to_the_chance(german_lm, tmp_path):
+    rows = [
+        "source\ttarget\tprobability\tjoint",
+        "stuhl\tsessel\t0.1\t0.1",
+        "sessel\tstuhl\t0.1\t0.1",
+    ]
+    lexicon, scores = write(tmp_path / "lexicon", rows), []
+    for groups in (["Stuhl;Sitz", "Sessel;Lehne"], ["Stuhl;Sessel"]):
+        own = {"thesaurus": write(tmp_path / "thesaurus", groups), "known_synonyms": False}
+        with Paraphraser(lexicon=lexicon, lm=german_lm, **own, **ALL) as opened:
+            scores.append(opened.paraphrase("der stuhl ist neu .")[0].score)
     assert scores[0] < scores[1]
 
 

@@ -63,7 +63,7 @@ def test_its_probabilities_are_those_of_the_library(folder, german_lm):
 def test_a_word_with_the_same_vector_wins(folder, lexicon, german_lm):
     with opened(lexicon, german_lm, folder) as judged:
         best, other = judged.paraphrase("Das Auto ist neu.")
-    assert best.text == "Das Fahrzeug ist neu." and best.score > 2 * other.score
+    assert best.text == "Das Fahrzeug ist neu." and best.score > other.score + 0.2
 
 
 def test_neither_threads_nor_other_lines_change_a_result(folder, lexicon, german_lm):

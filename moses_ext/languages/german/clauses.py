@@ -1,5 +1,6 @@
-"""A subordinate clause can stand elsewhere, and a condition can do without its conjunction."""
+"""A subordinate clause can stand elsewhere."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -19,30 +20,38 @@ from moses_ext.languages.german.constituents import (
     parts_of,
     refers_back,
 )
-from moses_ext.languages.grammar import Change, Part, Sentence
+from moses_ext.languages.grammar import Change, Evidence, Part, Sentence
 
+_DEPENDENT = rf"(?:,(?:U|P?D){CLAUSE}[Vv])?"  # Such a clause goes along with the one before it.
 _CLAUSE_FIRST = re.compile(
-    rf"{START}(?P<clause>[UP]{CLAUSE}[Vv]),(?P<then>r?)(?P<verb>[Vv]){SUBJECT}"
+    rf"{START}(?P<clause>[UP]{CLAUSE}[Vv]{_DEPENDENT}),(?P<then>r?)(?P<verb>[Vv]){SUBJECT}"
     rf"(?P<rest>{CLAUSE})(?=\.|$)"
 )
 _CLAUSE_LAST = re.compile(
     rf"{START}(?P<subject>S|{FIRST})?(?P<verb>[Vv])(?P<rest>{CLAUSE}),"
-    rf"(?P<clause>[UP]{CLAUSE}[Vv])(?=\.|$)"
+    rf"(?P<clause>[UP]{CLAUSE}[Vv]{_DEPENDENT})(?=\.|$)"
 )
-_CONDITION = re.compile(
-    rf"{START}U(?=[SODAN])(?P<middle>{MIDDLE}(?:P?v)?V*)(?P<verb>[Vv])"
-    r"(?P<comma>,)(?P<then>r?)(?P<next>[Vv])(?=[SODANPCRr])"
+_CONTENT_LAST = re.compile(
+    rf"{START}(?P<subject>S|{FIRST})(?P<verb>[Vv])(?P<rest>{MIDDLE}v?V*),"
+    rf"(?P<clause>U{CLAUSE}[Vv]|{MIDDLE}v)(?=\.|$)"
 )
+_RELATIVE = rf"(?P<clause>,P?D[SOPCDRrn]{MIDDLE}(?<!P)v?V*[Vv])"
+_RELATIVE_INSIDE = re.compile(rf"(?<=[NQ]){_RELATIVE}(?P<comma>,)(?P<verbs>n?R?vV*)(?=\.|$)")
+_RELATIVE_OUTSIDE = re.compile(rf"(?<=[NQ])(?P<verbs>vV*){_RELATIVE}(?=\.|$)")
+_TWO_CLAUSES = re.compile("K(?!D?A*[N#])|[Vv]K")
 
+_BEFORE_WAS = words.word_set(
+    "alles etwas nichts vieles einzige"
+)  # It starts their relative clause.
+_CONTENT = words.word_set("dass ob wie was wer wo wann warum")
 _ADVERBIAL = words.word_set(
     "wenn falls sofern weil da obwohl nachdem bevor sobald solange um damit"
 )
-_MAY_BE_SEPARABLE = tuple(words.PARTICLES | {"unter", "wieder", "voll", "sicher", "dazu", "fehl"})
 
 
 def rebuilt_clauses(sentence: Sentence) -> Iterator[Change]:
-    """Yield the moves of whole clauses, and of their verbs."""
-    for rule in (_to_the_end, _to_the_front, _without_wenn):
+    """Yield the moves of whole clauses."""
+    for rule in (_to_the_end, _to_the_front, _content_to_the_front, _relative_clauses):
         yield from rule(sentence)
 
 
@@ -59,7 +68,8 @@ def _to_the_end(sentence: Sentence) -> Iterator[Change]:
         evidence = of_subject(sentence, subject) | {
             "clause to the end": 1,
             "refers back": refers_back(sentence, Part(verb.start, rest.end)),
-            "two clauses": "K" in found["rest"],
+            "two clauses": _TWO_CLAUSES.search(found["rest"]) is not None,
+            "moves two clauses": "," in found["clause"],
         }
         order = [verb, early, subject] if is_order(sentence, verb.start) else [subject, verb, early]
         yield move([*order, rest, Part(clause.end, clause.end + 1), clause], evidence)
@@ -81,23 +91,57 @@ def _to_the_front(sentence: Sentence) -> Iterator[Change]:
             "clause to the front": 1,
             "clause is negated": "n" in found["rest"],
             "refers back": refers_back(sentence, clause),
-            "two clauses": "K" in found["rest"],
+            "two clauses": _TWO_CLAUSES.search(found["rest"]) is not None,
+            "moves two clauses": "," in found["clause"],
         }
         yield move([clause, Part(rest.end, rest.end + 1), verb, subject, rest], evidence)
 
 
-def _is_whole_verb(sentence: Sentence, verb: Part) -> bool:
-    """Return whether a clause's last word is a finite verb that needs no particle left behind."""
-    word, follows_zu = sentence.lower[verb.start], sentence.at(verb.start - 1) == "zu"
-    return not (follows_zu or word.startswith(_MAY_BE_SEPARABLE))
+def _content_to_the_front(sentence: Sentence) -> Iterator[Change]:
+    """`Es ist unklar, ob es regnet.` becomes `Ob es regnet, ist unklar.`"""
+    for found in _CONTENT_LAST.finditer(sentence.tags):
+        subject, verb, rest, clause = parts_of(found, "subject verb rest clause")
+        opener, others = sentence.lower[clause.start], sentence.lower[verb.start : rest.end]
+        has_zu = "zu" in " ".join(sentence.lower[clause.end - 2 : clause.end])
+        is_infinitive = (
+            has_zu and found["clause"][0] != "U" and opener not in ("um", "ohne", "anstatt")
+        )
+        is_filler = sentence.lower[subject.start] == "es"
+        if not (opener in _CONTENT or (is_infinitive and is_filler)):
+            continue
+        if any(
+            word in words.CORRELATES or word == "es" or words.points_back(word) for word in others
+        ):
+            continue
+        if opener == "was" and not _BEFORE_WAS.isdisjoint(others):
+            continue
+        has_predicate = sentence.lower[verb.start] in words.COPULAS and bool(found["rest"])
+        must_stay_first = is_filler or has_predicate or found["subject"] == "D"
+        if is_filler and re.search("[RvN]", found["rest"]) and "gibt" not in others:
+            subject = subject._replace(words=[])
+        elif must_stay_first or not can_follow_the_verb(sentence, subject, verb.start):
+            continue
+        evidence: Evidence = {
+            "content to the front": 1,
+            "drops es": is_filler,
+            "fronts dass": opener == "dass" and not is_filler,
+            "fronts a report": sentence.lower[verb.start].startswith("sag"),
+            "fronts an infinitive": is_infinitive,
+            "may belong to a noun": "N" in found["rest"],
+            "leaves only a pronoun": not found["rest"] and found["subject"] == "S",
+        }
+        yield move([clause, Part(rest.end, rest.end + 1), verb, subject, rest], evidence)
 
 
-def _without_wenn(sentence: Sentence) -> Iterator[Change]:
-    """`Wenn es regnet, bleibe ich.` becomes `Regnet es, so bleibe ich.`"""
-    for found in _CONDITION.finditer(sentence.tags):
-        middle, verb, comma, then, following = parts_of(found, "middle verb comma then next")
-        opener = Part(found.start(), middle.start, [])
-        if sentence.at(opener.start) in ("wenn", "falls") and _is_whole_verb(sentence, verb):
-            then = then if found["then"] else then._replace(words=["so"])
-            evidence = {"drops wenn": 1.0, "is a full verb": found["verb"] == "v"}
-            yield move([verb, opener, middle, comma, then, following], evidence)
+def _relative_clauses(sentence: Sentence) -> Iterator[Change]:
+    """`hat den Hund, der bellt, gesehen` becomes `hat den Hund gesehen, der bellt`, and back."""
+    for found in _RELATIVE_INSIDE.finditer(sentence.tags):
+        clause, comma, verbs = parts_of(found, "clause comma verbs")
+        yield move([comma._replace(words=[]), verbs, clause], {"relative clause to the end": 1})
+    for found in _RELATIVE_OUTSIDE.finditer(sentence.tags):
+        clause, verbs = parts_of(found, "clause verbs")
+        evidence: Evidence = {"relative clause to its noun": 1}
+        evidence["length of the relative clause"] = math.log(len(found["clause"]))
+        # The verbs count as replaced, since another tense would leave nothing after the comma.
+        closing = verbs._replace(words=[",", *sentence.inner[verbs.start : verbs.end]])
+        yield move([clause, closing], evidence)

@@ -1,38 +1,99 @@
 """The rules that rebuild a clause find its constituents with these patterns and checks.
 
-The patterns read a sentence's tags, which reading.py explains. Here there is one more: G starts a
-genitive or a `von` phrase that depends on the noun before it.
+The patterns read a sentence's tags, which reading.py explains. Here there are three more:
+
+    G starts a genitive or a `von` phrase that depends on the noun before it
+    Q stays with the word before it, as a parenthesis or the rest of a quotation does
+    W `als` or `wie` inside a clause
 """
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from moses_ext.languages.german import word_classes as words
+from moses_ext.languages.german.conjugation import Conjugation
 from moses_ext.languages.german.noun_phrases import ADJECTIVE_ENDING
+from moses_ext.languages.german.reading import clause_before
 from moses_ext.languages.grammar import Change, Evidence, Part, Sentence
 
-_NOUN = r"(?:[Rr]?A)*#?(?:[Rr]?A)*N[N#]*+(?:x[N#]+x)?+"
+_NOUN = r"(?:[Rr]?A)*#?(?:[Rr]?A)*N[NQ#]*+"
 NOUNS = rf"{_NOUN}(?:(?:GD?|KD?){_NOUN}(?![Vv][^,.Vv]))*+"
-FIRST = r"[DPCAN#Rr](?:[DPCGAN#RrK]|x[N#]+x)*?(?<=[DN#Rrx])"  # It is one constituent, however long.
+PHRASE = rf"(?:PD?|C){NOUNS}"
+FIRST = r"[DPCAN#Rr][DPCGAN#RrKQ]*?(?<=[DN#RrQ])"  # It is one constituent, however long.
 START = r"(?:^|(?<=\.)|(?<=^[Kx])|(?<=[.,]K)|(?<=\.x)|(?<=[,K])(?=S[Vv]))"
-SUBJECT = rf"(?P<early>O*)(?P<subject>S|D?{NOUNS}(?:[PC]D?{NOUNS})*+|D(?![ANR#]))"
-CLAUSE = r"(?:[^,.x]|x[N#]+x)*"
-MIDDLE = r"(?:[DPCGAN#SORrn]|(?<=N)K(?=D?A*N)|x[N#]+x)*"  # It has no verb, and no other clause.
+SUBJECT = rf"(?P<early>O*)(?P<subject>S|D?{NOUNS}(?:{PHRASE})*+|D(?![ANR#]))"
+CLAUSE = r"[^,.x]*"
+MIDDLE = r"(?:[DPCGAN#SORrnQW]|(?<=[NQ#])K(?=D?A*[N#]))*"  # It has no verb, and no other clause.
+# What follows needs neither the verb nor the subject of the clause that ends here.
+END = (
+    rf"(?=x*(?:\.|$)|,(?:[Ux]|r?V|P?D{CLAUSE}[Vv](?:[,.]|$)|{CLAUSE}Pv)"
+    rf"|(?:,K?|K)(?:S|{FIRST})[Vv][^,.Vv])"
+)
 
 SURE_SUBJECTS = ("ich", "du", "er", "wir", "man")
 
 _GENITIVE = re.compile("de[rs]|vo[nm]|(ein|dies|mein|sein|ihr|unser|all|beid|jed)e[rs]")
 _QUANTIFIERS = re.compile("(all|jed|kein|viel|wenig|einig|manch|beid|meist)(e[mnrs]?)?|nur|auch")
+_ENDINGS = ("e", "em", "en", "er", "es")
+_PRONOUNS_TOO = (
+    "das",
+    "dies",
+    "diese",
+    "dieser",
+    "dieses",
+    "alle",
+    "beide",
+    "jeder",
+    "manche",
+    "zu",
+)
+_INDEFINITE = re.compile("k?eine?|einige|mehrere|viele")
 _NOT_SUBJECTS = re.compile("(d|ein|dies|mein|sein|ihr|unser|jed)e[nm]|des")
 
 
-def with_genitives(sentence: Sentence) -> Sentence:
-    """Return the sentence with the tag G."""
-    triples = zip(f".{sentence.tags}", sentence.tags, sentence.lower, strict=False)
-    tags = (
-        "G" if before == "N" and tag != "N" and _GENITIVE.fullmatch(word) else tag
-        for before, tag, word in triples
-    )
+def with_phrases(sentence: Sentence, conjugation: Conjugation) -> Sentence:
+    """Return the sentence with the tags G, Q and W, and with those mended that a clause decides."""
+    tags = list(sentence.tags)
+    for start in sentence.starts:
+        if start > 0 and tags[start - 1] in "N#" and tags[start] in "DPCUS":
+            first = sentence.tags.rfind(".", 0, start) + 1
+            tags[first:start] = "." * (start - first)  # A heading or a page number stands there.
+    for at, word in enumerate(sentence.lower):
+        before, after = tags[at - 1] if at else ".", "".join(tags[at + 1 : at + 2]) or "."
+        if tags[at] == "x":
+            retagged = _enclosed(sentence, at, before)
+            tags[at : at + len(retagged)] = retagged
+        elif before in "NQ" and tags[at] in "DPC" and _GENITIVE.fullmatch(word):
+            tags[at] = "G"
+        elif tags[at] == "U" and word in ("als", "wie") and before not in ",.Kx":
+            tags[at] = "W"
+        elif tags[at] == "U" and word in ("da", "damit", "seitdem") and after in "Vv":
+            tags[at] = "r"
+        elif tags[at] == "P" and word == "während" and after == "S":
+            tags[at] = "U"
+        elif tags[at] == "v" and before in "NQ" and len(word) == 1:
+            tags[at] = "Q"  # It names a variable.
+        elif tags[at] in "RA" and after in "V,.x" and conjugation.of_participle(word):
+            tags[at] = "v"
+        elif tags[at] in "vR" and before in "DPCGA" and after in "AN" and word.endswith(_ENDINGS):
+            tags[at] = "A" if sentence.at(at - 1) not in _PRONOUNS_TOO else tags[at]
     return sentence._replace(tags="".join(tags))
+
+
+def _enclosed(sentence: Sentence, at: int, before: str) -> str:
+    """Return the tags of a mark and of what it encloses, if all that moves as one word does."""
+    mark, rest = sentence.lower[at], list(sentence.lower[at + 1 :])
+    if mark == "(" and ")" in rest:
+        length = rest.index(")") + 2
+        is_last = sentence.at(at + length) == "."
+        return ("." if is_last else "Q") * length if before in "NQ#" or is_last else ""
+    if mark in words.QUOTES:
+        end = next((n for n, token in enumerate(rest) if token in words.QUOTES), 0)
+        is_name = end > 0 and not re.search("[.,S]", sentence.tags[at : at + end + 1])
+        return "N" + "Q" * (end + 1) if is_name and sentence.tags[at + 1] != "x" else ""
+    if mark == "%" and before == "#":
+        return "N"
+    return "Q" if mark == "/" and before in "N#" else ""
 
 
 def parts_of(found: re.Match[str], names: str) -> list[Part]:
@@ -42,9 +103,38 @@ def parts_of(found: re.Match[str], names: str) -> list[Part]:
 
 def move(parts: list[Part], evidence: Evidence) -> Change:
     """Return the move that puts the parts into this order."""
-    return Change(
-        [part for part in parts if part.words or part.start < part.end], evidence, is_move=True
-    )
+    kept = [part for part in parts if part.words or part.start < part.end]
+    return Change(kept, evidence, is_move=True, is_of_clause=True)
+
+
+def in_place(parts: list[Part], evidence: Evidence) -> Change:
+    """Return the change of a clause that replaces some words, and leaves the others in order."""
+    return Change(parts, evidence, is_of_clause=True)
+
+
+def added(at: int, *new: str) -> Part:
+    """Return the part that puts new words before a token."""
+    return Part(at, at, new)
+
+
+def clause_around(sentence: Sentence, at: int) -> Sequence[str]:
+    """Return the tokens between the punctuation marks on either side of a position."""
+    rest = re.match("[^,.]*", sentence.tags[at:])
+    assert rest is not None
+    return [*clause_before(sentence, at), *sentence.lower[at : at + rest.end()]]
+
+
+def outside_questions(sentence: Sentence, changes: Iterable[Change]) -> Iterator[Change]:
+    """Keep the changes whose sentence does not end in a question mark."""
+    for change in changes:
+        rest = sentence.lower[change.parts[0].start :]
+        if next((token for token in rest if token in (".", "!", "?")), ".") != "?":
+            yield change
+
+
+def is_indefinite(sentence: Sentence, start: int) -> bool:
+    """Return whether the noun phrase that starts here brings something new."""
+    return sentence.tags[start] in "A#" or _INDEFINITE.fullmatch(sentence.lower[start]) is not None
 
 
 def is_order(sentence: Sentence, verb: int) -> bool:

@@ -10,19 +10,22 @@ from moses_ext.languages.german.fixed_places import is_protected
 from moses_ext.languages.german.inflection import Inflection
 from moses_ext.languages.german.noun_phrases import GENITIVE, noun_phrase
 from moses_ext.languages.german.reading import KEPT_WORDS
-from moses_ext.languages.grammar import Change, Ngrams, Part, Sentence
+from moses_ext.languages.grammar import Change, Evidence, Ngrams, Part, Sentence
 
 _WITH_VON = re.compile(r"(?<=N)(?:PD|C|P(?=A))A*N(?!N)")
 _TWO_NOUNS = re.compile(r"N(?=[DP]N(?:[Vv.Rn]|$))")
-_DEFINITE_NOUN = re.compile(r"(?<=[DCAP])N(?=[Vv.Rn,K]|$)")
-_SHORTEST_PART = 4
-_MODAL_PASSIVE = re.compile(r"(?<=[N#xD])V[DPCAN#Rrnx]*[vR]V(?=[.,]|$)")
-_LETS_ITSELF = {"kann": "lässt", "können": "lassen", "konnte": "ließ", "konnten": "ließen"}
-_AGENTS = frozenset(["von", "vom", "durch"])
+_DEFINITE_NOUN = re.compile(r"(?<=[DCAP])N(?=[Vv.Rrn,KPC]|$)")
+_SHORTEST_PART = 3
+_LONGEST_COMPOUND = 24
+_RAREST_PART = -6.0  # In log10.
+_LEAST_DRAW = 0.7  # In log10: `des` follows a head five times as often as it does other words.
+_LINK = re.compile("(?<!s)e?s$|(?<=e)n$|-$")
+_TAKES_S = re.compile(".*(ung|ion|heit|keit|tät|schaft)")
+_ACTIONS = ("ung", "ion", "me", "be")
 
 
 class Rebuilder:
-    """It offers only words and phrases that the language model has seen."""
+    """A language model shows the parts of a compound, and their forms."""
 
     def __init__(self, inflection: Inflection, lm: Ngrams) -> None:
         self._inflection, self._lm = inflection, lm
@@ -31,7 +34,6 @@ class Rebuilder:
     def swaps(self, sentence: Sentence) -> list[Change]:
         """Return the swaps, each with the evidence for it."""
         found = [*self._genitives(sentence), *self._joined(sentence), *self._split(sentence)]
-        found += self._without_passive(sentence)
         return [each for each in found if not is_protected(sentence, *each.parts[0][:2])]
 
     def _genitives(self, sentence: Sentence) -> Iterator[Change]:
@@ -54,7 +56,7 @@ class Rebuilder:
                 continue
             if new and leading and sentence.inner[phrase.start].islower():
                 words = [*leading, (sentence.inner[at] + new[len(noun) :])[: len(new)]]
-                follows_action = sentence.lower[start - 1].endswith(("ung", "ion", "me", "be"))
+                follows_action = sentence.lower[start - 1].endswith(_ACTIONS)
                 evidence = {"genitive for von": 1.0, "follows an action": follows_action}
                 evidence["may be the agent"] = sentence.tags[at + 1 : at + 2] == "v"
                 yield Change([Part(start, at + 1, words)], evidence)
@@ -69,34 +71,47 @@ class Rebuilder:
             firsts = (other, f"{other}s", f"{other}n", re.sub("e?s$", "", other))
             spellings = (self._inflection.spelt(f"{first}{head}".capitalize()) for first in firsts)
             compound = max(spellings, key=self._lm.word_score)
-            if self._lm.word_score(compound) > -np.inf:
-                yield Change([Part(at, at + 3, [compound.capitalize()])], {"joins a compound": 1})
+            is_seen = self._lm.word_score(compound) > -np.inf
+            if not is_seen and _TAKES_S.fullmatch(other) and len(other + head) < _LONGEST_COMPOUND:
+                compound = f"{other}s{head}"
+            elif not is_seen:
+                continue
+            evidence = {"joins a compound": 1.0, "compound is unseen": not is_seen}
+            yield Change([Part(at, at + 3, [compound.capitalize()])], evidence)
 
     def _split(self, sentence: Sentence) -> Iterator[Change]:
         """`die Dosisanpassung` becomes `die Anpassung der Dosis`."""
         for found in _DEFINITE_NOUN.finditer(sentence.tags):
             at = found.start()
             if phrase := self._phrase_for(sentence.lower[at]):
-                is_action = phrase[0].endswith(("ung", "ion", "me", "be"))
-                evidence = {"splits a compound": 1.0, "follows an action": is_action}
-                yield Change([Part(at, at + 1, phrase)], evidence)
+                evidence = phrase[1] | {"split after no article": sentence.tags[at - 1] not in "DC"}
+                evidence["split after ein"] = sentence.lower[at - 1].startswith(("ein", "kein"))
+                yield Change([Part(at, at + 1, phrase[0])], evidence)
 
-    def _find_phrase(self, compound: str) -> list[str] | None:
-        spelt, phrases = self._inflection.spelt, []
-        for cut in range(_SHORTEST_PART, len(compound) - _SHORTEST_PART + 1):
-            first, head = compound[:cut].capitalize(), compound[cut:].capitalize()
-            if self._lm.word_score(spelt(head)) > -np.inf:
-                phrases += [[head, "der", noun] for noun in (first, first.removesuffix("s"))]
-                phrases += [[head, "des", first + ending] for ending in ("", "s", "es")]
-        gains = self._lm.attraction([list(map(spelt, phrase)) for phrase in phrases])
-        return phrases[int(gains.argmax())] if gains.any() else None
-
-    def _without_passive(self, sentence: Sentence) -> Iterator[Change]:
-        """`kann nicht geöffnet werden` becomes `lässt sich nicht öffnen`."""
-        for found in _MODAL_PASSIVE.finditer(sentence.tags):
-            start, end = found.span()
-            verb, clause = _LETS_ITSELF.get(sentence.lower[start]), sentence.lower[start:end]
-            infinitive = self._inflection.infinitive(clause[-2])
-            if verb and infinitive and clause[-1] == "werden" and _AGENTS.isdisjoint(clause):
-                parts = [Part(start, start + 1, [verb, "sich"]), Part(end - 2, end, [infinitive])]
-                yield Change(parts, {"avoids a passive": 1, "is denied": "n" in found[0]})
+    def _find_phrase(self, compound: str) -> tuple[list[str], Evidence] | None:
+        """Return a compound as a head and a genitive, and what speaks for that anywhere."""
+        spelt, score = self._inflection.spelt, self._lm.word_score
+        cuts = range(_SHORTEST_PART, len(compound) - _SHORTEST_PART + 1)
+        possible = [
+            (spelt(first.capitalize()), head)
+            for cut in cuts
+            if score(head := spelt(compound[cut:].capitalize())) > _RAREST_PART
+            for first in dict.fromkeys([re.sub(_LINK, "", compound[:cut]), compound[:cut]])
+        ]
+        for first, head in sorted(possible, key=lambda each: -sum(map(score, each)))[:2]:
+            gender = self._inflection.gender(first) if score(first) > _RAREST_PART else None
+            genitive = gender and self._inflection.genitive(first)
+            if not genitive or not self._inflection.genders(head):
+                continue
+            article = "der" if gender == "feminine" else "des"
+            seen, draws = self._lm.attraction([(head, article, genitive), (head, "des")])
+            evidence = {
+                "splits a compound": 1,
+                "follows an action": head.endswith(_ACTIONS),
+                "phrase is seen": seen > 0,
+                "head draws a genitive": draws,
+                "compound is common": max(score(spelt(compound.capitalize())) - _RAREST_PART, 0),
+            }
+            if seen > 0 or draws > _LEAST_DRAW:
+                return [head.capitalize(), article, genitive.capitalize()], evidence
+        return None

@@ -10,7 +10,6 @@ _OPENING_MARKS = frozenset(
     ["{", "%", "$", "&lt;", "&#91;", "&amp;", "@", "#", "_", "/", "\\", "=", "@-@"]
 )
 _CLOSING_MARKS = frozenset(["}", "&gt;", "&#93;", "@", "_", "/", "\\", "=", "@-@"])
-_QUOTES = frozenset(["&quot;", "&apos;", "„", "“", "”", "«", "»", "‚", "‘"])
 _LONGEST_QUOTED_NAME = 3
 _MENU_MARKS = frozenset(["-", "▸", "→", "&gt;"])
 # A label of a program's interface follows these, and often `auf` too.
@@ -38,7 +37,7 @@ def _is_quoted_name(sentence: Sentence, start: int, end: int) -> bool:
     """Return whether the tokens are among a few words in quotation marks, as a title is."""
     for first in range(end - _LONGEST_QUOTED_NAME, start + 1):
         for last in range(end, first + _LONGEST_QUOTED_NAME + 1):
-            if sentence.at(first - 1) in _QUOTES and sentence.at(last) in _QUOTES:
+            if sentence.at(first - 1) in words.QUOTES and sentence.at(last) in words.QUOTES:
                 return all(token[0].isalnum() for token in sentence.lower[first:last])
     return False
 

@@ -2,19 +2,31 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
 from moses_ext.languages.german import word_classes as words
+from moses_ext.languages.german.clauses import rebuilt_clauses
+from moses_ext.languages.german.conjugation import Conjugation
+from moses_ext.languages.german.conjunctions import other_links
+from moses_ext.languages.german.constituents import outside_questions, with_phrases
 from moses_ext.languages.german.constructions import Rebuilder
+from moses_ext.languages.german.coordination import other_pairs
+from moses_ext.languages.german.copula import other_equations
+from moses_ext.languages.german.filler import with_or_without_es
 from moses_ext.languages.german.forms import FORM_NUMBER, NEIGHBOURS, FormTagger
+from moses_ext.languages.german.fronting import fronted
 from moses_ext.languages.german.inflection import Inflection
+from moses_ext.languages.german.instructions import other_instructions
+from moses_ext.languages.german.modals import other_modals
 from moses_ext.languages.german.opposites import differ_in_meaning, stem
 from moses_ext.languages.german.reading import Reader, closed_tag
 from moses_ext.languages.german.swaps import Fitter
 from moses_ext.languages.german.tenses import other_tenses
-from moses_ext.languages.german.word_order import moves
-from moses_ext.languages.grammar import Change, Evidence, Ngrams, Pair, Sentence
+from moses_ext.languages.german.voice import passives
+from moses_ext.languages.german.word_order import subject_first
+from moses_ext.languages.grammar import STAND_INS, Change, Evidence, Ngrams, Pair, Sentence
 
 # Two phrases may replace each other if their tags match the same one of these patterns.
 _SHAPES = {
@@ -34,6 +46,7 @@ class GermanGrammar:
         self._reader = Reader(self._tagger, lm)
         self._inflection = Inflection(self._tagger, self._reader, lm)
         self._rebuilder = Rebuilder(self._inflection, lm)
+        self._conjugation = Conjugation(lm)
         self.prepare, self.sentence = self._tagger.prepare, self._reader.sentence
         self.forms, self.closest_form = self._inflection.forms, self._inflection.closest_form
         self.swap = Fitter(self._reader, self._inflection).swap
@@ -45,8 +58,28 @@ class GermanGrammar:
         return words.is_fixed(word.lower())
 
     def rebuildings(self, sentence: Sentence) -> list[Change]:
-        tenses = other_tenses(sentence, self._inflection, self._lm)
-        return [*moves(sentence, self._lm), *tenses, *self._rebuilder.swaps(sentence)]
+        lm, phrased = self._lm, with_phrases(sentence, self._conjugation)
+        inflection, conjugation = self._inflection, self._conjugation
+        of_statements = chain(
+            subject_first(phrased),
+            fronted(phrased, lm),
+            with_or_without_es(phrased),
+            rebuilt_clauses(phrased),
+            other_equations(phrased, inflection),
+            passives(phrased, inflection, conjugation),
+            other_instructions(phrased, conjugation),
+        )
+        found = [
+            *outside_questions(phrased, of_statements),
+            *other_links(phrased, self._reader),
+            *other_pairs(phrased, lm),
+            *other_tenses(phrased, conjugation),
+            *other_modals(phrased, inflection, conjugation),
+        ]
+        found = [each for each in found if _keeps_stand_ins(sentence, each)]
+        for each in found:
+            each.evidence["capitals guessed"] = not sentence.has_capitals
+        return found + self._rebuilder.swaps(sentence)
 
     def may_swap(self, old: str, new: str, is_written: bool = False) -> bool:
         one, other = old.lower().split(" "), new.lower().split(" ")
@@ -124,3 +157,14 @@ class GermanGrammar:
             "adds a part": old_stem in new_stem,
             "same root": old_stem[-4:] == new_stem[-4:],
         }
+
+
+def _keeps_stand_ins(sentence: Sentence, change: Change) -> bool:
+    """Return whether placeholders keep their order, by which a program fills them."""
+    places = [
+        (at, part.words)
+        for part in change.parts
+        for at in range(part.start, part.end)
+        if sentence.lower[at].startswith(STAND_INS)
+    ]
+    return all(new is None for _, new in places) and places == sorted(places)

@@ -14,6 +14,8 @@ from moses_ext.languages.grammar import Floats, Ngrams
 
 _ENDINGS = ("", *"e em en er es n s t te tem ten ter tes et ete eten".split())  # noqa: SIM905
 _RAREST_FORM = 2.0  # In log10, below the commonest known form. Anything rarer is mostly a slip.
+_SHORTEST_HEAD = 4
+_WELL_KNOWN = 8  # A word has been seen with this many distinct neighbours.
 _SINGULARS = [FORM_NUMBER[gender] for gender in GENDERS]
 _PLURALS = [FORM_NUMBER["plural"], FORM_NUMBER["dative plural"]]
 _PAST = re.compile(".*([^t]|te|hielt|trat|bat|bot|riet|litt|schnitt|stritt|galt|tat)")
@@ -84,25 +86,27 @@ class Inflection:
         """Return the gender of a word that is clearly a singular noun."""
         return next((g for g in GENDERS if self._share(noun, g) > 1.5 * CLEAR_SHARE), None)
 
+    def head(self, noun: str) -> str:
+        """Return a noun that the model knows well, or else the longest such in which it ends."""
+        cuts = range(_SHORTEST_HEAD - 1, len(noun) - _SHORTEST_HEAD + 1)
+        heads = [noun, *(self.spelt(noun[cut:].capitalize()) for cut in cuts)]
+        known = (head for head in heads if self._lm.word_score(head) > -np.inf)
+        return next((head for head in known if self._tagger[head].evidence >= _WELL_KNOWN), noun)
+
+    def genders(self, noun: str) -> set[str]:
+        """Return each gender that a well known noun may have, and `plural` if it may be one."""
+        if self._tagger[noun].evidence < _WELL_KNOWN:
+            return set()
+        forms = self._reader.forms(noun)
+        found = {gender for gender in GENDERS if forms[FORM_NUMBER[gender]] > CLEAR_SHARE / 2}
+        return found | {"plural"} if forms[_PLURALS].sum() > CLEAR_SHARE / 2 else found
+
     def genitive(self, noun: str) -> str | None:
         """Return the genitive of a singular noun, if the model knows it."""
         if self.gender(noun) == "feminine":
             return noun
         best = max(f"{noun}s", f"{noun}es", f"{noun}ses", key=self._lm.word_score)
         return None if self.is_unknown(best) else best
-
-    def infinitive(self, participle: str) -> str | None:
-        """Return the infinitive of a participle, if it is regular and the model knows it."""
-        possible = []
-        for word in (participle.replace("ge", "", 1), participle):
-            stem = re.sub("e?t$", "", word)
-            if stem == word:  # A strong verb, such as `gefunden`, `geschrieben` or `geladen`.
-                possible.append(re.sub("u(?=n[dgk])", "i", re.sub("ie(?=.en$)", "ei", word)))
-            else:
-                possible.append(stem + ("n" if re.search("(el|[^i]er)$", stem) else "en"))
-        return next(
-            (word for word in possible if self._share(word, "infinitive") > CLEAR_SHARE), None
-        )
 
     def is_dative_only(self, plural: str) -> bool:
         """Return whether a plural has the -n that only its dative takes."""

@@ -73,11 +73,11 @@ class NounPhrase(NamedTuple):
 
     def declined(self, gender: str, case: int) -> tuple[str, ...]:
         """Return its words for a noun of this gender and case."""
-        determiner = self._determiner(gender, case)
-        endings = _STRONG_ENDING if determiner in _EIN_STEMS else _WEAK_ENDING
+        determiner = self._determiner(gender, case) if self.determiner else ""
+        endings = _STRONG_ENDING if determiner in ("", *_EIN_STEMS) else _WEAK_ENDING
         adjectives = (ADJECTIVE_ENDING.sub(endings[gender][case], word) for word in self.adjectives)
         if not self.is_contracted:
-            return determiner, *adjectives
+            return *determiner.split(), *adjectives
         if contraction := _CONTRACTED.get((self.preposition, determiner)):
             return contraction, *adjectives
         return self.preposition, determiner, *adjectives

@@ -18,7 +18,7 @@ import numpy as np
 from moses_ext.languages.german import word_classes as words
 from moses_ext.languages.german.forms import FORM_NUMBER, FORMS, NEIGHBOURS, FormTagger
 from moses_ext.languages.german.noun_phrases import ADJECTIVE_ENDING, GENDERS, noun_phrase
-from moses_ext.languages.grammar import MARKUP, Floats, Ngrams, Sentence
+from moses_ext.languages.grammar import MARKUP, PLACEHOLDER, Floats, Ngrams, Sentence
 
 UNLIKELY = 0.05  # The factor for a reading that the neighbours speak against.
 CLEAR_SHARE = 0.4  # A word with this share of a form surely has that form.
@@ -65,6 +65,7 @@ _CLOSED_TAGS = (
 _BEFORE_A_SENTENCE = re.compile(r"(?:^[x#.]*|\.x*)(?=[^x#.,])")
 # Before these, a `Sie` that starts a sentence mostly means the reader.
 _ADVICE = words.word_set("können müssen sollten dürfen")
+_POLITE = re.compile("Sie|Ihnen|Ihr(e[mnrs]?)?")
 _MAY_BE_SUBJECTS = words.word_set("das dies diese dieser dieses alle beide jeder manche")
 _INSIDE_A_NUMBER = re.compile(r"(?<=#)\.(?=#)")  # As the colon of `10:15` is.
 _ORDINAL = re.compile("(te|ion|rde|ach|lb)(e?[mnrs]?)$")  # These inflect.
@@ -124,7 +125,12 @@ class Reader:
         lower = [token.lower() for token in tokens]
         tags = [self._closed_tag(word) or "?" for word in lower]
         tags = list(_INSIDE_A_NUMBER.sub("x", "".join(tags)))
-        starts = {found.end() for found in _BEFORE_A_SENTENCE.finditer("".join(tags))}
+        marks = (
+            "?" if word.isalpha() and tag == "#" else tag
+            for word, tag in zip(lower, tags, strict=True)
+        )
+        starts = {found.end() for found in _BEFORE_A_SENTENCE.finditer("".join(marks))}
+        starts |= _after_headings(written or (), tags)
         tokens = [self._usual(word) if at in starts else word for at, word in enumerate(tokens)]
         for at in reversed(range(len(tokens))):
             has_capital = None if written is None or at in starts else written[at] != lower[at]
@@ -138,16 +144,25 @@ class Reader:
             elif tags[at] == "?":
                 tags[at] = self._open_tag(tokens[at], lower[at - 1], before, after, has_capital)
         inner = list(written or tokens)
+        addresses_reader = any(
+            _POLITE.fullmatch(w) for at, w in enumerate(inner) if at not in starts
+        )
         for at, word in enumerate(inner):
             if tags[at] == "N" and written is None:
                 inner[at] = word[0].upper() + word[1:]
             elif tags[at] != "N" and at in starts and word[1:] == word[1:].lower():
-                is_polite = word == "Sie" and "".join(lower[at + 1 : at + 2]) in _ADVICE
+                gives_advice = word == "Sie" and "".join(lower[at + 1 : at + 2]) in _ADVICE
+                is_polite = gives_advice or (addresses_reader and word.startswith("Ihr"))
                 inner[at] = word if is_polite else lower[at]
         has_capitals = written is not None
         if written is None:
             written = [w[0].upper() + w[1:] if at in starts else w for at, w in enumerate(inner)]
-        starts = {at for at in starts if written[at][0].isupper()}
+        starts = {at for at in starts if written[at][0].isupper() or lower[at][0] == PLACEHOLDER}
+        starts |= {
+            at
+            for at, word in enumerate(lower)
+            if word in words.QUOTES and (at == 0 or tags[at - 1] == ".")
+        }
         sentence = Sentence(
             tokens, lower, written, inner, starts, "".join(tags), tokens, has_capitals
         )
@@ -202,6 +217,20 @@ class Reader:
         if tag == "N":
             return chances * _noun_places(sentence, at)
         return chances * _hardly(*_unlikely_verbs(sentence, at))
+
+
+def _after_headings(written: Sequence[str], tags: Sequence[str]) -> set[int]:
+    """Return where a small word's capital shows that a sentence starts without a mark before it."""
+    return {
+        at
+        for at, word in enumerate(written)
+        if at > 0
+        and tags[at] in "DPCU"
+        and word.istitle()
+        and not word.startswith("Ihr")
+        and (written[at - 1][0].isupper() or tags[at - 1] == "#")
+        and tags[at - 1] in "?#"
+    }
 
 
 def place_of_particle(sentence: Sentence, verb: int) -> int | None:

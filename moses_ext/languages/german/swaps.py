@@ -31,10 +31,8 @@ _PRONOUNS = {
     )
 }
 _PARTITIVES = re.compile("(ein|kein|jed)e[mnrs]?")
-_RELATIVE_PRONOUN = re.compile(r"(?<=N,)P?[Dr](?=[SOPCDRn][^,.]*[vV](?:[,.]|$))")
 _JOINS_NOUNS = re.compile(r"(?<=N)K(?=[PC]?D?A*N+(?:[,.PC]|[vV]+[,.]|$))")
 _SIMPLE_REST = re.compile(r"[DPCAN#SORrn]+(?=\.|,U|$)")
-_SOMETIMES_INSEPARABLE = ("über", "um", "durch", "unter", "voll", "wieder")
 
 
 class Fitter:
@@ -51,12 +49,20 @@ class Fitter:
         evidence: Evidence = {}
         tags = sentence.tags[part.start : part.end]
         is_split = sentence.headwords[part.start] != sentence.tokens[part.start]
+        if (
+            tags == "P"
+            and part.words[-1] == "als"
+            and sentence.tags[part.end : part.end + 1] != "#"
+        ):
+            return None  # `über` means `mehr als` only before a number.
         if len(tags) > 1 or len(part.words) > 1:
             parts = [] if is_split else self._phrase(sentence, part, is_listed)
         elif tags in "NARv" or is_split:
             parts = self._word(sentence, part.start, part.words[0], is_listed, evidence)
         else:
-            parts = [part] if _small_word_fits(sentence, part.start, evidence) else []
+            parts = (
+                [part] if _small_word_fits(sentence, part.start, part.words[0], evidence) else []
+            )
         return Change(parts, evidence) if parts else None
 
     def _phrase(self, sentence: Sentence, part: Part, is_listed: bool) -> list[Part]:
@@ -173,7 +179,7 @@ class Fitter:
         evidence["reflexive"] = not words.REFLEXIVES.isdisjoint(around)
         evidence["has a preposition"] = not words.GOVERNED_PREPOSITIONS.isdisjoint(around)
         separated, whole = self._reader.separated(new), [Part(at, at + 1, [new])]
-        if separated and separated[0] in _SOMETIMES_INSEPARABLE:
+        if separated and separated[0] in words.SOMETIMES_INSEPARABLE:
             return [] if is_finite or sentence.at(at - 1) == "zu" else whole
         if sentence.at(at - 1) == "zu":
             return [Part(at - 1, at + 1, ["zu".join(separated)])] if separated else whole
@@ -195,20 +201,20 @@ class Fitter:
         return [Part(at, at + 1, [verb]), Part(rest.end(), rest.end(), [particle])]
 
 
-def _small_word_fits(sentence: Sentence, at: int, evidence: Evidence) -> bool:
+def _small_word_fits(sentence: Sentence, at: int, new: str, evidence: Evidence) -> bool:
     """Return whether a word of a closed class has the role in which it has synonyms."""
     word, tags = sentence.lower[at], sentence.tags
     evidence["conjunction" if tags[at] in "KU" else "small word"] = 1
-    if word in words.ARTICLES or word == "denen":
-        found = _RELATIVE_PRONOUN.match(tags, at - 1) or _RELATIVE_PRONOUN.match(tags, at)
-        if found and found.end() == at + 1:
-            evidence["role is sure"] = 1
-            return True
+    if word in words.ARTICLES:
         return tags[at + 1 : at + 2] in ("v", "V") and "," not in tags[at - 1 : at]
     if word == "und":
         evidence["role is sure"] = 1
         is_paired = not {"zwischen", "sowohl", "sowie"}.isdisjoint(sentence.lower)
         return _JOINS_NOUNS.match(tags, at) is not None and not is_paired
+    if word == "wenn":  # `jedes Mal, wenn` and `als wenn` state no condition.
+        return {"mal", "immer", "als"}.isdisjoint(sentence.lower[max(at - 2, 0) : at])
+    if word == "aber":  # An adverb can stand for it only inside a clause, and `doch` only before.
+        return (sentence.at(at - 1) in words.CLAUSE_ENDS) == (new in words.COORDINATORS)
     return True
 
 

@@ -1,69 +1,106 @@
-"""The past and the perfect tell of the same time, so a main clause can have either."""
+"""The past and the perfect tell of the same time, so a clause can have either."""
 
 import re
 from collections.abc import Iterator
 
 from moses_ext.languages.german import word_classes as words
-from moses_ext.languages.german.constituents import FIRST, MIDDLE, START, move, parts_of
-from moses_ext.languages.german.inflection import Inflection
-from moses_ext.languages.grammar import Change, Ngrams, Part, Sentence
+from moses_ext.languages.german.conjugation import Conjugation, Verb
+from moses_ext.languages.german.constituents import (
+    END,
+    FIRST,
+    MIDDLE,
+    START,
+    added,
+    clause_around,
+    in_place,
+)
+from moses_ext.languages.grammar import Change, Evidence, Part, Sentence
 
 _MAIN_CLAUSE = re.compile(
-    rf"(?:{START}(?:S|{FIRST})|(?<=,)(?=.[SN]))(?P<verb>[Vv])(?P<middle>{MIDDLE})(?P<last>v?)"
-    r"(?=\.|$|,[UDx])"
+    rf"(?:{START}(?:S|{FIRST})|(?<=,)r?(?=.[SND]))(?P<verb>[Vv]){MIDDLE}(?P<last>v?V?){END}"
 )
-_WEAK_PAST = re.compile("(.{3,}t)(en?)")
-_PASSIVE_PERFECT = {"wurde": "ist", "wurden": "sind"}
+_SUBORDINATE = re.compile(
+    rf"(?:(?<![^,.Kx])U|(?<=,)P?D(?![AN]))(?=[^Vv]){MIDDLE}(?P<last>v?V??)(?P<verb>[Vv])(?=[,.]|$)"
+)
+_PRESENT = {"haben": ("habe", "hat", "haben"), "sein": ("bin", "ist", "sind")}
+_AUXILIARY_OF = {form: verb for verb, forms in _PRESENT.items() for form in forms}
+_SEIN, _HABEN = Verb("", "sein", "war", "gewesen"), Verb("", "haben", "hatte", "gehabt")
+_IRREGULAR = {"war": _SEIN, "waren": _SEIN, "hatte": _HABEN, "hatten": _HABEN}
 _UP_TO_NOW = words.word_set(
-    "seit seitdem bisher bislang bereits schon noch mittlerweile inzwischen"
+    "seit seitdem bisher bislang bereits schon noch mittlerweile inzwischen jetzt nun gerade"
 )
-_PAST_ENDINGS = {"hat": "e", "habe": "e", "haben": "en"}
+# After these, a past may be unreal, and a perfect may lie in the future.
+_CONDITIONS = words.word_set("wenn falls sofern sobald nachdem bis solange bevor ob")
 
 
-def other_tenses(sentence: Sentence, inflection: Inflection, lm: Ngrams) -> Iterator[Change]:
-    """Only the passive and weak verbs change, since spelling shows their other forms."""
-    for found in _MAIN_CLAUSE.finditer(sentence.tags):
-        verb, middle, last = parts_of(found, "verb middle last")
-        word, clause = sentence.lower[verb.start], sentence.lower[found.start() : found.end()]
-        if found["last"] and word in _PASSIVE_PERFECT:  # `wurde gefragt`, `ist gefragt worden`
-            new = "bin" if "ich" in clause else _PASSIVE_PERFECT[word]
-            parts = [verb._replace(words=[new]), middle, last, Part(last.end, last.end, ["worden"])]
-            yield move(parts, {"perfect passive": 1})
-        elif found["last"] and word in _PAST_ENDINGS:  # `hat gefragt`, `fragte`
-            is_reported = word == "habe" and "ich" not in clause
-            past = _past(sentence.lower[last.start], _PAST_ENDINGS[word], inflection)
-            if past and not is_reported and _UP_TO_NOW.isdisjoint(clause):
-                parts = [verb._replace(words=past[:1]), middle, last._replace(words=past[1:])]
-                yield move(parts, {"past for perfect": 1})
-        elif not found["last"] and found["verb"] == "v" and (weak := _WEAK_PAST.fullmatch(word)):
-            particle = clause[-1] if clause[-1] in words.PARTICLES else ""
-            if participle := _participle(particle, weak[1], inflection, lm):
-                new = "haben" if weak[2] == "en" else "habe" if "ich" in clause else "hat"
-                end = middle.end - 1 if particle else middle.end
-                closing = Part(end, middle.end, [participle])
-                parts = [verb._replace(words=[new]), Part(middle.start, end), closing]
-                yield move(parts, {"perfect for past": 1})
+def other_tenses(sentence: Sentence, conjugation: Conjugation) -> Iterator[Change]:
+    """Yield each clause in the other tense."""
+    for pattern in (_MAIN_CLAUSE, _SUBORDINATE):
+        for found in pattern.finditer(sentence.tags):
+            rule = _past if sentence.lower[found.start("verb")] in _AUXILIARY_OF else _perfect
+            if change := rule(sentence, found, conjugation):
+                change.evidence["tense of a subordinate clause"] = pattern is _SUBORDINATE
+                yield change
 
 
-def _past(participle: str, ending: str, inflection: Inflection) -> list[str]:
-    """Return the past of a weak verb, and then its particle if it has one."""
-    infinitive = inflection.infinitive(participle)
-    if infinitive is None or not participle.endswith("t"):
-        return []
-    particle, _, rest = participle.partition("ge")
-    if not rest or f"ge{rest[:3]}" in infinitive:  # It has no `ge`, or that belongs to its stem.
-        if participle.startswith(tuple(words.PARTICLES)):
-            return []  # `ausprobiert` does not show where its particle ends.
-        particle, rest = "", participle
-    return [] if inflection.is_unknown(rest + ending) else [rest + ending, *particle.split()]
+def _present(auxiliary: str, sentence: Sentence, found: re.Match[str]) -> str:
+    """Return the form of an auxiliary that agrees as a verb in the past does."""
+    first, third, plural = _PRESENT[auxiliary]
+    word = sentence.lower[found.start("verb")]
+    if word.endswith("en") and not word.endswith("schien"):
+        return plural
+    return first if "ich" in sentence.lower[found.start() : found.end()] else third
 
 
-def _participle(particle: str, stem: str, inflection: Inflection, lm: Ngrams) -> str | None:
-    """Return the participle of a weak verb, if the model has seen it with `haben`."""
-    for word in (f"{particle}ge{stem}", particle + stem):
-        infinitive = inflection.infinitive(word)
-        if infinitive is None or infinitive.endswith(f"{stem}en"):  # `arbeiten` is no past.
-            continue
-        if lm.attraction([(word, "hat"), (word, "haben")]).any():
-            return word
-    return None
+def _perfect(sentence: Sentence, found: re.Match[str], conjugation: Conjugation) -> Change | None:
+    """`fragte` becomes `hat gefragt`, and `wurde gefragt` becomes `ist gefragt worden`."""
+    at, (last, end) = found.start("verb"), found.span("last")
+    word, is_main = sentence.lower[at], found.re is _MAIN_CLAUSE
+    if word in ("wurde", "wurden") and found["last"] == "v":
+        if not conjugation.of_participle(sentence.lower[last]):
+            return None
+        finite = Part(at, at + 1, [_present("sein", sentence, found)])
+        return in_place([finite, added(end, "worden")], {"perfect passive": 1})
+    if found["last"] or not _CONDITIONS.isdisjoint(clause_around(sentence, at)):
+        return None
+    has_particle = is_main and end > at + 1 and sentence.lower[end - 1] in words.PARTICLES
+    particle = sentence.lower[end - 1] if has_particle else ""
+    verb = _IRREGULAR.get(particle + word) or conjugation.of_past(particle + word)
+    if verb is None or (is_main and verb.particle != particle):
+        return None
+    if not is_main and word == verb.whole(verb.participle):
+        return None  # As in `wie oben beschrieben`.
+    is_auxiliary = verb in (_SEIN, _HABEN)
+    auxiliary = verb.infinitive if is_auxiliary else conjugation.auxiliary(verb)
+    if auxiliary is None:
+        return None
+    closing = Part(end - 1 if has_particle else end, end, [verb.whole(verb.participle)])
+    evidence: Evidence = {"perfect for past": 1, "perfect of an auxiliary": is_auxiliary}
+    evidence["tense with sein"] = auxiliary == "sein"
+    evidence["share of the auxiliary"] = conjugation.share(verb, auxiliary)
+    evidence["closes before more"] = is_main and sentence.at(end) in (",", "und", "oder")
+    return in_place([Part(at, at + 1, [_present(auxiliary, sentence, found)]), closing], evidence)
+
+
+def _past(sentence: Sentence, found: re.Match[str], conjugation: Conjugation) -> Change | None:
+    """`hat gefragt` becomes `fragte`, and `ist gefragt worden` becomes `wurde gefragt`."""
+    at, (last, end) = found.start("verb"), found.span("last")
+    word, clause = sentence.lower[at], clause_around(sentence, at)
+    is_plural = word in ("haben", "sind")
+    if found["last"] == "vV" and sentence.lower[end - 1] == "worden":
+        finite = Part(at, at + 1, ["wurden" if is_plural else "wurde"])
+        return in_place([finite, Part(end - 1, end, [])], {"past passive": 1})
+    verb = conjugation.of_participle(sentence.lower[last]) if found["last"] == "v" else None
+    is_reported = word == "habe" and "ich" not in clause
+    if verb is None or is_reported or conjugation.auxiliary(verb) != _AUXILIARY_OF[word]:
+        return None
+    if not (_UP_TO_NOW | _CONDITIONS).isdisjoint(clause) or sentence.at(last - 1) == "zu":
+        return None
+    past = verb.plural_past() if is_plural else verb.past
+    evidence: Evidence = {"past for perfect": 1, "tense with sein": _AUXILIARY_OF[word] == "sein"}
+    evidence["past of the reader"] = "Sie" in sentence.inner[found.start() : found.end()]
+    if found.re is _SUBORDINATE:
+        return in_place([Part(last, at + 1, [verb.whole(past)])], evidence)
+    if verb.particle and verb.particle not in words.PARTICLES:
+        return None
+    return in_place([Part(at, at + 1, [past]), Part(last, end, verb.particle.split())], evidence)

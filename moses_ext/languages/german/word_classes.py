@@ -15,6 +15,7 @@ def _declined(stems: str) -> frozenset[str]:
 
 
 CLAUSE_ENDS = word_set(", . ; : ! ? und oder - – ( ) &quot; “ ” « »")
+QUOTES = word_set("&quot; &apos; „ “ ” « » ‚ ‘")
 ARTICLES = word_set("der die das den dem des")
 # After these, an adjective has the mixed declension.
 EIN_WORDS = "ein kein mein dein sein ihr unser"
@@ -76,6 +77,8 @@ PARTICLES = word_set("""
     ab an auf aus bei ein fest fort her hin los mit nach statt teil um vor weg weiter zu zurück
     zusammen durch dar heraus hervor hinzu vorbei bekannt nieder wahr voran voraus entgegen über
     hinaus herum bereit frei nahe""")
+SOMETIMES_INSEPARABLE = ("über", "um", "durch", "unter", "voll", "wieder", "wider", "hinter")
+MAY_BE_SEPARABLE = (*sorted(PARTICLES), *SOMETIMES_INSEPARABLE, "sicher", "dazu", "fehl")
 _OTHER_SMALL_WORDS = _declined("viel wenig einig ander mehrer meist letzt nächst") | word_set("""
     so auch noch mehr ja nein mal hier dort dann nun zwar desto umso sowohl entweder also eben wohl
     mehrere weniger ganz gar sehr erst immer gleich recht schon nur wieder heute""")
