@@ -18,6 +18,7 @@ from statistics import mean
 from paraphrase_models import DEVELOPMENT_LINES, JUDGE, WORDINGS, Models, words_of
 from rapidfuzz.distance import Levenshtein
 
+from moses_base.process import prepare_process
 from moses_base.progress import log
 from moses_base.reader import read_lines
 from moses_base.writer import write_lines
@@ -124,6 +125,7 @@ def amounts(pairs: Path, source: list[str]) -> list[float]:
 
 def print_speed(models: Models, threads: int) -> None:
     """Print how long `best` takes to load, and its speed with new words and with known ones."""
+    prepare_process()  # As the command does.
     table = []
     news, talks = models.wording("source"), list(read_lines(models.data / "ted/in-domain.de.gz"))
     for judge, lines in ((None, news), (None, talks), (JUDGE, news[:500])):

@@ -73,6 +73,9 @@ class Grammar(Protocol):
     def is_fixed(self, word: str) -> bool:
         """Return whether the word has no other forms, or only a written list may replace it."""
 
+    def has_a_shape(self, phrase: str) -> bool:
+        """Return quickly whether a side of a learnt pair of phrases can pass `may_swap`."""
+
     def may_swap(self, old: str, new: str, is_written: bool = False) -> bool:
         """Return whether a pair can keep the meaning. A person's phrases may have any shape."""
 

@@ -14,8 +14,8 @@ EDITS = "log edits"  # This evidence is log(1 + the number of words that a chang
 
 _COMBINED = 8  # This many of the surest changes are combined.
 # The first paraphrase is worth its chance, and more if it edits much or people would write it.
-_PER_SHARE, _GREATEST_SHARE = 0.55, 0.5  # To edit a tenth of the words is worth 0.055.
-_PER_USUAL, _USUAL_FROM = 0.9, 0.18
+_PER_SHARE, _GREATEST_SHARE = 0.7, 0.5  # To edit a tenth of the words is worth 0.07.
+_PER_USUAL, _USUAL_FROM = 0.8, 0.18
 _PER_REPEAT = 0.05  # Another is worth its chance, less this for each earlier use of its changes.
 
 

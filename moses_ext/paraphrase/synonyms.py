@@ -115,8 +115,9 @@ class Synonyms:
         forms = sorted(self._forms.get(stem, ()))
         weights = [10 ** max(self._lm.word_score(form), _RAREST) for form in forms]
         pooled: dict[str, float] = defaultdict(float)
+        total = sum(weights)
         for form, weight in zip(forms, weights, strict=True):
-            share = weight / sum(weights)
+            share = weight / total
             for target, (forward, _) in self._learnt[form].items():
                 if " " not in target:
                     pooled[self._stem(target)] += share * forward
@@ -171,9 +172,9 @@ class Synonyms:
 
     def _others(self, source: str) -> list[Pair]:
         """Return the entries that are used as they are: phrases, and neighbours."""
-        exact = self._learnt.get(source, {})
-        phrases = (new for new in exact if " " in source + new)
-        best = nlargest(_PHRASES, phrases, key=lambda new: math.prod(exact[new]))
+        exact, has_a_shape = self._learnt.get(source, {}), self._grammar.has_a_shape
+        phrases = [new for new in exact if " " in source + new] if has_a_shape(source) else []
+        best = filter(has_a_shape, nlargest(_PHRASES, phrases, key=lambda x: math.prod(exact[x])))
         return [(source, new) for new in [*best, *self._neighbours.get(source, ())]]
 
     def _count_support(self, old: str, new: str) -> tuple[float, int]:

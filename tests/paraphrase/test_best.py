@@ -112,6 +112,19 @@ def test_a_swap_goes_along_with_a_move(lexicon, german_lm):
         }
 
 
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("„Im Garten ist der Hund froh“", "„Der Hund ist im Garten froh“"),
+        ("»Plan« ist im Garten neu.", "Im Garten ist »Plan« neu."),
+        ("%s kann im Haus nicht geprüft werden.", "Man kann %s im Haus nicht prüfen."),
+    ],
+)
+def test_a_rebuilt_clause_keeps_its_marks_and_gets_its_capital(lexicon, german_lm, line, expected):
+    with Paraphraser(lexicon=lexicon, lm=german_lm, **ALL) as paraphraser:
+        assert expected in wordings(paraphraser, line)
+
+
 def test_a_list_uses_each_change_before_it_repeats_one(german_lm, tmp_path):
     rows = ["source\ttarget", "stuhl\tsessel", "tasche\ttüte", "auto\tfahrzeug"]
     lexicon = write(tmp_path / "lexicon", rows)

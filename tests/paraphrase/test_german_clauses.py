@@ -23,6 +23,7 @@ Der Hund ist im Garten ( Haus 2 ) froh . | Im Garten ( Haus 2 ) ist der Hund fro
 Pläne Der Hund ist im Garten froh . | Pläne Im Garten ist der Hund froh .
 ξ1 ist im Garten neu . | Im Garten ist ξ1 neu .
 ξ1 ist in ξ2 neu .
+Heute glaube ich , ist er alt .
 Ist der Hund im Garten ?
 Im Garten ist kein Hund .
 Es sind im Garten Hunde .
@@ -190,3 +191,9 @@ def test_each_form_of_a_verb_gives_the_others(german_lm, forms):
     assert conjugation.of_past(past) == conjugation.of_participle(participle) == verb
     assert conjugation.of_past(infinitive) is None
     assert conjugation.of_infinitive(participle) is None
+
+
+@pytest.mark.parametrize("piece", ["im alten Garten", "alte", "und Hunde", "heute", ", der ist"])
+def test_a_long_line_of_one_kind_of_phrase_ends(grammar, piece):
+    sentence = analysed(grammar, " ".join(["Es werden", *[piece] * 80, "ich"]))
+    assert all(change.parts for change in grammar.rebuildings(sentence))

@@ -41,12 +41,8 @@ _PLAIN_INFINITIVES = words.word_set("haben können müssen wollen dürfen")
 
 def other_links(sentence: Sentence, reader: Reader) -> Iterator[Change]:
     """Yield each clause with another conjunction or pronoun, or with none."""
-    of_statements = [
-        *_without_wenn(sentence, reader),
-        *_with_wenn(sentence),
-        *_later_aber(sentence),
-    ]
-    of_statements += [*_with_verb_second(sentence, reader), *_with_verb_last(sentence)]
+    of_statements = [*_without_wenn(sentence, reader), *_with_verb_second(sentence, reader)]
+    of_statements += [*_with_wenn(sentence), *_with_verb_last(sentence), *_later_aber(sentence)]
     yield from outside_questions(sentence, of_statements)
     yield from _with_infinitive(sentence)
     yield from _other_pronoun(sentence)
@@ -108,9 +104,8 @@ def _with_verb_second(sentence: Sentence, reader: Reader) -> Iterator[Change]:
         before = clause_before(sentence, start - 1)
         is_needed = any(words.negates(word) or word in words.CORRELATES for word in before)
         is_cause = sentence.lower[start] in ("weil", "da") and len(before) > 1 and not is_needed
-        if split and (
-            is_cause or (sentence.lower[start] == "dass" and _reports(sentence, start - 1))
-        ):
+        is_report = sentence.lower[start] == "dass" and _reports(sentence, start - 1)
+        if split and (is_cause or is_report):
             evidence: Evidence = {"denn for weil" if is_cause else "drops dass": 1}
             evidence["subject may go on"] = "N" in found["subject"] and found["middle"][:1] in "PCW"
             link = Part(start, start + 1, ["denn"] if is_cause else [])

@@ -16,7 +16,7 @@ from moses_ext.languages.german.noun_phrases import ADJECTIVE_ENDING
 from moses_ext.languages.german.reading import clause_before
 from moses_ext.languages.grammar import Change, Evidence, Part, Sentence
 
-_NOUN = r"(?:[Rr]?A)*#?(?:[Rr]?A)*N[NQ#]*+"
+_NOUN = r"(?:[Rr]?A)*+#?(?:[Rr]?A)*+N[NQ#]*+"
 NOUNS = rf"{_NOUN}(?:(?:GD?|KD?){_NOUN}(?![Vv][^,.Vv]))*+"
 PHRASE = rf"(?:PD?|C){NOUNS}"
 FIRST = r"[DPCAN#Rr][DPCGAN#RrKQ]*?(?<=[DN#RrQ])"  # It is one constituent, however long.
@@ -34,19 +34,8 @@ SURE_SUBJECTS = ("ich", "du", "er", "wir", "man")
 
 _GENITIVE = re.compile("de[rs]|vo[nm]|(ein|dies|mein|sein|ihr|unser|all|beid|jed)e[rs]")
 _QUANTIFIERS = re.compile("(all|jed|kein|viel|wenig|einig|manch|beid|meist)(e[mnrs]?)?|nur|auch")
-_ENDINGS = ("e", "em", "en", "er", "es")
-_PRONOUNS_TOO = (
-    "das",
-    "dies",
-    "diese",
-    "dieser",
-    "dieses",
-    "alle",
-    "beide",
-    "jeder",
-    "manche",
-    "zu",
-)
+_MAY_STAND_ALONE = words.word_set("das dies diese dieser dieses alle beide jeder manche zu")
+_ALSO_FULL_VERBS = ("geben", "lassen", "seien")
 _INDEFINITE = re.compile("k?eine?|einige|mehrere|viele")
 _NOT_SUBJECTS = re.compile("(d|ein|dies|mein|sein|ihr|unser|jed)e[nm]|des")
 
@@ -58,26 +47,33 @@ def with_phrases(sentence: Sentence, conjugation: Conjugation) -> Sentence:
         if start > 0 and tags[start - 1] in "N#" and tags[start] in "DPCUS":
             first = sentence.tags.rfind(".", 0, start) + 1
             tags[first:start] = "." * (start - first)  # A heading or a page number stands there.
-    for at, word in enumerate(sentence.lower):
+    for at in range(len(tags)):
         before, after = tags[at - 1] if at else ".", "".join(tags[at + 1 : at + 2]) or "."
         if tags[at] == "x":
             retagged = _enclosed(sentence, at, before)
             tags[at : at + len(retagged)] = retagged
-        elif before in "NQ" and tags[at] in "DPC" and _GENITIVE.fullmatch(word):
-            tags[at] = "G"
-        elif tags[at] == "U" and word in ("als", "wie") and before not in ",.Kx":
-            tags[at] = "W"
-        elif tags[at] == "U" and word in ("da", "damit", "seitdem") and after in "Vv":
-            tags[at] = "r"
-        elif tags[at] == "P" and word == "während" and after == "S":
-            tags[at] = "U"
-        elif tags[at] == "v" and before in "NQ" and len(word) == 1:
-            tags[at] = "Q"  # It names a variable.
-        elif tags[at] in "RA" and after in "V,.x" and conjugation.of_participle(word):
-            tags[at] = "v"
-        elif tags[at] in "vR" and before in "DPCGA" and after in "AN" and word.endswith(_ENDINGS):
-            tags[at] = "A" if sentence.at(at - 1) not in _PRONOUNS_TOO else tags[at]
+        else:
+            tags[at] = _in_clause(sentence, at, before + tags[at] + after, conjugation)
     return sentence._replace(tags="".join(tags))
+
+
+def _in_clause(sentence: Sentence, at: int, tags: str, conjugation: Conjugation) -> str:
+    """Return a word's tag, given its old one between those of its neighbours."""
+    word, (before, tag, after) = sentence.lower[at], list(tags)
+    if before in "NQ" and tag in "DPC" and _GENITIVE.fullmatch(word):
+        return "G"
+    if tag == "U" and word in ("als", "wie") and before not in ",.Kx":
+        return "W"
+    if tag == "U" and word in ("da", "damit", "seitdem") and after in "Vv":
+        return "r"
+    if tag == "P" and word == "während" and after == "S":
+        return "U"
+    if tag == "v" and before in "NQ" and len(word) == 1:
+        return "Q"  # It names a variable.
+    if tag in "RA" and after in "V,.x" and conjugation.of_participle(word):
+        return "v"
+    is_declined = ADJECTIVE_ENDING.search(word) and sentence.at(at - 1) not in _MAY_STAND_ALONE
+    return "A" if tag in "vR" and before in "DPCGA" and after in "AN" and is_declined else tag
 
 
 def _enclosed(sentence: Sentence, at: int, before: str) -> str:
@@ -89,7 +85,7 @@ def _enclosed(sentence: Sentence, at: int, before: str) -> str:
         return ("." if is_last else "Q") * length if before in "NQ#" or is_last else ""
     if mark in words.QUOTES:
         end = next((n for n, token in enumerate(rest) if token in words.QUOTES), 0)
-        is_name = end > 0 and not re.search("[.,S]", sentence.tags[at : at + end + 1])
+        is_name = end > 0 and not re.search("[.,SV]", sentence.tags[at : at + end + 1])
         return "N" + "Q" * (end + 1) if is_name and sentence.tags[at + 1] != "x" else ""
     if mark == "%" and before == "#":
         return "N"
@@ -139,11 +135,7 @@ def is_indefinite(sentence: Sentence, start: int) -> bool:
 
 def is_order(sentence: Sentence, verb: int) -> bool:
     """Return whether a verb and `Sie` are likely to tell the reader what to do."""
-    is_full_verb = sentence.tags[verb] == "v" or sentence.lower[verb] in (
-        "geben",
-        "lassen",
-        "seien",
-    )
+    is_full_verb = sentence.tags[verb] == "v" or sentence.lower[verb] in _ALSO_FULL_VERBS
     return is_full_verb and list(sentence.inner[verb + 1 : verb + 2]) == ["Sie"]
 
 

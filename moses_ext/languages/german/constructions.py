@@ -99,12 +99,16 @@ class Rebuilder:
             for first in dict.fromkeys([re.sub(_LINK, "", compound[:cut]), compound[:cut]])
         ]
         for first, head in sorted(possible, key=lambda each: -sum(map(score, each)))[:2]:
-            gender = self._inflection.gender(first) if score(first) > _RAREST_PART else None
+            if score(first) <= _RAREST_PART or not (
+                draws := self._lm.attraction([(head, "des")])[0]
+            ):
+                continue
+            gender = self._inflection.gender(first)
             genitive = gender and self._inflection.genitive(first)
             if not genitive or not self._inflection.genders(head):
                 continue
             article = "der" if gender == "feminine" else "des"
-            seen, draws = self._lm.attraction([(head, article, genitive), (head, "des")])
+            seen = self._lm.attraction([(head, article, genitive)])[0]
             evidence = {
                 "splits a compound": 1,
                 "follows an action": head.endswith(_ACTIONS),

@@ -145,8 +145,12 @@ class FormTagger:
         self.typical = np.array([self._typical_company(form) for form in FORMS])
 
     def _company(self, words: Sequence[str]) -> Floats:
-        sides = [side**_DAMPING for side in self._lm.company(words, NEIGHBOURS)]
-        return np.hstack([shares(side) for side in sides]) / 2
+        company = np.zeros((len(words), 2 * len(NEIGHBOURS)))
+        known = np.flatnonzero(self._lm.word_scores(words) > -np.inf).tolist()
+        if known:
+            sides = self._lm.company([words[number] for number in known], NEIGHBOURS)
+            company[known] = np.hstack([shares(side**_DAMPING) for side in sides]) / 2
+        return company
 
     def _typical_company(self, form: Form) -> Floats:
         examples = form.examples.split()
@@ -174,11 +178,12 @@ class FormTagger:
 
     def _mixtures(self, words: Sequence[str], company: Floats) -> Floats:
         """Return the mixture of forms that explains each row best, found by EM."""
-        is_possible = [[bool(s.fullmatch(word)) for s in _SPELLINGS] for word in words]
+        matches = {each: [bool(each.fullmatch(word)) for word in words] for each in set(_SPELLINGS)}
+        is_possible = np.transpose([matches[each] for each in _SPELLINGS])
         mixtures = shares(np.array(is_possible, dtype=np.float64))
         is_seen = company.any(axis=1)
         seen, estimate = company[is_seen], mixtures[is_seen]
-        for _ in range(_ROUNDS):
+        for _ in range(_ROUNDS if is_seen.any() else 0):
             estimate = shares(estimate * ((seen / (estimate @ self.typical)) @ self.typical.T))
         mixtures[is_seen] = estimate
         return mixtures

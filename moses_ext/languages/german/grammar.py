@@ -33,6 +33,9 @@ _SHAPES = {
     "adverbial phrase": re.compile("[Rr]{1,3}|(?:PD?|C)[Ar]?N"),
     "prepositional phrase": re.compile("[PC]D?N[PC]"),
 }
+_ANY_SHAPE = re.compile(
+    r"[Rr?]{1,3}|(?:PD?|C)[?r]?\?|[PC]D?\?[PC]"
+)  # The same, by small words alone.
 _COORDINATED_FROM = 1.5  # In log10: B is thirty times as likely after `A und` as elsewhere.
 _RAREST = -7.0  # The unigram score that stands for an unknown word.
 _FULL_EVIDENCE = 20  # With this many distinct neighbours, a profile is trusted in full.
@@ -80,6 +83,10 @@ class GermanGrammar:
         for each in found:
             each.evidence["capitals guessed"] = not sentence.has_capitals
         return found + self._rebuilder.swaps(sentence)
+
+    def has_a_shape(self, phrase: str) -> bool:
+        tags = "".join(closed_tag(word) or "?" for word in phrase.lower().split(" "))
+        return phrase.lower() in words.ADVERBIALS or _ANY_SHAPE.fullmatch(tags) is not None
 
     def may_swap(self, old: str, new: str, is_written: bool = False) -> bool:
         one, other = old.lower().split(" "), new.lower().split(" ")

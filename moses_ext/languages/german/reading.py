@@ -74,6 +74,7 @@ _SEPARABLE = re.compile(f"({'|'.join(sorted(words.PARTICLES, key=len, reverse=Tr
 _SPLIT_VERB = re.compile(r"[vV](?:[DPCAN#SORrnx]|(?<=N)K(?=[DAN]))*[PrRD](?=[,.]|K(?![Pr])|$)")
 
 
+@lru_cache(KEPT_WORDS)
 def closed_tag(word: str) -> str | None:
     """Return the tag of a token in lower case, unless it is a noun, a verb or the like."""
     if tag := next((tag for tag, members in _CLOSED_TAGS if word in members), None):
@@ -94,11 +95,10 @@ class Reader:
         self._tagger, self._lm = tagger, lm
         self.shares = lru_cache(KEPT_WORDS)(self._shares)
         self.tag = lru_cache(KEPT_WORDS)(self._tag)
-        self._closed_tag = lru_cache(KEPT_WORDS)(closed_tag)
 
     def forms(self, word: str) -> Floats:
         """Return the share of each form among a word's uses. A small word counts as an adverb."""
-        if self._closed_tag(word.lower()):
+        if closed_tag(word.lower()):
             return mask_of("adverb")
         return self._tagger[word].forms
 
@@ -110,7 +110,7 @@ class Reader:
     def _tag(self, word: str) -> str:
         """Return the tag that a word has most often."""
         shares = self.shares(word)
-        return self._closed_tag(word.lower()) or max(shares, key=shares.__getitem__)
+        return closed_tag(word.lower()) or max(shares, key=shares.__getitem__)
 
     def separated(self, verb: str) -> tuple[str, str] | None:
         """Return the particle and the rest of a separable verb."""
@@ -123,7 +123,7 @@ class Reader:
     def sentence(self, tokens: Sequence[str], written: Sequence[str] | None) -> Sentence:
         """Tag a line, from its end, and find its capitals and its separable verbs."""
         lower = [token.lower() for token in tokens]
-        tags = [self._closed_tag(word) or "?" for word in lower]
+        tags = [closed_tag(word) or "?" for word in lower]
         tags = list(_INSIDE_A_NUMBER.sub("x", "".join(tags)))
         marks = (
             "?" if word.isalpha() and tag == "#" else tag

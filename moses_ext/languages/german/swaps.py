@@ -78,7 +78,8 @@ class Fitter:
         new = list(part.words)
         for at in range(1, len(new)):
             follows_article = new[at - 1] in words.DETERMINERS or new[at - 1] in words.CONTRACTIONS
-            is_noun = self._reader.shares(new[at])["N"] > _SURELY_A_NOUN
+            is_last_open = all(map(words.is_function_word, new[at + 1 :]))
+            is_noun = is_last_open and self._reader.shares(new[at])["N"] > _SURELY_A_NOUN
             if is_noun or (follows_article and at == len(new) - 1 and new[at - 1] != "am"):
                 new[at] = new[at].capitalize()
         return [part._replace(words=new)]

@@ -40,6 +40,8 @@ def subject_first(sentence: Sentence) -> Iterator[Change]:
             continue
         if "N" in found["subject"] and re.match(",[^U]", sentence.tags[subject.end :]):
             continue  # Its relative clause or its apposition would stay behind.
+        if re.match(",[Vv]", sentence.tags[late.end :]):
+            continue  # In `Daher, glaube ich, muss er`, the first word belongs to the next verb.
         if not is_subject(sentence, subject) or goes_on(sentence, subject.end):
             continue
         if is_command and opener not in _BEFORE_ORDERS:  # `Hier sehen Sie` is none.
