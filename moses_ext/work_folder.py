@@ -146,9 +146,7 @@ def _is_as_written(folder: Path, name: str, record: Json) -> bool:
 
 
 def _has_changed(file: Path, step: Path) -> bool:
-    """Return whether the file lies in a step's folder, and is not as that step wrote it."""
-    if step not in file.parents:
-        return False
+    """Return whether a file in a step's folder is not as that step wrote it."""
     record, name = _record(step), str(file.relative_to(step))
     return record is None or (name in record["files"] and not _is_as_written(step, name, record))
 
@@ -157,11 +155,11 @@ def check_unchanged(work: Path, name: str, files: Iterable[Path]) -> None:
     """Refuse files of the system `name` that are no longer those that were scored in `work`."""
     results = run_of(read_results(work), name)
     inputs = {Path(found["path"]).resolve(): found["sha256"] for found in results.get("inputs", ())}
-    steps = [(work / step["folder"]).resolve() for step in results.get("steps", ())]
+    steps = {(work / step["folder"]).resolve() for step in results.get("steps", ())}
     for file in files:
         real = file.resolve()
         is_changed_input = real in inputs and remembered_checksum(real) != inputs[real]
-        if is_changed_input or any(_has_changed(real, step) for step in steps):
+        if is_changed_input or any(_has_changed(real, step) for step in steps & {*real.parents}):
             message = "has changed since the system was scored; restore it, or run the config again"
             raise InputError(message, file)
 

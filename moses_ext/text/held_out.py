@@ -15,7 +15,7 @@ from moses_base.writer import open_output
 # Moses's escapes, also where a tokeniser has split them or escaped them once more.
 _ESCAPE = re.compile(rb"&(?: ?(?:amp|apos|quot|lt|gt|bar|bra|ket|# ?\d+) ?;)+")
 _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum() and chr(code) != "\n")
-_OTHER_SIGNS = re.compile(r"[^\x00-\x7f\w]+")
+_OTHER_SIGNS = re.compile(r"[^\x00-\x7f](?<!\w)")  # This is quicker than one set with \w.
 
 
 def line_key(text: str) -> bytes:

@@ -56,6 +56,13 @@ def _ending(path: PathArg) -> str:
     return (name.with_suffix("") if name.suffix in COMPRESSED_ENDINGS else name).suffix.lower()
 
 
+def _by_name(path: PathArg) -> str | None:
+    if _ending(path) in FORMATS[PLAIN_TEXT].endings:
+        return PLAIN_TEXT  # The other formats are slow to import.
+    named = (key for key, known in FORMATS.working().items() if _ending(path) in known.endings)
+    return next(named, None)
+
+
 def _by_start(head: str, path: PathArg, ending: str) -> str:
     starts = ((name, known.start) for name, known in FORMATS.working().items())
     name = next((name for name, start in starts if start and start.match(head)), PLAIN_TEXT)
@@ -94,8 +101,7 @@ def recognised(path: PathArg, stated: str | None, language: str) -> Iterator[tup
     Plain text in a pipe is left there, so that it is answered as it arrives. Any other document
     can be read many times.
     """
-    named = (key for key, known in FORMATS.working().items() if _ending(path) in known.endings)
-    name, ending = stated or next(named, None), _ending(path).lstrip(".")
+    name, ending = stated or _by_name(path), _ending(path).lstrip(".")
     ending = "" if ending == primary_language(language) else ending  # test.cs is Czech.
     if name == PLAIN_TEXT:
         yield path, name

@@ -42,25 +42,32 @@ def _separators(code: str) -> tuple[str, str] | None:
     return None
 
 
+@cache
+def _conversion(
+    source_language: str, target_language: str
+) -> tuple[re.Pattern[str], dict[int, str]]:
+    """Return the form of a source's amount, and the signs that replace its separators."""
+    source, target = _separators(source_language), _separators(target_language)
+    decimal, group = map(re.escape, source or (".", ","))
+    amount = re.compile(rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)(?:{decimal}[0-9]+)?")
+    return amount, dict(zip(map(ord, source), target, strict=True)) if source and target else {}
+
+
 class NumberStyle:
     """A number style tells amounts from other numbers, and rewrites them for the target."""
 
     def __init__(self, source_language: str, target_language: str) -> None:
-        source, target = _separators(source_language), _separators(target_language)
-        decimal, group = map(re.escape, source or (".", ","))
-        self._well_formed = re.compile(
-            rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)(?:{decimal}[0-9]+)?"
-        )
-        self._table = dict(zip(map(ord, source), target, strict=True)) if source and target else {}
+        self._codes = source_language, target_language
         self._language = language(source_language)
 
     def __call__(self, text: str) -> str:
         """Rewrite the amounts in a text. Others, such as 1.2.3 or 192.168.0.1, stay as they are."""
 
         def rewritten(found: re.Match[str]) -> str:
-            if not self._well_formed.fullmatch(found[0]):
+            well_formed, table = _conversion(*self._codes)
+            if not well_formed.fullmatch(found[0]):
                 return found[0]
-            new = found[0].translate(self._table)
+            new = found[0].translate(table)
             return f"0{new}" if new.startswith(",") else new
 
         return _WITH_SEPARATORS.sub(rewritten, text)
