@@ -169,7 +169,7 @@ def usual(models: Models) -> Fitted:
                     if new := set(pairwise(words_of(" ".join(wording(sentence, change))))) - old:
                         rows.append(change.evidence)
                         targets.append(len(new & known) / len(new))
-    return fitted(rows, targets, DECAY / 2, UNITS)
+    return fitted(rows, targets, DECAY, 0)
 
 
 def write(models: dict[str, Fitted]) -> None:

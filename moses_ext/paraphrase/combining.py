@@ -14,8 +14,9 @@ EDITS = "log edits"  # This evidence is log(1 + the number of words that a chang
 
 _COMBINED = 8  # This many of the surest changes are combined.
 # The first paraphrase is worth its chance, and more if it edits much or people would write it.
-_PER_SHARE, _GREATEST_SHARE = 0.7, 0.5  # To edit a tenth of the words is worth 0.07.
-_PER_USUAL, _USUAL_FROM = 0.8, 0.18
+_PER_SHARE, _GREATEST_SHARE = 0.95, 0.5
+_PER_USUAL, _USUAL_FROM = 1.3, 0.19
+_CLAUSE_SIZE = 1.65  # A rebuilt clause brings this many times the new bigrams of a swap.
 _PER_REPEAT = 0.05  # Another is worth its chance, less this for each earlier use of its changes.
 
 
@@ -35,11 +36,15 @@ def chosen(
         if (value := math.prod(rated[number][0] for number in group)) >= lowest
     }
     shares = [math.expm1(change.evidence[EDITS]) / len(sentence.tokens) for _, change in rated]
-    usual = chances([change.evidence for _, change in rated], "usual")
+    likely = chances([change.evidence for _, change in rated], "usual")
+    usual = [
+        (value - _USUAL_FROM) * (_CLAUSE_SIZE if change.is_of_clause else 1)
+        for value, (_, change) in zip(likely, rated, strict=True)
+    ]
     worth = {
         group: value
         + _PER_SHARE * min(sum(shares[number] for number in group), _GREATEST_SHARE)
-        + _PER_USUAL * sum(usual[number] - _USUAL_FROM for number in group)
+        + _PER_USUAL * sum(usual[number] for number in group)
         for group, value in groups.items()
     }
     score, repeats = 1.0, dict.fromkeys(groups, 0.0)
