@@ -69,6 +69,12 @@ class Language:
     # The forms that an article or an adjective may take when its noun changes.
     agreeing_forms: Callable[[str], Sequence[str]] = lambda word: ()
 
+    # For a language that parts verbs from their subjects: a lowercased sentence's places, in the
+    # order of one that does not.
+    subject_verb_order: Callable[[Sequence[str]], list[int]] | None = None
+    # For one that has its own spelling of Latin and Greek words: a word in about the usual one.
+    latin_spelling: Callable[[str], str] | None = None
+
     negates: Callable[[str], bool] = lambda word: False
 
     # Paraphrasing. The method `best` works for a language that has a grammar.

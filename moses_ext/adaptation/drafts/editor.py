@@ -16,7 +16,8 @@ from moses_base.errors import InputError
 from moses_base.writer import write_lines
 from moses_ext.adaptation.drafts.inputs import DraftJob
 from moses_ext.adaptation.drafts.learning import learn_clues
-from moses_ext.adaptation.drafts.model import MODEL, read_draft_model, real_pairs, relearn_model
+from moses_ext.adaptation.drafts.model import MODEL, read_draft_model, relearn_model
+from moses_ext.adaptation.drafts.training_text import real_pairs
 from moses_ext.adaptation.final_tuning import Finished, bleu_of, tuning_set
 from moses_ext.adaptation.interim import Choice, Interim, PartJob
 from moses_ext.adaptation.recipe import whole_domain

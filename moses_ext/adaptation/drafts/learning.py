@@ -11,7 +11,7 @@ from moses_base.errors import InputError
 from moses_base.progress import log
 from moses_base.reader import read_lines
 from moses_ext.adaptation.drafts.inputs import DraftJob, as_tokens, usual_forms
-from moses_ext.adaptation.drafts.model import Pair
+from moses_ext.adaptation.drafts.training_text import Pair
 from moses_ext.adaptation.interim import Interim, PartJob
 from moses_ext.adaptation.parts.input_words import known_words
 from moses_ext.adaptation.tables import base_of, base_table, glossaries

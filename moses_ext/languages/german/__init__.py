@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from moses_ext.languages.german.latin_spelling import latin_spelling
 from moses_ext.languages.german.nouns import find_nouns
 from moses_ext.languages.german.terms import (
     ADJECTIVE_ENDINGS,
@@ -12,6 +13,7 @@ from moses_ext.languages.german.terms import (
     noun_like,
     term_forms,
 )
+from moses_ext.languages.german.verb_places import subject_verb_order
 from moses_ext.languages.german.word_classes import negates
 from moses_ext.languages.record import Language, words
 
@@ -76,6 +78,8 @@ LANGUAGE = Language(
     determiners=DETERMINERS,
     agreeing_endings=ADJECTIVE_ENDINGS,
     agreeing_forms=agreeing_forms,
+    subject_verb_order=subject_verb_order,
+    latin_spelling=latin_spelling,
     negates=negates,
     grammar=_grammar,
     synonyms=Path(__file__).with_name("synonyms.tsv"),

@@ -45,9 +45,9 @@ class TrainingText(NamedTuple):
     real: Sequence[tuple[str, str]]
     back_translated: Sequence[tuple[str, str]]  # A program has made their source.
     seed: int
-    related: Sequence[
-        tuple[str, str]
-    ] = ()  # Real pairs of other text that is much like the domain.
+    related: Sequence[tuple[str, str]] = ()  # Real pairs of other text that is like the domain.
+    # For want of real pairs: real sources of any subject, with the model's own drafts.
+    rehearsed: Sequence[tuple[str, str]] = ()
 
 
 Languages = tuple[str, str]  # The codes of the source and the target.

@@ -1,7 +1,8 @@
 """Fine-tuning trains a model further on the domain's pairs, on the processor and in minutes.
 
 Back-translated pairs carry a tag (Caswell et al. 2019), so the model does not take their source for
-real text. The result is offered as it is, and halfway back to the original (Wortsman et al. 2022).
+real text. That works only beside pairs without the tag, which may be the model's own drafts. The
+result is offered as it is, and part of the way back to the original (Wortsman et al. 2022).
 """
 
 import random
@@ -18,15 +19,20 @@ from moses_base.progress import Progress
 from moses_ext.translating.drafts.engine import TrainingText
 from moses_ext.translating.drafts.neural.original import Original
 
-_SHARES = (0.5, 1.0)  # Of the way from the original's weights to the trained ones.
+_SHARES = (0.65, 1.0)  # Of the way from the original's weights to the trained ones.
 _TAG = "paraphrase: "
-_REAL_PASSES, _BACK_TRANSLATED_PASSES = 5, 2
-_RELATED_SHARE = 0.6
+_REAL_PASSES, _MADE_PASSES = 5, 2
+_RELATED_SHARE, _REHEARSED_SHARE = 0.6, 0.25
 # Work is the target pieces that are seen, times the model's size. This is about 15 CPU minutes.
 _MOST_WORK = 550_000 * 60e6
+_BACK_TRANSLATED_TIME = 0.85  # The last steps belong to real sources.
 _LEAST_PAIRS = 50
 _BATCH_PIECES, _MOST_PIECES = 700, 160
-_LEARNING_RATE, _WARM_STEPS = 5e-4, 15
+# A step is this share of the size of its weights, as in Adafactor (Shazeer and Stern 2018). The
+# layers of one T5 model differ fiftyfold in size, and Marian's are smaller than most of those.
+_LEARNING_RATE, _SMALLEST_SIZE = 2e-3, 0.01
+_WARM_STEPS = 15
+_MASKS = 1024
 _THREADS = 2  # Another number would add up in another order, and give another model.
 _IGNORED = -100
 
@@ -64,6 +70,7 @@ def _batches(examples: Sequence[_Example], chance: random.Random) -> Iterator[li
 def _plan(
     real: Sequence[_Example],
     related: Sequence[_Example],
+    rehearsed: Sequence[_Example],
     back_translated: Sequence[_Example],
     budget: float,
     seed: int,
@@ -71,21 +78,22 @@ def _plan(
     """Return batches of at most `budget` target pieces in all. The real pairs have priority."""
     chance = random.Random(seed)
     real_passes = budget // max(1, sum(len(example.target) for example in real))
-    # Each kind has its passes, and the share that it may take of what is left.
+    # Each kind has its passes, the share that it may take of what is left, and the time to end.
     kinds = (
-        (real, int(min(_REAL_PASSES, real_passes or 1)), 1.0),
-        (related, 1, _RELATED_SHARE),
-        (back_translated, _BACK_TRANSLATED_PASSES, 1.0),
+        (real, int(min(_REAL_PASSES, real_passes or 1)), 1.0, 1.0),
+        (related, 1, _RELATED_SHARE, 1.0),
+        (rehearsed, _MADE_PASSES, _REHEARSED_SHARE, 1.0),
+        (back_translated, _MADE_PASSES, 1.0, _BACK_TRANSLATED_TIME),
     )
     # Each pass is spread over its part of the time.
     timed: list[tuple[float, list[_Example]]] = []
-    for examples, passes, share in kinds:
+    for examples, passes, share, end in kinds:
         sizes = [0, *accumulate(len(example.target) for example in examples)]
         count = bisect_right(sizes, share * budget / passes) - 1
         budget -= passes * sizes[count]
         for number in range(passes):
             found = _batches(examples[:count], chance)
-            timed += [((number + chance.random()) / passes, batch) for batch in found]
+            timed += [(end * (number + chance.random()) / passes, batch) for batch in found]
     return [batch for _, batch in sorted(timed, key=lambda entry: entry[0])]
 
 
@@ -105,15 +113,38 @@ def _only_writing(model: Any, pieces: torch.Tensor) -> Iterator[None]:
     model.lm_head, model.final_logits_bias = whole, bias
 
 
-def _train(model: Any, plan: Sequence[Sequence[_Example]], has_real_pairs: bool) -> None:
-    model.eval()  # Without dropout, which costs a third of the time and is for longer training.
-    frozen = [model.get_input_embeddings(), model.lm_head]
-    # Back-translations would teach the encoder only their faults.
-    for layer in frozen if has_real_pairs else [*frozen, model.get_encoder()]:
+class _QuickDropout:
+    """Each vector gets one of many masks. Drawing new masks would take a third of all the time."""
+
+    def __init__(self, share: float) -> None:
+        self._share = share
+        self._masks: dict[int, torch.Tensor] = {}
+
+    def __call__(self, vectors: torch.Tensor) -> torch.Tensor:
+        width = vectors.shape[-1]
+        if width not in self._masks:
+            is_kept = torch.rand(_MASKS, width) >= self._share
+            self._masks[width] = (is_kept / (1 - self._share)).to(vectors.dtype)
+        chosen = torch.randint(_MASKS, vectors.shape[:-1])
+        return vectors * torch.nn.functional.embedding(chosen, self._masks[width])
+
+
+def _step_size(weights: torch.Tensor) -> float:
+    size = float(weights.detach().square().mean().sqrt())
+    return _LEARNING_RATE * max(size, _SMALLEST_SIZE)
+
+
+def _train(model: Any, plan: Sequence[Sequence[_Example]]) -> None:
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.Dropout):
+            layer.forward = _QuickDropout(layer.p)
+    model.train()
+    for layer in (model.get_input_embeddings(), model.lm_head):
         layer.requires_grad_(False)
     pieces = torch.tensor(sorted({n for batch in plan for each in batch for n in each.target}))
     weights = [each for each in model.parameters() if each.requires_grad]
-    optimiser = torch.optim.AdamW(weights, _LEARNING_RATE, (0.9, 0.98), weight_decay=0, fused=True)
+    groups = [{"params": [each], "lr": _step_size(each)} for each in weights]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / _WARM_STEPS, 1 - step / len(plan))
     )
@@ -145,14 +176,16 @@ def fine_tune(original: Original, text: TrainingText, folder: Path) -> list[Path
     torch.manual_seed(text.seed)
     model, tokeniser = original.load()
     before = {name: weights.clone() for name, weights in model.state_dict().items()}
-    real, related = (
-        _examples(pairs, original, tokeniser, "") for pairs in (text.real, text.related)
+    real, related, rehearsed = (
+        _examples(pairs, original, tokeniser, "")
+        for pairs in (text.real, text.related, text.rehearsed)
     )
     back_translated = _examples(text.back_translated, original, tokeniser, _TAG)
-    plan = _plan(real, related, back_translated, _MOST_WORK / model.num_parameters(), text.seed)
+    budget = _MOST_WORK / model.num_parameters()
+    plan = _plan(real, related, rehearsed, back_translated, budget, text.seed)
     if not plan:
         return []
-    _train(model, plan, bool(real or related))
+    _train(model, plan)
     after = {name: weights.clone() for name, weights in model.state_dict().items()}
     folders = []
     for share in _SHARES:
