@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 import sys
 
 import pytest
@@ -130,13 +131,30 @@ def test_drafts_and_scores_are_those_of_transformers(tiny, stored):
 
 
 def test_fine_tuning_learns_the_domain_and_repeats(tiny, stored, tmp_path):
+    original = shutil.copytree(tiny[0], tmp_path / "original")
+    config = json.loads((original / "config.json").read_text())
+    (original / "config.json").write_text(
+        json.dumps(config | {"dropout_rate": 0.1, "dropout": 0.1})
+    )
     pairs = [(source, PAIRS[0][1]) for source, _ in PAIRS] * 8
     text = TrainingText(pairs, PAIRS, seed=1)
-    halfway, whole = ENGINE.fine_tune(str(tiny[0]), LANGUAGES, text, tmp_path / "first")
-    scores = [sum(NeuralDrafter(m, 1).word_scores(pairs[8:9])[0]) for m in (stored, halfway, whole)]
+    partly, whole = ENGINE.fine_tune(str(original), LANGUAGES, text, tmp_path / "first")
+    scores = [sum(NeuralDrafter(m, 1).word_scores(pairs[8:9])[0]) for m in (stored, partly, whole)]
     assert scores[0] < scores[1] < scores[2]
-    again = ENGINE.fine_tune(str(tiny[0]), LANGUAGES, text, tmp_path / "second")[1]
+    again = ENGINE.fine_tune(str(original), LANGUAGES, text, tmp_path / "second")[1]
     assert (again / "model.bin").read_bytes() == (whole / "model.bin").read_bytes()
+    without_dropout = ENGINE.fine_tune(str(tiny[0]), LANGUAGES, text, tmp_path / "third")[1]
+    assert (without_dropout / "model.bin").read_bytes() != (whole / "model.bin").read_bytes()
+
+
+def test_rehearsing_keeps_what_back_translations_would_unteach(tiny, tmp_path):
+    misleading = [(source, PAIRS[0][1]) for source, _ in PAIRS] * 16
+    scores = []
+    for name, rehearsed in (("without", []), ("with", PAIRS * 8)):
+        text = TrainingText([], misleading, 1, rehearsed=rehearsed)
+        model = ENGINE.fine_tune(str(tiny[0]), LANGUAGES, text, tmp_path / name)[1]
+        scores.append(sum(map(sum, NeuralDrafter(model, 1).word_scores(PAIRS))))
+    assert scores[0] < scores[1]
 
 
 def test_a_system_translates_with_the_model_that_it_packs(tiny, lab, adapt, tmp_path, cli):

@@ -21,10 +21,28 @@ PIPELINE = Pipeline(Preparation(Side("en", "lowercase"), Side("de", "lowercase")
 WORDS = sorted(["ärzte", "änderungen", "öffnen", "öl", "übelkeit"])
 
 
-def repair(source, draft, lost=""):
+def request(source):
     (sentence,) = PIPELINE.sentences([source])
-    found = repaired(draft, Request.of(sentence, ToyDrafter()), list(lost), WORDS)
-    return found and with_names(found[0], [sentence.codes[place].text for place in found[1]])
+    return Request.of(sentence, ToyDrafter(), {"how", "to", "open", "it", "don"}.__contains__)
+
+
+def repair(source, draft, lost=""):
+    asked = request(source)
+    found = repaired(draft, asked, list(lost), WORDS)
+    return found and with_names(found[0], [asked.sentence.codes[place].text for place in found[1]])
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("3 HOW TO OPEN EVOLTRA", "3 How to open EVOLTRA"),
+        ("DON'T OPEN IT!", "Don't open it!"),
+        ("Do NOT OPEN it.", "Do NOT OPEN it."),
+        ("IT", "IT"),
+    ],
+)
+def test_an_engine_gets_a_headline_in_small_letters_except_for_its_names(source, expected):
+    assert request(source).text == expected
 
 
 @pytest.mark.parametrize(
@@ -38,6 +56,7 @@ def repair(source, draft, lost=""):
         ("Copy {a} to {b}.", "Nach X2 X1 kopieren.", "", "Nach {b} {a} kopieren."),
         ("Press X1 or {key}.", "X1 oder Q1 drücken.", "", "X1 oder {key} drücken."),
         ("Say “no”.", 'Sag "nein".', "", "Sag „nein“."),
+        ("OPEN EVOLTRA", "\ufffdffnen Sie EVOLTRA", "", "ÖFFNEN SIE EVOLTRA"),
         ("Copy {a} to {b}.", "X1 kopieren.", "", None),
         ("Copy {a}.", "X1 X1 kopieren.", "", None),
         ("Take <5 mg.", "Nimm 5 mg.", "<", None),

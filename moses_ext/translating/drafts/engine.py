@@ -19,7 +19,8 @@ class Draft(NamedTuple):
 class Drafter(ABC):
     """A drafter translates raw sentences. Several threads may call it at once."""
 
-    # Whether it gets a short name such as X1 for each placeholder or address, to copy.
+    # Whether it gets a short name such as X1 for each placeholder or address, to copy. It then also
+    # gets small letters for a headline in capitals.
     needs_stand_ins = True
 
     @abstractmethod

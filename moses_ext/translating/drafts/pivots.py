@@ -47,6 +47,10 @@ class PivotTable:
             for target, total, s in self._image.best(source, self._weights, _ENTRIES)
         }
 
+    def is_translated(self, word: str) -> bool:
+        """Return whether the table knows a word, and mostly gives another for it."""
+        return next(iter(self.translations(word)), word).lower() != word
+
     def _pairs_of(self, word: str) -> list[WordPair]:
         return [
             WordPair(word, target, math.exp(e.direct_lexical), math.exp(e.inverse_lexical), _TRUST)

@@ -7,11 +7,12 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
 
 from moses_ext.translating.drafts.engine import LOST, Drafter
+from moses_ext.translating.raw.casing import is_headline
 from moses_ext.translating.raw.pieces import WORD
 from moses_ext.translating.raw.source import SourceSentence
 
@@ -39,17 +40,34 @@ class Request:
     names: dict[int, str]  # What stands in the text for each code, by the place of its token.
 
     @classmethod
-    def of(cls, sentence: SourceSentence, drafter: Drafter) -> "Request":
-        """Return the request for a sentence."""
-        names = {place: code.text for place, code in sentence.codes.items()}
+    def of(
+        cls, sentence: SourceSentence, drafter: Drafter, is_translated: Callable[[str], bool]
+    ) -> "Request":
+        """Return the request for a sentence. `is_translated` tells small words from names."""
+        text, names = sentence.text, {place: code.text for place, code in sentence.codes.items()}
+        if drafter.needs_stand_ins and is_headline(sentence):
+            text = _in_small_letters(text, is_translated)
         if drafter.needs_stand_ins:
             free = (
                 each for each in _STAND_IN_LETTERS if not re.search(rf"{each}\d", sentence.text)
             )
             letter = next(free, "XQZ")
             names = {place: f"{letter}{n}" for n, place in enumerate(sorted(names), 1)}
-        text = with_names(sentence.text, [names[place] for place in sorted(names)])
+        text = with_names(text, [names[place] for place in sorted(names)])
         return cls(sentence, " ".join(text.split()), names)
+
+
+def _in_small_letters(headline: str, is_translated: Callable[[str], bool]) -> str:
+    """Write a headline as a sentence, since models copy or garble words in capitals."""
+
+    def written(found: re.Match[str]) -> str:
+        small = found[0].lower()
+        if not is_translated(re.split("['’]", small)[0]):
+            return found[0]
+        is_first = not any(map(str.isalpha, headline[: found.start()]))
+        return small.capitalize() if is_first else small
+
+    return re.sub(r"\w+(?:['’]\w+)?", written, headline)
 
 
 def with_names(text: str, names: Sequence[str]) -> str:
@@ -73,6 +91,8 @@ def repaired(
     text, places = coded
     sentence = request.sentence
     text = _with_numbers(_with_special_forms(text, sentence), sentence)
+    if is_headline(sentence):
+        text = text.upper()
     first_word = text.partition(" ")[0]
     if sentence.text[:1].isupper() and first_word.isalpha() and first_word.islower():
         text = text[0].upper() + text[1:]

@@ -25,6 +25,7 @@ from moses_ext.translating.drafts.sources import OptionFinder, OtherDraft
 from moses_ext.translating.drafts.veto import Judged, judged
 from moses_ext.translating.drafts.words import Drafted, Word, with_links, words_of
 from moses_ext.translating.drafts.writing import EditWriter
+from moses_ext.translating.raw.casing import is_headline
 from moses_ext.translating.raw.source import SourceSentence
 
 _BATCH_SENTENCES = 256
@@ -97,7 +98,8 @@ class DraftTranslator(ExitStack):
 
     def prepared(self, sentences: Sequence[SourceSentence]) -> list[Prepared | None]:
         """Get the sentences' drafts, and make them ready to be edited."""
-        requests = [Request.of(sentence, self.drafter) for sentence in sentences]
+        is_translated = self.knowledge.table.is_translated
+        requests = [Request.of(sentence, self.drafter, is_translated) for sentence in sentences]
         drafts = self.drafter.drafts([request.text for request in requests])
         return list(map(self._prepared, requests, drafts))
 
@@ -121,7 +123,9 @@ class DraftTranslator(ExitStack):
             for draft, words in later
             if [word.code for word in words if word.code is not None] == codes
         ]
-        options = self._finder.options(source.tokens, best, others) if self.editing.ini else {}
+        # Capitals hide which words of a headline are names or nouns.
+        is_edited = self.editing.ini is not None and not is_headline(source)
+        options = self._finder.options(source.tokens, best, others) if is_edited else {}
         return Prepared(request, [best, *(words for _, words in later)], options)
 
     def _linked(self, words: Sequence[Word], source: SourceSentence) -> list[Word] | None:

@@ -43,10 +43,15 @@ def _in_capitals(text: str) -> bool:
     return text.isupper() and sum(map(str.isalpha, text)) > 1
 
 
+def is_headline(source: SourceSentence) -> bool:
+    """Return whether a sentence has several words, all in capitals."""
+    return _in_capitals(source.text) and sum(map(_in_capitals, source.written)) > 1
+
+
 def copy_case(words: Sequence[TargetWord], source: SourceSentence, recaser: Recaser | None) -> None:
     """Spell names and abbreviations as the source does, and keep its words in capitals."""
     first = next((n for n, word in enumerate(source.written) if word[:1].isalnum()), 0)
-    is_headline = _in_capitals(source.text) and sum(map(_in_capitals, source.written)) > 1
+    is_in_capitals = is_headline(source)
     # These are spellings such as HIV and pH, which may also be a part of a compound.
     parts = (part for written in source.written for part in written.split("-"))
     special = {p.lower(): p for p in parts if len(p) > 1 and not (p.islower() or p.istitle())}
@@ -57,7 +62,7 @@ def copy_case(words: Sequence[TargetWord], source: SourceSentence, recaser: Reca
         written = "" if origin is None else source.written[origin]
         if UNIT_SYMBOL.fullmatch(word.text):
             word.text = written or word.text
-        elif is_headline:
+        elif is_in_capitals:
             word.text = word.text.upper()
         elif written.istitle() and not any(map(str.isdigit, written)):
             is_letter = len(written) == 1  # As in "vitamin K".
