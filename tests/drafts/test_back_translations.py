@@ -1,4 +1,4 @@
-"""Back-translations get the source language's order and spelling before a model learns from them."""
+"""Back-translations get the source language's order and spelling before a model sees them."""
 
 from pathlib import Path
 
