@@ -13,6 +13,7 @@ class MakeDraftModel(DraftStep):
     """The model is stored beside the record, fine-tuned if that helps."""
 
     ACTION = "adaptation.draft_model"
+    REVISION = 1
     COST = Rate(disk_mb=0.2, parallel=True, fixed_seconds=1000, fixed_memory_mb=6000)
     OUTPUTS = ("draft-model.json",)
 

@@ -5,9 +5,10 @@ real text. That works only beside pairs without the tag, which may be the model'
 result is offered as it is, and part of the way back to the original (Wortsman et al. 2022).
 """
 
+import math
 import random
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
@@ -21,13 +22,15 @@ from moses_ext.translating.drafts.neural.original import Original
 
 _SHARES = (0.65, 1.0)  # Of the way from the original's weights to the trained ones.
 _TAG = "paraphrase: "
-_REAL_PASSES, _MADE_PASSES = 5, 2
+_REAL_PASSES = 5
 _RELATED_SHARE, _REHEARSED_SHARE = 0.6, 0.25
-# Work is the target pieces that are seen, times the model's size. This is about 15 CPU minutes.
-_MOST_WORK = 550_000 * 60e6
+# Work is the target pieces that are seen, times the model's size. One round takes about 20 CPU
+# minutes. A processor that has bfloat16 is nearly three times as quick, and gets two rounds.
+_WORK_OF_A_ROUND = 275_000 * 60e6
 _BACK_TRANSLATED_TIME = 0.85  # The last steps belong to real sources.
 _LEAST_PAIRS = 50
 _BATCH_PIECES, _MOST_PIECES = 700, 160
+_BATCHES_IN_A_GROUP = 3
 # A step is this share of the size of its weights, as in Adafactor (Shazeer and Stern 2018). The
 # layers of one T5 model differ fiftyfold in size, and Marian's are smaller than most of those.
 _LEARNING_RATE, _SMALLEST_SIZE = 2e-3, 0.01
@@ -55,16 +58,27 @@ def _examples(
     return examples
 
 
+def _cut(examples: Iterable[_Example], pieces: int) -> Iterator[list[_Example]]:
+    """Yield runs of examples, each with at least so many target pieces, and then the rest."""
+    run: list[_Example] = []
+    size = 0
+    for example in examples:
+        run.append(example)
+        size += len(example.target)
+        if size >= pieces:
+            yield run
+            run, size = [], 0
+    if run:
+        yield run
+
+
 def _batches(examples: Sequence[_Example], chance: random.Random) -> Iterator[list[_Example]]:
-    """Yield batches of about equal lengths."""
-    batch: list[_Example] = []
-    for example in sorted(examples, key=lambda each: len(each.target) + 8 * chance.random()):
-        batch.append(example)
-        if len(batch) * len(example.target) >= _BATCH_PIECES:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+    """Yield batches whose targets have about equal lengths, and whose sources have too."""
+    by_target = sorted(examples, key=lambda each: len(each.target) + 4 * chance.random())
+    for group in _cut(by_target, _BATCHES_IN_A_GROUP * _BATCH_PIECES):
+        group.sort(key=lambda each: len(each.source))
+        pieces = sum(len(example.target) for example in group)
+        yield from _cut(group, math.ceil(pieces / max(1, pieces // _BATCH_PIECES)))
 
 
 def _plan(
@@ -73,6 +87,7 @@ def _plan(
     rehearsed: Sequence[_Example],
     back_translated: Sequence[_Example],
     budget: float,
+    made_passes: int,
     seed: int,
 ) -> list[list[_Example]]:
     """Return batches of at most `budget` target pieces in all. The real pairs have priority."""
@@ -82,8 +97,8 @@ def _plan(
     kinds = (
         (real, int(min(_REAL_PASSES, real_passes or 1)), 1.0, 1.0),
         (related, 1, _RELATED_SHARE, 1.0),
-        (rehearsed, _MADE_PASSES, _REHEARSED_SHARE, 1.0),
-        (back_translated, _MADE_PASSES, 1.0, _BACK_TRANSLATED_TIME),
+        (rehearsed, made_passes, _REHEARSED_SHARE, 1.0),
+        (back_translated, made_passes, 1.0, _BACK_TRANSLATED_TIME),
     )
     # Each pass is spread over its part of the time.
     timed: list[tuple[float, list[_Example]]] = []
@@ -134,7 +149,7 @@ def _step_size(weights: torch.Tensor) -> float:
     return _LEARNING_RATE * max(size, _SMALLEST_SIZE)
 
 
-def _train(model: Any, plan: Sequence[Sequence[_Example]]) -> None:
+def _train(model: Any, plan: Sequence[Sequence[_Example]], has_bfloat16: bool) -> None:
     for layer in model.modules():
         if isinstance(layer, torch.nn.Dropout):
             layer.forward = _QuickDropout(layer.p)
@@ -148,7 +163,7 @@ def _train(model: Any, plan: Sequence[Sequence[_Example]]) -> None:
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / _WARM_STEPS, 1 - step / len(plan))
     )
-    pad, has_bfloat16 = model.config.pad_token_id, torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    pad = model.config.pad_token_id
     with _only_writing(model, pieces), Progress("Fine-tuning", "batches", len(plan)) as progress:
         for batch in plan:
             sources = _padded([each.source for each in batch], pad)
@@ -181,11 +196,13 @@ def fine_tune(original: Original, text: TrainingText, folder: Path) -> list[Path
         for pairs in (text.real, text.related, text.rehearsed)
     )
     back_translated = _examples(text.back_translated, original, tokeniser, _TAG)
-    budget = _MOST_WORK / model.num_parameters()
-    plan = _plan(real, related, rehearsed, back_translated, budget, text.seed)
+    has_bfloat16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    rounds = 2 if has_bfloat16 else 1
+    budget = rounds * _WORK_OF_A_ROUND / model.num_parameters()
+    plan = _plan(real, related, rehearsed, back_translated, budget, rounds, text.seed)
     if not plan:
         return []
-    _train(model, plan)
+    _train(model, plan, has_bfloat16)
     after = {name: weights.clone() for name, weights in model.state_dict().items()}
     folders = []
     for share in _SHARES:
