@@ -12,6 +12,8 @@ from moses_ext import api
 from moses_ext.serving import json_api
 from moses_ext.serving.service import open_service
 from moses_ext.serving.settings import ServeSettings
+from moses_ext.text.preparation import Preparation, Side
+from moses_ext.text.truecase import train_truecaser
 from support import read, write
 
 
@@ -116,6 +118,26 @@ def test_perfect_drafts_are_left_alone(lab, adapt, tmp_path):
     assert "only repaired" in report.choices[-1].reason
     found = translated(tmp_path / "system", read(lab / "test.en"), tmp_path, drafts=lab / "test.de")
     assert found == read(lab / "test.de")
+
+
+def test_a_truecased_system_takes_no_first_capital_for_a_fault(lab, tmp_path):
+    base = shutil.copytree(lab / "base", tmp_path / "base")
+    for lang in ("en", "de"):
+        inside = [f"x {line.lower().removesuffix('.')}" for line in read(lab / f"tune.{lang}")]
+        train_truecaser([write(tmp_path / lang, inside)], base / f"truecase.{lang}")
+    sides = (Side(lang, "truecase", base / f"truecase.{lang}") for lang in ("en", "de"))
+    Preparation(*sides).write(base)
+    report = api.adapt(
+        base,
+        lab / "in-domain.de",
+        tmp_path / "system",
+        source=lab / "tune.en",
+        references=[lab / "tune.de"],
+        drafts=lab / "tune.de",
+        rounds=1,
+        without=["osm", "sparse", "back-translation", "unknown-words", "rae-lexicon"],
+    )
+    assert report.drafts_bleu == pytest.approx(100)
 
 
 def test_pairs_serve_as_the_tuning_set_and_are_learned_after_all(lab, adapt, tmp_path):

@@ -13,6 +13,7 @@ from moses_ext.decoder.ini.ini import Ini
 from moses_ext.languages import language
 from moses_ext.systems.editing import EDIT_TABLE
 from moses_ext.systems.system import INI, System
+from moses_ext.text.truecase import casing
 from moses_ext.translating.drafts.cache import open_drafter
 from moses_ext.translating.drafts.clues import read_clues
 from moses_ext.translating.drafts.editor import Prepared, editor_input, proposals
@@ -23,7 +24,7 @@ from moses_ext.translating.drafts.pivots import PivotTable
 from moses_ext.translating.drafts.repair import Request, repaired
 from moses_ext.translating.drafts.sources import OptionFinder, OtherDraft
 from moses_ext.translating.drafts.veto import Judged, judged
-from moses_ext.translating.drafts.words import Drafted, Word, with_links, words_of
+from moses_ext.translating.drafts.words import Drafted, Word, with_case, with_links, words_of
 from moses_ext.translating.drafts.writing import EditWriter
 from moses_ext.translating.raw.casing import is_headline
 from moses_ext.translating.raw.source import SourceSentence
@@ -50,7 +51,9 @@ class DraftTranslator(ExitStack):
         assert system.editing is not None and system.preparation is not None
         self.editing, self._threads, self._taught = system.editing, threads, system.taught_pairs
         self.drafter = drafter or open_drafter(self.editing, threads * callers)
-        target = language(system.preparation.target.language)
+        side = system.preparation.target
+        target = language(side.language)
+        self._case = casing(side.case == "lowercase", side.truecase_model)
         table, clues = PivotTable(system.ini, threads), read_clues(self.editing.clues)
         self.knowledge = Knowledge(table, clues, target)
         self._finder = OptionFinder(self.knowledge, self._taught.tokens, self.editing.without)
@@ -110,7 +113,7 @@ class DraftTranslator(ExitStack):
         for draft in drafts:
             found = repaired(draft.text, request, lost, vocabulary.words)
             if found and (words := words_of(*found, source)):
-                usable.append((draft, words))
+                usable.append((draft, with_case(words, self._case)))
         # The first draft that can take the glossary's terms is edited, and later ones give options.
         while usable and (best := self._linked(usable[0][1], source)) is None:
             del usable[0]

@@ -1,6 +1,6 @@
 """A draft is held word by word, each with its own spelling, so that edits leave the rest alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -37,6 +37,15 @@ def words_of(text: str, code_places: Sequence[int], source: SourceSentence) -> l
     return [
         Word(token, found.raw(Span(n, n + 1)), found.gap(n), code=places.get(n))
         for n, token in enumerate(found.tokens)
+    ]
+
+
+def with_case(words: Sequence[Word], case: Callable[[str], str]) -> list[Word]:
+    """Give the tokens of a whole sentence the case that they would have in the system's text."""
+    tokens = case(" ".join(word.token for word in words)).split(" ")
+    return [
+        word if word.token == token else replace(word, token=token)
+        for word, token in zip(words, tokens, strict=True)
     ]
 
 

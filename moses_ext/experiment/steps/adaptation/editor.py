@@ -14,6 +14,7 @@ class TuneEditor(DraftStep):
     """The result is that of the adaptation, with the editor's choice."""
 
     ACTION = "adaptation.editor"
+    REVISION = 1
     COST = Rate(cpu_seconds=0.1, memory_mb=2, parallel=True, fixed_seconds=90, fixed_memory_mb=800)
     OUTPUTS = (INI,)
 
