@@ -28,3 +28,6 @@ systems:
     corpora: {in_domain: in_domain_pairs}
   edited-base:
     adapt: {draft_model: google-t5/t5-base, without: [fine-tuning]}
+  edited-base-pairs:
+    adapt: {draft_model: google-t5/t5-base, without: [fine-tuning]}
+    corpora: {in_domain: in_domain_pairs}

@@ -20,3 +20,5 @@ systems:
     adapt: {}
   edited:
     adapt: {draft_model: google-t5/t5-small}
+  edited-base:
+    adapt: {draft_model: google-t5/t5-base, without: [fine-tuning]}

@@ -64,6 +64,8 @@ class Language:
     # A frequent noun that takes the same articles as a term, if the term's ending tells them.
     noun_like: Callable[[str, bool], str | None] = lambda term, is_plural: None
 
+    is_function_word: Callable[[str], bool] = lambda word: False
+    phrase_starts: Words = _NONE  # Those of them that a noun may bring along, such as prepositions.
     determiners: Words = _NONE  # They show a noun's gender, number or case.
     agreeing_endings: tuple[str, ...] = ()  # So do these, on an adjective before it.
     # The forms that an article or an adjective may take when its noun changes.

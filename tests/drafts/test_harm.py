@@ -3,11 +3,17 @@
 import pytest
 
 from moses_ext.languages import language
-from moses_ext.translating.drafts.agreement import cues_in, inflected_like, noun_fits
+from moses_ext.translating.drafts.agreement import (
+    cues_in,
+    differ_in_ending,
+    inflected_like,
+    noun_fits,
+)
 from moses_ext.translating.drafts.clues import Clues
 from moses_ext.translating.drafts.fixed import is_weighty
 from moses_ext.translating.drafts.matches import CloseMatches
-from moses_ext.translating.drafts.options import keeps_content
+from moses_ext.translating.drafts.options import Evidence, keeps_content
+from moses_ext.translating.drafts.structure import keeps_structure
 
 GERMAN = language("de")
 DOMAIN = [
@@ -27,6 +33,7 @@ CLUES = Clues(None, WORDS, {}, {}, {"arzt": "Arzt", "wert": "Wert"}, cues_in(DOM
         ("in dem", "im", True),
         ("der arzt", "der", False),
         ("blutzuckerspiegel", "blutzucker", False),
+        ("Gesamtbevölkerung", "Bevölkerung", False),
         ("nebenwirkungsmeldung", "bericht", False),
         ("verträglich", "unverträglich", False),
         ("pulver", "durchstechflasche", False),
@@ -35,6 +42,42 @@ CLUES = Clues(None, WORDS, {}, {}, {"arzt": "Arzt", "wert": "Wert"}, cues_in(DOM
 )
 def test_an_edit_keeps_the_content(old, new, is_kept):
     assert keeps_content(old.split(), new.split(), CLUES) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_kept"),
+    [
+        ("im Blatt", "in der Tabelle", True),
+        ("so dass", "sodass", True),
+        ("in dem", "im", True),
+        ("täglich 60 mg", "60 mg täglich", True),
+        ("required", "Pflicht", True),
+        ("arzt", "wert", True),
+        ("kann .", ".", False),
+        ("Dialog aus", "Dialog", False),
+        (") ,", ")", False),
+        ("sollte", "darf", False),
+        ("dessen", "deren", False),
+        ("Ziffern verwaltet", "Stellen", False),
+        ("wert", "gültig", False),
+    ],
+)
+def test_an_edit_keeps_the_structure(old, new, is_kept):
+    forms = CLUES.forms | {word: word for word in ("verwaltet", "gültig", "required")}
+    assert keeps_structure(old.split(), new.split(), ["required"], forms, GERMAN) == is_kept
+
+
+def test_a_further_draft_replaces_only_a_strange_word_by_a_translation():
+    assert Evidence(drafted=1).may_change_meaning
+    assert Evidence(synonym=1, foreign_dropped=1, unexplained=1).may_change_meaning
+    assert not Evidence(drafted=1, foreign_dropped=1).may_change_meaning
+    assert not Evidence(drafted=1, pivoted=1).may_change_meaning
+
+
+def test_another_ending_is_no_slip():
+    assert differ_in_ending("hinzufügten", "hinzufügen", GERMAN)
+    assert differ_in_ending("hepatisch", "hepatische", GERMAN)
+    assert not differ_in_ending("injezieren", "injizieren", GERMAN)
 
 
 @pytest.mark.parametrize(("article", "fits"), [("jede", True), ("jedes", False), ("von", True)])

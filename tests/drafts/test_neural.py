@@ -18,6 +18,7 @@ from support import read, write
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # As the engine does before it imports PyTorch.
 torch = pytest.importorskip("torch", reason="needs PyTorch; `make torch` installs it")
 transformers = pytest.importorskip("transformers", reason="needs the extra `drafts`")
+ctranslate2 = pytest.importorskip("ctranslate2", reason="needs the extra `drafts`")
 sentencepiece = pytest.importorskip("sentencepiece", reason="needs the extra `drafts`")
 
 LANGUAGES = ("en", "de")
@@ -108,6 +109,17 @@ def tiny(request, tmp_path_factory):
     return folder, log_probability
 
 
+@pytest.fixture(autouse=True)
+def exact_sums(monkeypatch):
+    """Older processors clip sums of 8-bit numbers. A real model bears that, and a tiny one not."""
+    translator = ctranslate2.Translator
+    monkeypatch.setattr(
+        ctranslate2,
+        "Translator",
+        lambda folder, **options: translator(folder, **options | {"compute_type": "float32"}),
+    )
+
+
 @pytest.fixture(scope="module")
 def stored(tiny, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stored")
@@ -147,12 +159,14 @@ def test_fine_tuning_learns_the_domain_and_repeats(tiny, stored, tmp_path):
     assert (without_dropout / "model.bin").read_bytes() != (whole / "model.bin").read_bytes()
 
 
-def test_rehearsed_pairs_are_trained_on(tiny, stored, tmp_path):
+def test_rehearsed_pairs_are_trained_on(tiny, tmp_path):
     pairs = [(source, PAIRS[0][1]) for source, _ in PAIRS]
-    text = TrainingText([], PAIRS * 2, 1, rehearsed=pairs * 16)
-    model = ENGINE.fine_tune(str(tiny[0]), LANGUAGES, text, tmp_path)[1]
-    before, after = (sum(NeuralDrafter(m, 1).word_scores(pairs[8:9])[0]) for m in (stored, model))
-    assert after > before / 2
+    scores = []
+    for name, rehearsed in (("plain", []), ("rehearsed", pairs * 16)):
+        text = TrainingText([], PAIRS * 2, 1, rehearsed=rehearsed)
+        model = ENGINE.fine_tune(str(tiny[0]), LANGUAGES, text, tmp_path / name)[1]
+        scores.append(sum(NeuralDrafter(model, 1).word_scores(pairs[8:9])[0]))
+    assert scores[1] > scores[0] + 1
 
 
 def test_a_system_translates_with_the_model_that_it_packs(tiny, lab, adapt, tmp_path, cli):

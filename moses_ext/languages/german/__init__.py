@@ -14,7 +14,7 @@ from moses_ext.languages.german.terms import (
     term_forms,
 )
 from moses_ext.languages.german.verb_places import subject_verb_order
-from moses_ext.languages.german.word_classes import negates
+from moses_ext.languages.german.word_classes import PREPOSITIONS, is_function_word, negates
 from moses_ext.languages.record import Language, words
 
 if TYPE_CHECKING:
@@ -75,6 +75,8 @@ LANGUAGE = Language(
     endings=("e", "em", "en", "er", "es", "n", "s", "t", "te", "ten"),
     term_forms=term_forms,
     noun_like=noun_like,
+    is_function_word=is_function_word,
+    phrase_starts=DETERMINERS | PREPOSITIONS,
     determiners=DETERMINERS,
     agreeing_endings=ADJECTIVE_ENDINGS,
     agreeing_forms=agreeing_forms,

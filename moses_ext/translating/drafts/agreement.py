@@ -18,6 +18,12 @@ def ending_of(word: str, language: Language) -> str:
     return max(endings, key=len, default="")
 
 
+def differ_in_ending(one: str, other: str, language: Language) -> bool:
+    """Return whether two words may be forms of one stem."""
+    stems = ({word, *map(word.removesuffix, language.endings)} for word in (one, other))
+    return bool(set.intersection(*stems))
+
+
 def _cue(tokens: Sequence[str], place: int, language: Language) -> str | None:
     """Return the determiner of the noun at a place, or else the ending of its adjective."""
     ending = None

@@ -15,6 +15,7 @@ from moses_ext.translating.drafts.agreement import ending_of, inflected_like
 from moses_ext.translating.drafts.clues import Clues
 from moses_ext.translating.drafts.fixed import is_weighty
 from moses_ext.translating.drafts.pivots import PivotTable
+from moses_ext.translating.drafts.structure import keeps_structure
 from moses_ext.translating.drafts.words import SHORT_WORD, Word
 
 LEAST_LIKENESS = 0.78  # Of a slip and the word that was meant.
@@ -62,6 +63,18 @@ class Evidence:
     other_ending: float = 0.0
     copies_dropped: float = 0.0  # Words of the source that the engine did not translate.
 
+    @property
+    def may_change_meaning(self) -> bool:
+        """Whether it brings in another word, and nothing shows that both translate the same.
+
+        The engine's next guess or a lexicon's synonym is safe only in the place of a strange word.
+        """
+        is_linked = self.pivoted or self.learned or self.remembered or self.respelled
+        is_same_word = self.only_short_words or self.likeness >= LEAST_LIKENESS
+        if is_linked or is_same_word or not (self.drafted or self.synonym):
+            return False
+        return bool(self.unexplained) or not self.foreign_dropped
+
 
 SCORE_NAMES = tuple(field.name for field in fields(Evidence))
 
@@ -91,8 +104,9 @@ def keeps_content(old: Sequence[str], new: Sequence[str], clues: Clues) -> bool:
 
     dropped, added = content(old, new), content(new, old)
     shorter, longer = sorted(map("".join, (dropped, added)), key=len)
-    has_fewer_parts = shorter[:-1] in longer and len(longer) - len(shorter) > SHORT_WORD
-    has_other_prefix = shorter != longer and longer.endswith(shorter)
+    part, whole = shorter.lower(), longer.lower()
+    has_fewer_parts = part[:-1] in whole and len(whole) - len(part) > SHORT_WORD
+    has_other_prefix = part != whole and whole.endswith(part)
     # The domain's own term may be far longer than the word that an engine has made up.
     is_term = dropped == [shorter] and added == [longer] and shorter not in clues.domain_words
     is_as_long = len(shorter) >= _LEAST_LENGTH * len(longer)
@@ -118,7 +132,7 @@ class Options:
         Unless it `is_exact`, a single word is inflected as the one that it replaces.
         """
         tokens, new = self.tokens, tuple(new)
-        if new == tokens[begin:end]:
+        if new in (tokens[begin:end], tuple(map(str.lower, tokens[begin:end]))):
             return None
         while len(new) > 1 and end - begin > 1 and new[0] == tokens[begin]:
             begin, new = begin + 1, new[1:]
@@ -132,8 +146,7 @@ class Options:
         option = Option(begin, end, new)
         if option not in self.found and option not in self._refused:
             old = tokens[begin:end]
-            is_harmless = self._keeps_fixed_words(option) and keeps_content(old, new, self._clues)
-            if len(old) <= _LONGEST_STRETCH and is_harmless:
+            if len(old) <= _LONGEST_STRETCH and self._is_harmless(option):
                 self.found[option] = self._changes(old, new)
             else:
                 self._refused.add(option)
@@ -150,6 +163,14 @@ class Options:
         # A noun's ending says little, but a slip in its stem is no reason to change its number.
         is_slip = Levenshtein.normalized_similarity(word.token, new) >= LEAST_LIKENESS
         return form if is_slip and form and word.token != form else new
+
+    def _is_harmless(self, option: Option) -> bool:
+        old, new = self.tokens[option.begin : option.end], option.tokens
+        return (
+            self._keeps_fixed_words(option)
+            and keeps_content(old, new, self._clues)
+            and keeps_structure(old, new, self.source, self._clues.forms, self._language)
+        )
 
     def _keeps_fixed_words(self, option: Option) -> bool:
         fixed = [word.token for word in self.words[option.begin : option.end] if word.is_fixed]

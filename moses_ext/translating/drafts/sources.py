@@ -12,6 +12,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from moses_ext.translating.drafts import OPTION_SOURCES
+from moses_ext.translating.drafts.agreement import differ_in_ending
 from moses_ext.translating.drafts.clues import LONGEST_LISTED, Replacements
 from moses_ext.translating.drafts.matches import CloseMatches
 from moses_ext.translating.drafts.options import (
@@ -68,7 +69,7 @@ class OptionFinder:
         for name in OPTION_SOURCES:
             if name not in self._without:
                 adders[name]()
-        return options.found
+        return {key: each for key, each in options.found.items() if not each.may_change_meaning}
 
     def _add_pivots(self, options: Options) -> None:
         """Add the table's other translations of each source phrase."""
@@ -112,6 +113,8 @@ class OptionFinder:
             if len(token) < _SHORTEST_MISSPELLED or token in self.knowledge.clues.vocabulary:
                 continue
             for word in self._similar_words(token):
+                if differ_in_ending(token, word, self.knowledge.language):
+                    continue  # No text has all forms of a word.
                 is_same = word in options.translations or _is_respelling(
                     token, word, options.source
                 )

@@ -16,7 +16,7 @@ from moses_ext.translating.drafts.engine import Drafter
 from moses_ext.translating.drafts.options import SCORE_NAMES, Evidence, Knowledge
 from moses_ext.translating.drafts.words import SHORT_WORD, Word, for_engine
 
-LEAST_LOG_ODDS = -0.5
+LEAST_LOG_ODDS = 0.0
 
 _LONGEST_ENDING = 2
 _MOST_DIFFERENCE = 20.0
@@ -111,6 +111,9 @@ def _not_vetoed(
         following = sum(
             new.scores[place + shift] - old.scores[place] for place in range(end, limit)
         )
+        # A mark that comes or goes right after a word is scored with that word.
+        if begin > 0 and not (old.words[begin].gap and new.words[places[0]].gap):
+            new_rest += new.scores[places[0] - 1] - old.scores[begin - 1]
         opinion = Opinion(old_terms, new_terms, new_rest - old_rest, following)
         nouns = (n for n in places if new.words[n].is_new and new.words[n].text[:1].isupper())
         agrees = all(noun_fits(edited, n, before, clues.cues, knowledge.language) for n in nouns)
