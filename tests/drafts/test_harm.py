@@ -68,10 +68,16 @@ def test_an_edit_keeps_the_structure(old, new, is_kept):
 
 
 def test_a_further_draft_replaces_only_a_strange_word_by_a_translation():
-    assert Evidence(drafted=1).may_change_meaning
-    assert Evidence(synonym=1, foreign_dropped=1, unexplained=1).may_change_meaning
-    assert not Evidence(drafted=1, foreign_dropped=1).may_change_meaning
-    assert not Evidence(drafted=1, pivoted=1).may_change_meaning
+    assert Evidence(drafted=1).is_doubtful
+    assert Evidence(synonym=1, foreign_dropped=1, unexplained=1).is_doubtful
+    assert not Evidence(drafted=1, foreign_dropped=1).is_doubtful
+    assert not Evidence(drafted=1, pivoted=1).is_doubtful
+
+
+def test_no_edit_leads_away_from_the_domain():
+    assert Evidence(pivoted=1, foreign_added=1).is_doubtful
+    assert not Evidence(pivoted=1, foreign_added=1, foreign_dropped=1).is_doubtful
+    assert Evidence(drafted=1, foreign_added=1, foreign_dropped=1, likeness=0.9).is_doubtful
 
 
 def test_another_ending_is_no_slip():

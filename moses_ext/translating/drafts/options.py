@@ -64,14 +64,17 @@ class Evidence:
     copies_dropped: float = 0.0  # Words of the source that the engine did not translate.
 
     @property
-    def may_change_meaning(self) -> bool:
-        """Whether it brings in another word, and nothing shows that both translate the same.
+    def is_doubtful(self) -> bool:
+        """Whether it leads away from the domain, or too little shows that it means the same.
 
         The engine's next guess or a lexicon's synonym is safe only in the place of a strange word.
         """
-        is_linked = self.pivoted or self.learned or self.remembered or self.respelled
+        if self.pivoted or self.learned or self.remembered or self.respelled:
+            return self.foreign_added > self.foreign_dropped
+        if self.foreign_added:
+            return True
         is_same_word = self.only_short_words or self.likeness >= LEAST_LIKENESS
-        if is_linked or is_same_word or not (self.drafted or self.synonym):
+        if is_same_word or not (self.drafted or self.synonym):
             return False
         return bool(self.unexplained) or not self.foreign_dropped
 

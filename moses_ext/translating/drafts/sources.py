@@ -69,7 +69,7 @@ class OptionFinder:
         for name in OPTION_SOURCES:
             if name not in self._without:
                 adders[name]()
-        return {key: each for key, each in options.found.items() if not each.may_change_meaning}
+        return {key: each for key, each in options.found.items() if not each.is_doubtful}
 
     def _add_pivots(self, options: Options) -> None:
         """Add the table's other translations of each source phrase."""
