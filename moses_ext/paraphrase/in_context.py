@@ -22,13 +22,10 @@ def add_fluency(
     windows, ngrams = [], []
     for change in changes:
         if change.is_of_clause:
-            start, end, new = (
-                0,
-                len(sentence.tokens),
-                words_of(applied(sentence, [change]), sentence.tokens),
-            )
+            start, end, parts = 0, len(sentence.tokens), applied(sentence, [change])
         else:
-            start, end, new = *change.parts[0][:2], words_of(change.parts[:1], sentence.tokens)
+            start, end, parts = *change.parts[0][:2], [change.parts[0]]
+        new = words_of(parts, sentence.tokens)
         edits = Levenshtein.distance(sentence.lower[start:end], [word.lower() for word in new])
         change.evidence[EDITS] = math.log1p(edits)
         before, after = tokens[max(start + 1 - _REACH, 0) : start + 1], tokens[end + 1 :][:_REACH]

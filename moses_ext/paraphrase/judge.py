@@ -1,7 +1,8 @@
 """A masked language model reads a sentence with and without each swap.
 
 A synonym gets nearly the old word's vector in that place, leaves the vectors around it alone, and
-is likely there. Swaps that stand far apart share one reading, which saves most of the time.
+is what the model takes the old word for. Swaps that stand far apart share one reading, which saves
+most of the time. No word is masked: that would take further readings, and hardly rates better.
 """
 
 import math
@@ -28,6 +29,8 @@ from moses_ext.text.escapes import unescape
 try:
     import torch
     import transformers
+
+    from moses_ext.paraphrase.quantised import quantise
 except ImportError:
     raise InputError("a judge needs an extra; in the checkout, pip install '.[judge]'") from None
 
@@ -54,14 +57,13 @@ class Judge:
     def __init__(self, name: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        is_fast = torch.cpu.get_capabilities().get("avx512_bf16", False)
         try:
             self._tokeniser = transformers.AutoTokenizer.from_pretrained(
                 name, trust_remote_code=False
             )
             self._model, found = transformers.AutoModelForMaskedLM.from_pretrained(
                 name,
-                dtype=torch.bfloat16 if is_fast else torch.float32,
+                dtype=torch.float32,
                 output_loading_info=True,
                 trust_remote_code=False,
             )
@@ -73,6 +75,7 @@ class Judge:
             ) from None
         if found["missing_keys"] or self._tokeniser.mask_token_id is None:
             raise InputError(f"the judge '{name}' cannot predict a masked word; name one that can")
+        quantise(self._model)
         # Predicting words takes a third of the time, so it is done only where it is needed.
         self._predict = self._model.get_output_embeddings()
         nothing: Any = torch.nn.Identity()
@@ -87,10 +90,10 @@ class Judge:
         return pieces or [self._tokeniser.unk_token_id]
 
     def _words(self, sentence: Sentence, parts: Sequence[Part]) -> list[list[int]]:
-        """Return the pieces of each word, and of the end. A part without words becomes a mask."""
+        """Return the pieces of each word, and of the end."""
         words = [self._pieces_of(word) for word in sentence.written]
         for start, end, new in parts:
-            pieces = [self._tokeniser.mask_token_id] if new is None else []
+            pieces = []
             for number, word in enumerate(new or ()):
                 is_initial = number == 0 and start in sentence.starts
                 pieces += self._pieces_of(capitalised(word) if is_initial else word)
@@ -113,14 +116,14 @@ class Judge:
         )
         depth = len(answer.hidden_states) - 1
         layers = [answer.hidden_states[round(depth * third / 3)] for third in range(4)]
-        vectors = torch.stack(layers, dim=2).float().numpy()
+        vectors = torch.stack(layers, dim=2).numpy()
         starts = (list(accumulate(map(len, words), initial=1)) for words in texts)
         return list(map(_Reading, rows, starts, vectors, answer.logits))
 
     def _predicted(self, wanted: Sequence[tuple[_Reading, int]]) -> Iterator[Floats]:
         """Yield the log probability of every piece, for each place of a reading."""
         states = torch.stack([reading.last_states[place] for reading, place in wanted])
-        yield from self._predict(states).float().log_softmax(-1).numpy()
+        yield from self._predict(states).log_softmax(-1).numpy()
 
     def read(self, sentence: Sentence, swaps: Sequence[Change]) -> bool:
         """Add to each swap's evidence. Return False if the sentence is too long for the model."""
@@ -136,27 +139,23 @@ class Judge:
         places = [Part(*swap.parts[0][:2]) for swap in swaps]
         groups: list[list[Part]] = [[]]  # The first reading is the sentence itself.
         with_swaps = [_placed(swap.parts, groups) for swap in swaps]
-        with_masks = {place: _placed([place], groups) for place in dict.fromkeys(places)}
         readings = self._readings(sentence, groups)
         if not readings:
             return False
         old, news = readings[0], [readings[number] for number in with_swaps]
-        wanted = [
-            (reading, reading.starts[place.start])
-            for place, number in with_masks.items()
-            for reading in (readings[number], old)
-        ]
+        starts = sorted({place.start for place in places})
+        wanted = [(old, old.starts[start]) for start in starts]
         wanted += [
             (new, at) for new, place in zip(news, places, strict=True) for at in new.places(place)
         ]
         predicted = self._predicted(wanted)
-        expected = {place: (next(predicted), next(predicted)) for place in with_masks}
+        expected = {start: next(predicted) for start in starts}
         for swap, new, place in zip(swaps, news, places, strict=True):
             surprise = -sum(float(next(predicted)[new.pieces[at]]) for at in new.places(place))
             swap.evidence["judged"] = 1
             swap.evidence["judge would correct the new"] = math.log(0.01 + surprise)
             swap.evidence.update(_likeness(old, new, place))
-            swap.evidence.update(_expectation(old, new, place, *expected[place]))
+            swap.evidence.update(_expectation(old, new, place, expected[place.start]))
         return True
 
 
@@ -170,19 +169,11 @@ def _placed(parts: Sequence[Part], groups: list[list[Part]]) -> int:
     return len(groups) - 1
 
 
-def _expectation(
-    old: _Reading, new: _Reading, place: Part, masked: Floats, unmasked: Floats
-) -> Evidence:
-    """Return how likely the new word's first piece is, with the old word hidden and in sight."""
+def _expectation(old: _Reading, new: _Reading, place: Part, predicted: Floats) -> Evidence:
+    """Return how likely the new word's first piece is where the old word stands."""
     old_piece, new_piece = (each.pieces[each.starts[place.start]] for each in (old, new))
-    scores = masked[old_piece], masked[new_piece], unmasked[new_piece]
-    of_old, of_new, in_sight = (max(float(score), _LEAST_LOG_PROBABILITY) for score in scores)
     return {
-        "judge expects the old": of_old,
-        "judge expects the new": of_new,
-        "judge prefers the old": max(of_old - of_new, 0),
-        "judge prefers another": float(masked.max()) - of_new,
-        "judge reads the old as the new": in_sight,
+        "judge reads the old as the new": max(float(predicted[new_piece]), _LEAST_LOG_PROBABILITY),
         "log pieces of the old": math.log(len(old.places(place))),
         "log pieces of the new": math.log(len(new.places(place))),
         "same first piece": old_piece == new_piece,

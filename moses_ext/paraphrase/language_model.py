@@ -1,5 +1,6 @@
 """A language model is asked here about phrases, and about the company that a word keeps."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -24,7 +25,8 @@ class LanguageModel:
         self.word_score = lru_cache(1 << 18)(self._word_score)
 
     def _word_score(self, word: str) -> float:
-        return float(self.word_scores([word])[0])
+        scores, is_unknown = self._model.score(f"{_BREAK} {word}\n".encode())
+        return -math.inf if is_unknown[1] else float(scores[1])
 
     def _scores(self, text: str) -> Floats:
         """Return the score of each token of one line."""
@@ -53,14 +55,13 @@ class LanguageModel:
         if not ngrams:
             return np.zeros(0)
         # After a history, an unknown word costs its unigram score and all the back-off weights.
-        parts = [
-            (*history, last)
-            for ngram in ngrams
-            for history in (ngram[:-1], ngram[1:-1])
-            for last in (ngram[-1], _BREAK)
-        ]
-        scores = self._scores(" ".join(f"{_BREAK} {' '.join(part)}" for part in parts))
-        ends = np.cumsum([len(part) + 1 for part in parts]) - 1
+        tokens: list[str] = []
+        ends = []
+        for *longer, word in ngrams:
+            for history in (longer, longer[1:]):
+                tokens += (_BREAK, *history, word, _BREAK, *history, _BREAK)
+                ends += (len(tokens) - len(history) - 3, len(tokens) - 1)
+        scores = self._scores(" ".join(tokens))
         seen, unseen, shorter, shorter_unseen = scores[ends].reshape(-1, 4).T
         gain: Floats = (seen - unseen) - (shorter - shorter_unseen)
         return np.where(gain > _ROUNDING, gain, 0)

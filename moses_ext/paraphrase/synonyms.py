@@ -56,6 +56,7 @@ class Synonyms:
         self._listed: dict[str, dict[str, float]] = defaultdict(dict)  # With their doubt.
         self.spelling: dict[Pair, str] = {}  # The written form of a listed pair's new phrase.
         self._pooled = lru_cache(_KEPT_STEMS)(self._pool)
+        self._synonym_stems = lru_cache(_KEPT_STEMS)(self._find_stems)
         self._support = lru_cache(_KEPT_STEMS)(self._count_support)
         self._stem = lru_cache(4 * _KEPT_STEMS)(self._stem_of)
 
@@ -126,16 +127,19 @@ class Synonyms:
 
     def _synonym_forms(self, source: str) -> list[list[str]]:
         """Return the known forms of a word's likeliest synonyms, with its own entries first."""
-        own, exact = self._stem(source), self._learnt.get(source, {})
+        exact = self._learnt.get(source, {})
+        return [
+            sorted(self._forms[stem], key=lambda new: (exact.get(new, (0, 0)), new), reverse=True)
+            for stem in self._synonym_stems(self._stem(source))
+        ]
+
+    def _find_stems(self, own: str) -> list[str]:
         strengths = {
             stem: forward**2 * max(self._pooled(stem).get(own, 0), _LEAST_PROBABILITY)
             for stem, forward in nlargest(2 * _WORDS, self._pooled(own).items(), key=itemgetter(1))
             if stem in self._forms
         }
-        return [
-            sorted(self._forms[stem], key=lambda new: (exact.get(new, (0, 0)), new), reverse=True)
-            for stem in nlargest(_WORDS, strengths, key=strengths.__getitem__)
-        ]
+        return nlargest(_WORDS, strengths, key=strengths.__getitem__)
 
     def of(self, sources: Sequence[str], least: float) -> dict[Pair, Evidence]:
         """Return the evidence for each pair of these phrases whose chance is at least `least`."""

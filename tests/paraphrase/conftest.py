@@ -56,6 +56,7 @@ def german_sentences():
         yield from [f"er {finite} es .", f"man {finite} das .", f"um es zu {infinitive} ."]
         yield from (f"da es {participle} {auxiliary} ." for auxiliary in auxiliaries.split())
     yield from ["heute ist es gut .", "heute hat er es .", "die prüfung ist gut ."]
+    yield "es ist änderbar ."
 
 
 @pytest.fixture(scope="session")

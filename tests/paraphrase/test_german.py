@@ -38,12 +38,33 @@ def written(sentence, change):
         ("Jedes Mal , wenn es warm ist .", "wenn", "falls", None),
         ("Klicken Sie auf Tasche .", "Tasche", "tüte", None),
         ("Es heißt „ die Tasche “ .", "Tasche", "tüte", None),
+        ("Es steht zur Schule .", "Schule", "stadt", None),
+        ("Es ist zur Schule .", "Schule", "stadt", "Es ist zur Stadt ."),
+        ("Es sind über 3 Hunde .", "über", "mehr als", "Es sind mehr als 3 Hunde ."),
+        ("Er ist über 3 Wochen hier .", "über", "mehr als", None),
+        ("Er ist alle 3 Wochen hier .", "alle", "sämtliche", None),
+        ("Er ist hier , während ihr Hund spielt .", "während", "im Verlauf", None),
+        ("Er zeigt , was er kann .", "zeigt", "gibt an", "Er gibt an , was er kann ."),
+        ("Als er es zeigt , ist es gut .", "zeigt", "gibt an", None),
+        ("Es zeigt 3 Prozent .", "zeigt", "liegt bei", "Es liegt bei 3 Prozent ."),
+        ("Heute zeigt der Plan 3 Hunde .", "zeigt", "liegt bei", None),
+        ("Er sieht etwas .", "etwas", "ein wenig", None),
+        ("Es ist entweder alt oder neu .", "oder", "beziehungsweise", None),
+        ("Er würde es wollen .", "wollen", "möchten", None),
+        ("Selbst wenn es warm ist .", "wenn", "sofern", None),
+        ("Ob es geändert wird .", "geändert", "zeigt", None),
+        ("Es ist in den alten Häusern .", "alten", "neue", None),
     ],
 )
 def test_a_new_word_takes_along_what_depends_on_it(grammar, line, old, new, expected):
     sentence, at = analysed(grammar, line), line.split().index(old)
-    change = grammar.swap(sentence, Part(at, at + 1, [new]), True)
+    change = grammar.swap(sentence, Part(at, at + 1, new.split()), True)
     assert (change and written(sentence, change)) == expected
+
+
+def test_a_pronominal_adverb_keeps_its_preposition(grammar):
+    assert grammar.may_swap("dafür", "hierfür")
+    assert not grammar.may_swap("wofür", "worauf")
 
 
 def test_capitals_are_guessed_for_lowercased_text(grammar):
@@ -62,7 +83,8 @@ def test_forms_come_from_the_language_model(german_lm):
     "pair",
     ["möglich unmöglich", "legale illegale", "aufbau abbau", "import export", "sinnvoll sinnlos",
      "lehrer lehrerin", "haus häuser", "sagt sagte", "stehen standen", "weiß wusste",
-     "tacrolimus tarolimus", "vorteil nachteil"],
+     "tacrolimus tarolimus", "vorteil nachteil", "herunterladen heruntergeladen",
+     "herunterladen hochladen"],
 )  # fmt: skip
 def test_spelling_shows_opposites_and_forms(pair):
     assert differ_in_meaning(*pair.split())

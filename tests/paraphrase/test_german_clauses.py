@@ -25,7 +25,26 @@ Pläne Der Hund ist im Garten froh . | Pläne Im Garten ist der Hund froh .
 ξ1 ist in ξ2 neu .
 Heute glaube ich , ist er alt .
 Ist der Hund im Garten ?
-Im Garten ist kein Hund .
+Im Garten ist kein Hund . | Es ist im Garten kein Hund .
+Im Garten ist ein Hund mit einem Plan . | Es ist im Garten ein Hund mit einem Plan .
+Heute ist der Hund mit dem Plan froh . | Der Hund ist heute mit dem Plan froh .
+Also sind wir froh . | Wir sind also froh .
+Den Plan finden Sie hier . | Sie finden den Plan hier .
+Ethanol kann die Pläne ändern .
+Heute ist der Plan anderer Hunde alt . | Der Plan anderer Hunde ist heute alt .
+Der Hund ist im letzten Haus froh . | Im letzten Haus ist der Hund froh .
+Hunde , Katzen und Pläne sind heute alt . | Heute sind Hunde , Katzen und Pläne alt .
+    | Hunde , Pläne und Katzen sind heute alt .
+Ob er am Tisch und alten Stuhl ist .
+Er ist alt , wir sind froh , wenn es warm ist .
+Der Stuhl , der im Haus geprüft wird , ist alt . | Der im Haus geprüfte Stuhl ist alt .
+    | Der Stuhl , welcher im Haus geprüft wird , ist alt .
+Die im Haus geprüfte Tasche ist alt . | Die Tasche , die im Haus geprüft wurde , ist alt .
+Es ist neu zu prüfen .
+Soll der Plan geprüft werden ? | Ist der Plan zu prüfen ?
+Kann der Plan geändert werden ? | Lässt sich der Plan ändern ? | Ist der Plan änderbar ?
+Der Plan muss serialisiert werden . | Der Plan ist zu serialisieren .
+    | Man muss den Plan serialisieren .
 Es sind im Garten Hunde .
 Im Haus sehen Sie den Plan .
 Sie sind im Garten froh .

@@ -47,17 +47,32 @@ def opened(lexicon, lm, judge, threads=1):
     return Paraphraser(lexicon=lexicon, lm=lm, judge=judge and str(judge), threads=threads, **own)
 
 
-def test_its_probabilities_are_those_of_the_library(folder, german_lm):
+def test_integers_give_nearly_the_same_products():
+    from moses_ext.paraphrase.quantised import quantise
+
+    torch.manual_seed(1)
+    layer, vectors = torch.nn.Linear(64, 8), torch.randn(2, 3, 64)
+    vectors[0, 0], vectors[0, 1] = 0, 1000 * vectors[0, 1]
+    with torch.inference_mode():
+        expected = layer(vectors)
+        quantise(layer)
+        errors = (layer(vectors) - expected).norm(dim=-1) / expected.norm(dim=-1)
+        assert errors.max() < 0.03
+        assert torch.equal(layer(vectors[1]), layer(vectors)[1])
+
+
+def test_its_probabilities_are_those_of_the_library(folder, german_lm, monkeypatch):
     from moses_ext.paraphrase.judge import Judge
 
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)  # It then computes in floats.
     grammar = language("de").grammar(LanguageModel(german_lm))
     swap = Change([Part(1, 2, ["Sessel"])], {})
     assert Judge(str(folder)).read(grammar.sentence(LINE.lower().split(), LINE.split()), [swap])
-    fill = transformers.pipeline("fill-mask", model=str(folder))
-    for name, word in (("old", "Stuhl"), ("new", "Sessel")):
-        (found,) = fill(LINE.replace("Stuhl", "[MASK]"), targets=[word])
-        expected = torch.tensor(found["score"]).log().item()
-        assert swap.evidence[f"judge expects the {name}"] == pytest.approx(expected, abs=0.1)
+    tokeniser = transformers.AutoTokenizer.from_pretrained(folder)
+    model = transformers.AutoModelForMaskedLM.from_pretrained(folder)
+    logits = model(**tokeniser(LINE, return_tensors="pt")).logits[0, 2]
+    expected = logits.log_softmax(-1)[tokeniser.convert_tokens_to_ids("Sessel")].item()
+    assert swap.evidence["judge reads the old as the new"] == pytest.approx(expected, abs=0.001)
 
 
 def test_a_word_with_the_same_vector_wins(folder, lexicon, german_lm):

@@ -7,7 +7,7 @@ from moses_ext.languages.german.inflection import Inflection
 from moses_ext.languages.german.noun_phrases import DATIVE, GENDERS, NounPhrase
 from moses_ext.languages.grammar import Part, Sentence
 
-_LEADING = re.compile(r"D?(?:R?A)*#?(?=N[NQ#]*+(?![K,]D?A*N))")
+_LEADING = re.compile(r"D?(?:R?A)*#?(?=N[NQ#]*+(?![KL,]D?A*N))")
 _SAME_IN_THE_DATIVE = ("n", "s", "a", "i")
 
 
@@ -48,7 +48,11 @@ def declined(
         genders = genders & {"plural"} if is_plural else genders - {"plural"}
     genders &= inflection.genders(head) or genders
     wordings = {(phrase.declined(g, new_case), g == "plural") for g in genders}
-    is_weak = inflection.is_weak_noun(head) or inflection.is_oblique(head) or head.endswith("e")
+    is_weak = (
+        inflection.is_weak_noun(head)
+        or inflection.is_oblique(head)
+        or head.endswith(("e", "namen"))
+    )
     if len(wordings) != 1 or (is_weak and genders == {"masculine"}):
         return None
     new, is_plural = wordings.pop()

@@ -17,10 +17,11 @@ from moses_ext.languages.german.constituents import (
     is_subject,
     move,
     of_subject,
+    of_what_follows,
     parts_of,
     refers_back,
 )
-from moses_ext.languages.grammar import Change, Evidence, Part, Sentence
+from moses_ext.languages.grammar import Change, Evidence, Ngrams, Part, Sentence
 
 _DEPENDENT = rf"(?:,(?:U|P?D){CLAUSE}[Vv])?"  # Such a clause goes along with the one before it.
 _CLAUSE_FIRST = re.compile(
@@ -40,22 +41,22 @@ _RELATIVE_INSIDE = re.compile(rf"(?<=[NQ]){_RELATIVE}(?P<comma>,)(?P<verbs>n?R?v
 _RELATIVE_OUTSIDE = re.compile(rf"(?<=[NQ])(?P<verbs>vV*){_RELATIVE}(?=\.|$)")
 _TWO_CLAUSES = re.compile("K(?!D?A*[N#])|[Vv]K")
 
-_BEFORE_WAS = words.word_set(
-    "alles etwas nichts vieles einzige"
-)  # It starts their relative clause.
+# After these, `was` starts a relative clause.
+_BEFORE_WAS = words.word_set("alles etwas nichts vieles einzige")
 _CONTENT = words.word_set("dass ob wie was wer wo wann warum")
 _ADVERBIAL = words.word_set(
     "wenn falls sofern weil da obwohl nachdem bevor sobald solange um damit"
 )
 
 
-def rebuilt_clauses(sentence: Sentence) -> Iterator[Change]:
+def rebuilt_clauses(sentence: Sentence, lm: Ngrams) -> Iterator[Change]:
     """Yield the moves of whole clauses."""
-    for rule in (_to_the_end, _to_the_front, _content_to_the_front, _relative_clauses):
+    yield from _to_the_end(sentence, lm)
+    for rule in (_to_the_front, _content_to_the_front, _relative_clauses):
         yield from rule(sentence)
 
 
-def _to_the_end(sentence: Sentence) -> Iterator[Change]:
+def _to_the_end(sentence: Sentence, lm: Ngrams) -> Iterator[Change]:
     """`Wenn es regnet, bleibe ich.` becomes `Ich bleibe, wenn es regnet.`"""
     for found in _CLAUSE_FIRST.finditer(sentence.tags):
         clause, verb, early, subject, rest = parts_of(found, "clause verb early subject rest")
@@ -71,6 +72,7 @@ def _to_the_end(sentence: Sentence) -> Iterator[Change]:
             "two clauses": _TWO_CLAUSES.search(found["rest"]) is not None,
             "moves two clauses": "," in found["clause"],
         }
+        evidence |= of_what_follows(sentence, subject, lm)
         order = [verb, early, subject] if is_order(sentence, verb.start) else [subject, verb, early]
         yield move([*order, rest, Part(clause.end, clause.end + 1), clause], evidence)
 
@@ -84,6 +86,8 @@ def _to_the_front(sentence: Sentence) -> Iterator[Change]:
             continue
         if found["subject"] and not can_follow_the_verb(sentence, subject, verb.start):
             continue
+        if sentence.at(found.start() - 1) == ",":
+            continue  # There it would seem to belong to the clause before.
         is_instruction = "N" in (found["subject"] or "") and not found["rest"]  # `Datei öffnen`.
         if is_instruction or not (found["subject"] or is_order(sentence, verb.start)):
             continue

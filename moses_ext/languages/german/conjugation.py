@@ -44,6 +44,7 @@ _STRONG = [
 _STRONG_PARTICIPLES = tuple(f"ge{participle}" for _, _, participle in _STRONG)
 _WITHOUT_GE = re.compile("(be|ge|er|ver|zer|ent|emp|miss).{4,}|.{2,}ieren")
 _NEEDS_E = re.compile(".*([dt]|[^aeiouäöülrhmn][mn]|ch[mn])")  # As `arbeitet` and `öffnet` do.
+_LOAN_VERB = re.compile("(.{4,}ier)(?:en|t)")  # All of these are regular.
 _SHORTEST_VERB = 3
 _CLEAR_LEAD = 1.0  # In log10.
 _PERFECT_SHARE = 0.2  # A participle is seen this often before `haben`, against once before `sein`.
@@ -90,7 +91,9 @@ class Conjugation:
             for verb in _conjugated(word[:cut], word[cut:])
             if self._is_known(verb.whole(verb.participle))
         ]
-        return max(possible, key=lambda v: self._lm.word_score(v.whole(v.participle)), default=None)
+        if not possible:
+            return _loan_verb(word)
+        return max(possible, key=lambda verb: self._lm.word_score(verb.whole(verb.participle)))
 
     def _commonest(self, infinitives: Iterable[str]) -> Iterator[Verb]:
         known = sorted(filter(self._is_known, infinitives), key=self._lm.word_score, reverse=True)
@@ -103,6 +106,8 @@ class Conjugation:
         scores = [self._lm.word_score(verb.whole(verb.infinitive)) for verb in verbs]
         if len(verbs) > 1 and scores[0] - scores[1] < _CLEAR_LEAD:
             return None  # `gehört` comes from `hören` and from `gehören`.
+        if not verbs and word.endswith("t"):
+            return _loan_verb(word)
         return verbs[0] if verbs else None
 
     def _of_past(self, word: str) -> Verb | None:
@@ -116,6 +121,11 @@ class Conjugation:
         """Return the verb of a third person that has the vowel of its infinitive."""
         stem = re.sub("e?t$", "", word)
         return next(self._commonest([f"{stem}en", f"{stem}n"]), None) if stem != word else None
+
+    def with_bar(self, verb: Verb) -> str | None:
+        """Return the adjective that says that something can be done, if the model knows it."""
+        adjective = re.sub("e?n$", "bar", verb.whole(verb.infinitive))
+        return adjective if self._is_known(adjective) else None
 
     def _count_auxiliaries(self, verb: Verb) -> list[float]:
         """Return how often the participle stands before `haben`, `sein` and `werden`."""
@@ -138,6 +148,14 @@ class Conjugation:
         # `ist deaktiviert` and `ist betroffen` tell of a state, and are no perfect.
         may_take_sein = verb.participle.endswith("n") and not verb.participle.startswith("be")
         return "sein" if may_take_sein and max(haben, werden) < _PERFECT_SHARE * sein / 2 else None
+
+
+def _loan_verb(form: str) -> Verb | None:
+    """Return a verb such as `serialisieren`, which the model need not know."""
+    found = _LOAN_VERB.fullmatch(form)
+    if found is None or form.startswith(words.MAY_BE_SEPARABLE):
+        return None
+    return Verb("", f"{found[1]}en", f"{found[1]}te", f"{found[1]}t")
 
 
 def _infinitives(form: str, weak_ending: str, column: int) -> Iterator[str]:

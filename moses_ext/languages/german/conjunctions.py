@@ -27,7 +27,7 @@ _WITHOUT_WENN = re.compile(rf"(?:^|(?<=\.))(?P<verb>[Vv])(?=[SODANPC]){_REST}{_T
 _VERB_LAST = re.compile(rf"(?<=,)U{_SUBJECT}{_REST}(?P<verb>[Vv])(?=\.|$)")
 _VERB_SECOND = re.compile(rf"(?<=,)(?P<link>K?){_SUBJECT}(?P<verb>[Vv]){_REST}(?=\.|$)")
 _BUT = re.compile(rf"(?<![^.,])K(?P<opening>(?:S|{FIRST})[Vv][SO]*+)(?=[^,.xKV])")
-_RELATIVE = re.compile(r"(?<=[NQ],)P?(?P<pronoun>[Dr])(?=(?:[SOPCDRn][^,.]*[vV]|vV+)(?:[,.]|$))")
+_RELATIVE = re.compile(r"(?<=[NQ],)P?(?P<pronoun>D(?=[SOPCDRn]|vV)|r)(?=[^,.]*[vV](?:[,.]|$))")
 
 _WELCHER = {"der": "welcher", "die": "welche", "das": "welches", "dem": "welchem"}
 _OTHER_PRONOUN = _WELCHER | {new: old for old, new in _WELCHER.items()}

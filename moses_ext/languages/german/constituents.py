@@ -1,8 +1,9 @@
 """The rules that rebuild a clause find its constituents with these patterns and checks.
 
-The patterns read a sentence's tags, which reading.py explains. Here there are three more:
+The patterns read a sentence's tags, which reading.py explains. Here there are four more:
 
     G starts a genitive or a `von` phrase that depends on the noun before it
+    L a comma between the nouns of a list
     Q stays with the word before it, as a parenthesis or the rest of a quotation does
     W `als` or `wie` inside a clause
 """
@@ -14,16 +15,16 @@ from moses_ext.languages.german import word_classes as words
 from moses_ext.languages.german.conjugation import Conjugation
 from moses_ext.languages.german.noun_phrases import ADJECTIVE_ENDING
 from moses_ext.languages.german.reading import clause_before
-from moses_ext.languages.grammar import Change, Evidence, Part, Sentence
+from moses_ext.languages.grammar import Change, Evidence, Ngrams, Part, Sentence
 
 _NOUN = r"(?:[Rr]?A)*+#?(?:[Rr]?A)*+N[NQ#]*+"
-NOUNS = rf"{_NOUN}(?:(?:GD?|KD?){_NOUN}(?![Vv][^,.Vv]))*+"
+NOUNS = rf"{_NOUN}(?:(?:GD?|KD?|L){_NOUN}(?![Vv][^,.Vv]))*+"
 PHRASE = rf"(?:PD?|C){NOUNS}"
-FIRST = r"[DPCAN#Rr][DPCGAN#RrKQ]*?(?<=[DN#RrQ])"  # It is one constituent, however long.
+FIRST = r"[DPCAN#Rr][DPCGAN#RrKLQ]*?(?<=[DN#RrQ])"  # It is one constituent, however long.
 START = r"(?:^|(?<=\.)|(?<=^[Kx])|(?<=[.,]K)|(?<=\.x)|(?<=[,K])(?=S[Vv]))"
-SUBJECT = rf"(?P<early>O*)(?P<subject>S|D?{NOUNS}(?:{PHRASE})*+|D(?![ANR#]))"
+SUBJECT = rf"(?P<early>O*)(?P<subject>S|D?{NOUNS}|D(?![ANR#]))"
 CLAUSE = r"[^,.x]*"
-MIDDLE = r"(?:[DPCGAN#SORrnQW]|(?<=[NQ#])K(?=D?A*[N#]))*"  # It has no verb, and no other clause.
+MIDDLE = r"(?:[DPCGAN#SORrnLQW]|(?<=[NQ#])K(?=D?A*[N#]))*"  # It has no verb, and no other clause.
 # What follows needs neither the verb nor the subject of the clause that ends here.
 END = (
     rf"(?=x*(?:\.|$)|,(?:[Ux]|r?V|P?D{CLAUSE}[Vv](?:[,.]|$)|{CLAUSE}Pv)"
@@ -33,6 +34,11 @@ END = (
 SURE_SUBJECTS = ("ich", "du", "er", "wir", "man")
 
 _GENITIVE = re.compile("de[rs]|vo[nm]|(ein|dies|mein|sein|ihr|unser|all|beid|jed)e[rs]")
+_BEFORE_A_NOUN = re.compile("[vRr][vRA]?(?=A*N)")
+_SMALL_ADJECTIVE = re.compile("(ander|letzt|nächst|meist|mehrer|viel|einig)e[mnrs]?")
+_LISTED = r"A*+N[NQ]*+"
+_IN_A_LIST = re.compile(rf"(?<=[NQ]),(?={_LISTED}(?:,{_LISTED})*+KD?A*N)")
+_OPENERS = ("ist", "hat", "wird", "kann", "sind", "haben", "werden", "war", "gibt")
 _QUANTIFIERS = re.compile("(all|jed|kein|viel|wenig|einig|manch|beid|meist)(e[mnrs]?)?|nur|auch")
 _MAY_STAND_ALONE = words.word_set("das dies diese dieser dieses alle beide jeder manche zu")
 _ALSO_FULL_VERBS = ("geben", "lassen", "seien")
@@ -41,7 +47,7 @@ _NOT_SUBJECTS = re.compile("(d|ein|dies|mein|sein|ihr|unser|jed)e[nm]|des")
 
 
 def with_phrases(sentence: Sentence, conjugation: Conjugation) -> Sentence:
-    """Return the sentence with the tags G, Q and W, and with those mended that a clause decides."""
+    """Return the sentence with the further tags, and with those mended that a clause decides."""
     tags = list(sentence.tags)
     for start in sentence.starts:
         if start > 0 and tags[start - 1] in "N#" and tags[start] in "DPCUS":
@@ -54,13 +60,15 @@ def with_phrases(sentence: Sentence, conjugation: Conjugation) -> Sentence:
             tags[at : at + len(retagged)] = retagged
         else:
             tags[at] = _in_clause(sentence, at, before + tags[at] + after, conjugation)
-    return sentence._replace(tags="".join(tags))
+    return sentence._replace(tags=_IN_A_LIST.sub("L", "".join(tags)))
 
 
 def _in_clause(sentence: Sentence, at: int, tags: str, conjugation: Conjugation) -> str:
     """Return a word's tag, given its old one between those of its neighbours."""
     word, (before, tag, after) = sentence.lower[at], list(tags)
     if before in "NQ" and tag in "DPC" and _GENITIVE.fullmatch(word):
+        return "G"
+    if before in "NQ" and tag in "Ar" and after in "AN" and _is_genitive_adjective(word):
         return "G"
     if tag == "U" and word in ("als", "wie") and before not in ",.Kx":
         return "W"
@@ -72,8 +80,23 @@ def _in_clause(sentence: Sentence, at: int, tags: str, conjugation: Conjugation)
         return "Q"  # It names a variable.
     if tag in "RA" and after in "V,.x" and conjugation.of_participle(word):
         return "v"
-    is_declined = ADJECTIVE_ENDING.search(word) and sentence.at(at - 1) not in _MAY_STAND_ALONE
-    return "A" if tag in "vR" and before in "DPCGA" and after in "AN" and is_declined else tag
+    return "A" if _is_attribute(sentence, at, before) else tag
+
+
+def _is_attribute(sentence: Sentence, at: int, before: str) -> bool:
+    """Return whether a word that was taken for a verb or an adverb describes a noun."""
+    word, found = sentence.lower[at], _BEFORE_A_NOUN.match(sentence.tags, at)
+    if found is None or sentence.at(at - 1) in _MAY_STAND_ALONE:
+        return False
+    if not all(map(ADJECTIVE_ENDING.search, sentence.lower[at : found.end()])):
+        return False
+    if sentence.tags[at] == "r":
+        return _SMALL_ADJECTIVE.fullmatch(word) is not None
+    return before in "DPCGA" or (before in "n#" and sentence.tags[at] == "v")
+
+
+def _is_genitive_adjective(word: str) -> bool:
+    return word.endswith("er") and word not in ("immer", "wieder", "weniger", "weiter", "hier")
 
 
 def _enclosed(sentence: Sentence, at: int, before: str) -> str:
@@ -147,8 +170,8 @@ def goes_on(sentence: Sentence, end: int) -> bool:
 def is_subject(sentence: Sentence, part: Part) -> bool:
     """Return whether what follows the verb may be its subject, and may stand before it."""
     word = sentence.lower[part.start]
-    if re.search("[PC]", sentence.tags[part.start : part.end]):
-        return False  # That phrase may belong to the verb as well as to the subject.
+    if sentence.tags.startswith(("P", "C"), part.end) and is_indefinite(sentence, part.start):
+        return False  # Such a subject mostly needs that phrase.
     if word == "sie" and not sentence.has_capitals:  # The clause may be an order.
         return not sentence.at(part.start - 1).endswith("n")
     if re.search("N.*#", sentence.tags[part.start : part.end]):
@@ -184,11 +207,29 @@ def refers_back(sentence: Sentence, part: Part) -> bool:
     return any(word in words.BACK_REFERENCES or words.points_back(word) for word in found)
 
 
+def opening_share(sentence: Sentence, at: int, lm: Ngrams) -> float:
+    """Return the share of some common verbs before which a word has opened a sentence."""
+    seen = lm.attraction([("<s>", sentence.tokens[at], verb) for verb in _OPENERS]) > 0
+    return float(seen.mean())
+
+
+def of_what_follows(sentence: Sentence, subject: Part, lm: Ngrams) -> Evidence:
+    """Return the signs that a subject leaves a part of itself behind when it comes first."""
+    if sentence.tags[subject.end - 1] not in "NQ":
+        return {}
+    after = sentence.tags[subject.end : subject.end + 1]
+    if after not in ("P", "C"):
+        return {"subject may go on": after in ("A", "K", "U", "x", ",")}
+    draw = lm.attraction([sentence.tokens[subject.end - 1 : subject.end + 1]])[0]
+    return {"subject leaves a phrase": 1, "noun draws the phrase": float(draw)}
+
+
 def of_subject(sentence: Sentence, subject: Part) -> Evidence:
     """Return what makes a subject's ends doubtful."""
     tags = sentence.tags[subject.start : subject.end]
     return {
         "subject is a noun": "N" in tags,
         "subject has no article": tags[:1] in ("N", "A", "#"),
+        "subject has a genitive": "G" in tags,
         "subject has a preposition": "P" in tags or "C" in tags,
     }

@@ -13,7 +13,7 @@ from moses_ext.languages.german.constituents import (
 from moses_ext.languages.grammar import STAND_INS, Change, Evidence, Ngrams, Part, Sentence
 
 _PAIR = re.compile(
-    r"(?<![DAN#KxQG])(?P<one>(?P<lead>PD?|C|D)?A*NQ*|(?<![Rr])[RA]|(?<=N)v)K"
+    r"(?<![DCAN#KxQG])(?P<one>(?P<lead>PD?|C|D)?A*NQ*|(?<![Rr])[RA]|(?<=N)v)K"
     r"(?P<other>(?(lead)(?P=lead))A*NQ*|R|A|v)(?=[.VvPCRrn]|,(?!P?D)|$|(?<=A)N)"
 )
 _ADJECTIVES = re.compile(r"(?<=[DPCG])(?P<one>A)[K,](?P<other>A)(?=N)")
@@ -56,5 +56,5 @@ def _evidence(sentence: Sentence, found: re.Match[str], lm: Ngrams) -> Evidence:
         "pair before a verb": bool(re.search("[Vv]", before) and re.match("[Vv][^,.V]", after)),
         "one side has more": any((tag in found["one"]) != (tag in found["other"]) for tag in "QA"),
         "pair is usual": bool(attraction > _USUAL_FROM),
-        "pair ends a list": before.endswith(","),
+        "pair ends a list": before.endswith((",", "L")),
     }

@@ -18,7 +18,7 @@ from moses_ext.languages.german.constituents import (
     of_subject,
     parts_of,
 )
-from moses_ext.languages.grammar import Change, Part, Sentence
+from moses_ext.languages.grammar import Change, Evidence, Part, Sentence
 
 _AFTER_ES = re.compile(
     rf"(?P<verb>[Vv])(?:[Rr]|{PHRASE})*(?P<subject>D?{NOUNS})(?P<middle>{MIDDLE})(?P<last>v?)"
@@ -28,6 +28,10 @@ _ES_FIRST = re.compile(
 )
 _WITH_PARTICIPLE = re.compile(
     rf"{START}(?P<first>{FIRST})(?P<verb>V)(?P<middle>{MIDDLE})v(?P<last>V?)"
+)
+_AFTER_A_PHRASE = re.compile(
+    rf"{START}(?P<first>(?=[PC]){FIRST})(?P<verb>[Vv])(?:[Rr]|{PHRASE})*+(?P<subject>D?{NOUNS})"
+    rf"{MIDDLE}v?V*{END}"
 )
 _DENIED = re.compile(rf"{START}(?P<first>{FIRST})(?P<verb>V)(?P<not>n)(?=R{END})")
 
@@ -45,7 +49,7 @@ def is_filler(sentence: Sentence, es: int) -> bool:
 
 def with_or_without_es(sentence: Sentence) -> Iterator[Change]:
     """Yield each clause that gains or loses such an `es`."""
-    for rule in (_without_es, _with_es, _with_kein):
+    for rule in (_without_es, _with_es, _with_es_for_a_phrase, _with_kein):
         yield from rule(sentence)
 
 
@@ -76,19 +80,25 @@ def _without_es(sentence: Sentence) -> Iterator[Change]:
 def _with_es(sentence: Sentence) -> Iterator[Change]:
     """`Ein Fehler ist aufgetreten.` becomes `Es ist ein Fehler aufgetreten.`"""
     for found in _WITH_PARTICIPLE.finditer(sentence.tags):
-        first, verb, middle = parts_of(found, "first verb middle")
+        first, verb = parts_of(found, "first verb")
         is_passive = sentence.at(found.start("last")) in ("werden", "worden")
         if not (is_passive or sentence.lower[verb.start] in words.COPULAS):
             continue
         if re.search("[SOn]", found["middle"]):
             continue
-        parts = [added(first.start, "es"), verb, first]
-        if found["first"][0] in "PC":
-            if found["middle"][:1] in ("D", "A", "#") and is_indefinite(sentence, middle.start):
-                yield move(parts, {"es for a phrase": 1})
-        elif is_indefinite(sentence, first.start):
+        if is_indefinite(sentence, first.start):
             evidence = {"es for a subject": 1.0, "es before a phrase": bool(found["middle"])}
-            yield move(parts, evidence | {"es before no article": found["first"][0] != "D"})
+            evidence["es before no article"] = found["first"][0] != "D"
+            yield move([added(first.start, "es"), verb, first], evidence)
+
+
+def _with_es_for_a_phrase(sentence: Sentence) -> Iterator[Change]:
+    """`Im Plan liegt ein Fehler vor.` becomes `Es liegt im Plan ein Fehler vor.`"""
+    for found in _AFTER_A_PHRASE.finditer(sentence.tags):
+        first, verb, subject = parts_of(found, "first verb subject")
+        if is_indefinite(sentence, subject.start) and not re.search("[SO]", found[0]):
+            evidence: Evidence = {"es for a phrase": 1, "is a full verb": found["verb"] == "v"}
+            yield move([added(first.start, "es"), verb, first], evidence)
 
 
 def _with_kein(sentence: Sentence) -> Iterator[Change]:
@@ -96,15 +106,8 @@ def _with_kein(sentence: Sentence) -> Iterator[Change]:
     for found in _DENIED.finditer(sentence.tags):
         first, verb, negation = parts_of(found, "first verb not")
         article = sentence.lower[first.start]
-        if (
-            article in ("ein", "eine")
-            and sentence.lower[negation.start] == "nicht"
-            and "K" not in found[0]
-        ):
-            opening = [
-                added(first.start, "es"),
-                verb,
-                Part(first.start, first.start + 1, [f"k{article}"]),
-            ]
-            rest = [Part(first.start + 1, first.end), negation._replace(words=[])]
-            yield move([*opening, *rest], {"kein for nicht": 1})
+        is_one_thing = article in ("ein", "eine") and "K" not in found[0]
+        if is_one_thing and sentence.lower[negation.start] == "nicht":
+            kein = Part(first.start, first.start + 1, [f"k{article}"])
+            rest = [Part(kein.end, first.end), negation._replace(words=[])]
+            yield move([added(first.start, "es"), verb, kein, *rest], {"kein for nicht": 1})

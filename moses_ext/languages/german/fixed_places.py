@@ -1,6 +1,9 @@
 """Some words must stay whatever the lexicon says, because of where they stand."""
 
+import re
+
 from moses_ext.languages.german import word_classes as words
+from moses_ext.languages.german.constituents import clause_around
 from moses_ext.languages.german.reading import clause_before
 from moses_ext.languages.grammar import Sentence
 
@@ -17,6 +20,11 @@ _CONTROLS = words.word_set("""
     option befehl symbol schaltfläche dialog dialogfeld menü register registerkarte funktion feld
     markierfeld kontrollkästchen symbolleiste eigenschaft methode""")
 _LONGEST_LABEL = 2
+# With one of these, a phrase such as `zur Verfügung` or `in Frage` is a part of the predicate.
+_LIGHT_VERB = re.compile(
+    "(ge)?(steh|stand|stell|bring|brach|komm|kam|nehm|nimm|nahm|nomm|setz|zieh|zog|tret|tritt|trat)"
+    "(e|en|t|te|ten)?"
+)
 
 
 def is_protected(sentence: Sentence, start: int, end: int) -> bool:
@@ -30,7 +38,15 @@ def is_protected(sentence: Sentence, start: int, end: int) -> bool:
             return True
     if _is_quoted_name(sentence, start, end) or _is_label(sentence, start, end):
         return True
+    if _is_in_the_predicate(sentence, end - 1):
+        return True
     return any(letter.isupper() for letter in sentence.written[start][1:])
+
+
+def _is_in_the_predicate(sentence: Sentence, noun: int) -> bool:
+    if sentence.tags[noun] != "N" or sentence.at(noun - 1) not in ("in", "zur", "unter", "außer"):
+        return False
+    return any(map(_LIGHT_VERB.fullmatch, clause_around(sentence, noun)))
 
 
 def _is_quoted_name(sentence: Sentence, start: int, end: int) -> bool:

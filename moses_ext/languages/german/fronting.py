@@ -18,6 +18,7 @@ from moses_ext.languages.german.constituents import (
     is_order,
     move,
     of_subject,
+    opening_share,
     parts_of,
     refers_back,
 )
@@ -34,7 +35,6 @@ _MAY_GO_ON = re.compile(r"[KxA]|,(?![US]|K[SD]|P[^,.]*Pv)")
 # Each of these has a weight of its own, since some are mostly asked for by a noun or a verb.
 _COMMON = words.word_set("an auf aus bei durch für in mit nach von zu über um")
 _BEFORE_ORDERS = words.word_set("zum zur nach bei beim")
-_OPENERS = ("ist", "hat", "wird", "kann", "sind", "haben", "werden", "war", "gibt")
 _BINDING = words.STAY_INSIDE - words.word_set("bereits schon noch wieder")  # To the next word.
 _FOCUSING = words.word_set("nur erst ausschließlich lediglich besonders insbesondere")
 
@@ -112,12 +112,12 @@ def _of_adverb(sentence: Sentence, place: _Place, lm: Ngrams) -> Evidence:
     is_predicate = after in ".," and sentence.tags[verb] == "V"
     if word in words.PARTICLES or is_attribute or is_predicate or re.search("[Rrn]|[D#]$", passed):
         return {}
-    opens = lm.attraction([("<s>", sentence.tokens[start], each) for each in _OPENERS]) > 0
-    if not opens.any():
+    opens = opening_share(sentence, start, lm)
+    if not opens:
         return {}
     return {
         "fronts an adverb": 1,
-        "adverb opens sentences": float(opens.mean()),
+        "adverb opens sentences": opens,
         "may grade an adjective": after in "RA#",
         "adverb before the verb": after in "Vv",
     }
@@ -143,7 +143,8 @@ def _of_phrase(sentence: Sentence, place: _Place, has_focus: bool, lm: Ngrams) -
     word, own = sentence.lower[start], tags[start:end]
     prepositions = len(re.findall("[PC]", own))
     precedes_its_noun = sentence.lower[start + 1].startswith("ihr") and "S" not in tags[:start]
-    if after in "PC" or prepositions > 2 or precedes_its_noun:
+    has_own_participle = tags[verb] == after == "v"  # As `im Grunde genommen` has.
+    if after in "PC" or prepositions > 2 or precedes_its_noun or has_own_participle:
         return {}
     preposition = words.CONTRACTIONS[word][0] if word in words.CONTRACTIONS else word
     evidence: Evidence = {

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from moses_ext.languages.german import word_classes as words
+from moses_ext.languages.german.attributes import other_attributes
 from moses_ext.languages.german.clauses import rebuilt_clauses
 from moses_ext.languages.german.conjugation import Conjugation
 from moses_ext.languages.german.conjunctions import other_links
@@ -33,9 +34,8 @@ _SHAPES = {
     "adverbial phrase": re.compile("[Rr]{1,3}|(?:PD?|C)[Ar]?N"),
     "prepositional phrase": re.compile("[PC]D?N[PC]"),
 }
-_ANY_SHAPE = re.compile(
-    r"[Rr?]{1,3}|(?:PD?|C)[?r]?\?|[PC]D?\?[PC]"
-)  # The same, by small words alone.
+# These are the same, by small words alone.
+_ANY_SHAPE = re.compile(r"[Rr?]{1,3}|(?:PD?|C)[?r]?\?|[PC]D?\?[PC]")
 _COORDINATED_FROM = 1.5  # In log10: B is thirty times as likely after `A und` as elsewhere.
 _RAREST = -7.0  # The unigram score that stands for an unknown word.
 _FULL_EVIDENCE = 20  # With this many distinct neighbours, a profile is trusted in full.
@@ -52,7 +52,7 @@ class GermanGrammar:
         self._conjugation = Conjugation(lm)
         self.prepare, self.sentence = self._tagger.prepare, self._reader.sentence
         self.forms, self.closest_form = self._inflection.forms, self._inflection.closest_form
-        self.swap = Fitter(self._reader, self._inflection).swap
+        self.swap = Fitter(self._reader, self._inflection, self._conjugation).swap
 
     def stem(self, word: str) -> str:
         return stem(word)
@@ -64,10 +64,10 @@ class GermanGrammar:
         lm, phrased = self._lm, with_phrases(sentence, self._conjugation)
         inflection, conjugation = self._inflection, self._conjugation
         of_statements = chain(
-            subject_first(phrased),
+            subject_first(phrased, lm),
             fronted(phrased, lm),
             with_or_without_es(phrased),
-            rebuilt_clauses(phrased),
+            rebuilt_clauses(phrased, lm),
             other_equations(phrased, inflection),
             passives(phrased, inflection, conjugation),
             other_instructions(phrased, conjugation),
@@ -76,6 +76,7 @@ class GermanGrammar:
             *outside_questions(phrased, of_statements),
             *other_links(phrased, self._reader),
             *other_pairs(phrased, lm),
+            *other_attributes(phrased, inflection, conjugation),
             *other_tenses(phrased, conjugation),
             *other_modals(phrased, inflection, conjugation),
         ]
@@ -96,6 +97,8 @@ class GermanGrammar:
             tags = {closed_tag(word) or "R" for word in (*one, *other)}
             if "P" in tags:
                 return {*one, *other} <= words.GENITIVE_PREPOSITIONS
+            if len({words.preposition_in(word) for word in (*one, *other)} - {None}) > 1:
+                return False
             is_alike = tags <= {"R", "r", "K"} or tags == {"U"}
             is_letter = min(len(one[0]), len(other[0])) == 1
             is_free = not is_letter and words.LOGICAL_WORDS.isdisjoint([*one, *other])

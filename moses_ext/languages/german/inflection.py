@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,11 @@ _SHORTEST_HEAD = 4
 _WELL_KNOWN = 8  # A word has been seen with this many distinct neighbours.
 _SINGULARS = [FORM_NUMBER[gender] for gender in GENDERS]
 _PLURALS = [FORM_NUMBER["plural"], FORM_NUMBER["dative plural"]]
+_ADVERBS = [FORM_NUMBER["adverb"], FORM_NUMBER["predicative"]]
+# The sentence decides between the forms of such a group, so each gets the share of all.
+_POOLING = np.eye(len(FORM_NUMBER))
+_POOLING[np.ix_(_PLURALS, _PLURALS)] = _POOLING[np.ix_(_ADVERBS, _ADVERBS)] = 1
+_NOT_ATTRIBUTIVE = 1 - mask_of("attributive")
 _PAST = re.compile(".*([^t]|te|hielt|trat|bat|bot|riet|litt|schnitt|stritt|galt|tat)")
 _PAST_PLURAL = re.compile(
     ".*(?<![aeiouäöü])(?<!ch)(?<!al)(?<!ar)(?<!or)(?<![lt]ei)(?<!t)ten|.*eten"
@@ -58,25 +64,23 @@ class Inflection:
         """Return the one among a synonym's forms that is inflected most like the old word."""
 
         def likeness(new: str) -> tuple[float, float]:
-            agreement = self._agreement(old, new).copy()
+            agreement = self._agreement(old, new)
             agreement[_SINGULARS] = min(self._reader.forms(new)[_SINGULARS].sum() / CLEAR_SHARE, 1)
             return round(float(self._reader.forms(old) @ agreement), 1), self._lm.word_score(new)
 
-        return max(forms, key=likeness)
+        return max(forms, key=likeness) if len(forms) > 1 else forms[0]
 
     def _agreement(self, old: str, new: str) -> Floats:
         """Return, for each form of the old word, how sure it is that the new one has it too."""
-        old_forms, new_forms = self._reader.forms(old).copy(), self._reader.forms(new).copy()
-        adverbs = [FORM_NUMBER["adverb"], FORM_NUMBER["predicative"]]
-        for forms in (old_forms, new_forms):
-            forms[_PLURALS] = forms[_PLURALS].sum()  # The sentence decides on the case.
-            forms[adverbs] = forms[adverbs].sum()
-        sure: Floats = np.minimum(new_forms / np.clip(old_forms, CLEAR_SHARE / 2, CLEAR_SHARE), 1)
-        if not _have_same_inflection(old, new):
-            sure *= 1 - mask_of("attributive")
-        if bool(_PAST.fullmatch(old)) != bool(_PAST.fullmatch(new)):
+        old_forms, new_forms = (self._reader.forms(word) @ _POOLING for word in (old, new))
+        needed = np.minimum(np.maximum(old_forms, CLEAR_SHARE / 2), CLEAR_SHARE)
+        sure: Floats = np.minimum(new_forms / needed, 1)
+        one, other = _spelling(old), _spelling(new)
+        if one.inflection != other.inflection:
+            sure *= _NOT_ATTRIBUTIVE
+        if one.is_past != other.is_past:
             sure[FORM_NUMBER["singular verb"]] = 0
-        if bool(_PAST_PLURAL.fullmatch(old)) != bool(_PAST_PLURAL.fullmatch(new)):
+        if one.is_past_plural != other.is_past_plural:
             sure[FORM_NUMBER["plural verb"]] *= CLEAR_SHARE
         if old.endswith("er") != new.endswith("er"):  # One is a comparative.
             sure[FORM_NUMBER["predicative"]] *= UNLIKELY
@@ -123,10 +127,20 @@ class Inflection:
         return is_known and self._share(noun, "genitive") > 2 * UNLIKELY
 
 
-def _have_same_inflection(old: str, new: str) -> bool:
+class _Spelling(NamedTuple):
+    inflection: tuple[str | None, bool, bool]  # An adjective's ending and its degree.
+    is_past: bool
+    is_past_plural: bool
+
+
+@lru_cache(KEPT_WORDS)
+def _spelling(word: str) -> _Spelling:
+    ending = ADJECTIVE_ENDING.search(word)
+    degree = bool(_SUPERLATIVE.fullmatch(word)), bool(_COMPARATIVE.fullmatch(word))
+    tense = bool(_PAST.fullmatch(word)), bool(_PAST_PLURAL.fullmatch(word))
+    return _Spelling((ending and ending[0], *degree), *tense)
+
+
+def have_same_inflection(old: str, new: str) -> bool:
     """Return whether two adjectives agree in their ending and their degree."""
-    endings = [found and found[0] for found in map(ADJECTIVE_ENDING.search, (old, new))]
-    return endings[0] == endings[1] and all(
-        bool(degree.fullmatch(old)) == bool(degree.fullmatch(new))
-        for degree in (_SUPERLATIVE, _COMPARATIVE)
-    )
+    return _spelling(old).inflection == _spelling(new).inflection

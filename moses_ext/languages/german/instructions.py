@@ -19,15 +19,11 @@ def other_instructions(sentence: Sentence, conjugation: Conjugation) -> Iterator
         for found in pattern.finditer(sentence.tags):
             is_plain = not found["first"] or sentence.lower[found.start()] == "bitte"
             is_whole = found.start() in sentence.starts and not re.search("[SO]", found["middle"])
-            is_statement = sentence.at(found.end() + 1) in ("dass", "wie") or sentence.lower[
-                found.start()
-            ].startswith("ihr")
-            if (
-                is_plain
-                and is_whole
-                and not is_statement
-                and (change := rule(sentence, found, conjugation))
-            ):
+            has_content = sentence.at(found.end() + 1) in ("dass", "wie")
+            is_statement = has_content or sentence.lower[found.start()].startswith("ihr")
+            if is_statement or not (is_plain and is_whole):
+                continue
+            if change := rule(sentence, found, conjugation):
                 change.evidence["instruction goes on"] = sentence.at(found.end()) == ","
                 change.evidence["instruction with bitte"] = "bitte" in sentence.lower
                 yield change

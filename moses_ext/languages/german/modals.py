@@ -23,15 +23,12 @@ from moses_ext.languages.german.inflection import Inflection
 from moses_ext.languages.german.noun_phrases import ACCUSATIVE, NOMINATIVE
 from moses_ext.languages.grammar import Change, Evidence, Part, Sentence
 
-_PASSIVE = re.compile(
-    rf"(?:{START}(?P<first>S|{FIRST})|(?<=[,K])r?)(?P<modal>V)(?P<middle>{MIDDLE})(?P<verbs>vV){END}"
-)
+_OPENING = rf"(?:{START}(?P<first>S|{FIRST})|(?<=[,K])r?|^)"
+_PASSIVE = re.compile(rf"{_OPENING}(?P<modal>V)(?P<middle>{MIDDLE})(?P<verbs>vV){END}")
 _LAST_PASSIVE = re.compile(
     rf"(?:(?<![^,.Kx])U|(?<=,)P?D)(?P<middle>{MIDDLE})(?P<verbs>vV)(?P<modal>V)(?=[,.]|$)"
 )
-_WITH_INFINITIVE = re.compile(
-    rf"{START}(?P<first>S|{FIRST})(?P<modal>V)(?P<middle>{MIDDLE})(?P<verb>v){END}"
-)
+_WITH_INFINITIVE = re.compile(rf"{_OPENING}(?P<modal>V)(?P<middle>{MIDDLE})(?P<verb>v){END}")
 _INNER_ZU = re.compile("(?<=..)zu(?=.{4})")
 _PHRASES = re.compile(rf"(?:PD?|C|WD?){NOUNS}|(?P<bare>D?{NOUNS})")
 
@@ -40,7 +37,8 @@ _SINGULAR |= {f"{modal}n": modal for modal in ("konnte", "musste", "sollte", "k�
 _LETS_ITSELF = {"kann": "lässt", "können": "lassen", "konnte": "ließ", "konnten": "ließen"}
 _IS_TO = {"muss": "ist", "müssen": "sind"}
 _CAN, _MUST = ({new: old for old, new in each.items()} for each in (_LETS_ITSELF, _IS_TO))
-_IS_POSSIBLE = {"kann": "ist", "konnte": "war"}
+_IS_ASKED = {"soll": "ist", "sollen": "sind"}
+_IS_POSSIBLE = {"kann": "ist", "können": "sind", "konnte": "war", "konnten": "waren"}
 _TO_OBJECT = NOMINATIVE, ACCUSATIVE
 _AGENTS = frozenset(["von", "vom", "durch"])
 
@@ -58,6 +56,7 @@ def other_modals(
         if verb is None or sentence.lower[at + 1] != "werden" or not is_modal or agents - {"G"}:
             continue
         changes = [*_is_to(sentence, found, verb), *_lets_itself(sentence, found, verb)]
+        changes += _with_bar(sentence, found, conjugation.with_bar(verb))
         if found.re is _PASSIVE:
             changes += outside_questions(sentence, _with_object(sentence, found, verb, inflection))
         for change in changes:
@@ -76,14 +75,21 @@ def _is_to(sentence: Sentence, found: re.Match[str], verb: Verb) -> Iterator[Cha
     """`muss geprüft werden` becomes `ist zu prüfen`."""
     modal, verbs = parts_of(found, "modal verbs")
     word = sentence.lower[modal.start]
-    is_asked = found.re is _LAST_PASSIVE and word in (
-        "soll",
-        "sollen",
-    )  # `ob er geprüft werden soll`
-    new = _IS_TO.get({"soll": "muss", "sollen": "müssen"}[word] if is_asked else word)
+    may_ask = found.re is _LAST_PASSIVE or modal.start == 0  # `ob er geprüft werden soll`
+    is_asked = may_ask and word in _IS_ASKED
+    new = _IS_ASKED[word] if is_asked else _IS_TO.get(word)
     if new and not _is_denied(sentence, found):
         parts = [modal._replace(words=[new]), verbs._replace(words=verb.with_zu())]
         yield in_place(parts, {"is to be done": 1, "is to for soll": is_asked})
+
+
+def _with_bar(sentence: Sentence, found: re.Match[str], adjective: str | None) -> Iterator[Change]:
+    """`kann gelesen werden` becomes `ist lesbar`."""
+    modal, verbs = parts_of(found, "modal verbs")
+    if adjective and (new := _IS_POSSIBLE.get(sentence.lower[modal.start])):
+        evidence: Evidence = {"adjective for can": 1}
+        evidence["may only happen"] = not _is_denied(sentence, found)
+        yield in_place([modal._replace(words=[new]), verbs._replace(words=[adjective])], evidence)
 
 
 def _lets_itself(sentence: Sentence, found: re.Match[str], verb: Verb) -> Iterator[Change]:
@@ -118,6 +124,8 @@ def _with_object(
     if subject is None:
         return
     is_first = subject.start < modal.start
+    # A message may start with `Datei` alone, but a whole sentence needs its article.
+    shared = {"object has no article": word == singular and sentence.tags[subject.start] in "NA"}
     if singular not in ("konnte", "musste"):  # `man konnte` would blame people.
         if is_first:
             parts = [added(first.start, "man"), modal._replace(words=[singular])]
@@ -127,13 +135,13 @@ def _with_object(
             parts += subject.until(middle.end)
         evidence: Evidence = {"man for a passive": 1, "man after the verb": not is_first}
         evidence["man can"] = singular == "kann" and "n" not in found["middle"]
-        yield move([*parts, verbs._replace(words=[verb.whole(verb.infinitive)])], evidence)
+        yield move([*parts, verbs._replace(words=[verb.whole(verb.infinitive)])], evidence | shared)
     if is_first and singular in _IS_POSSIBLE and (denial := _denial(sentence, middle)):
         before, negation, after = denial
         parts = [modal._replace(words=["es", _IS_POSSIBLE[singular]]), negation]
         parts += [added(modal.end, "möglich", ","), *subject.until(first.end), before, after]
         evidence = {"is possible": 1, "may only happen": negation.start == negation.end}
-        yield move([*parts, verbs._replace(words=verb.with_zu())], evidence)
+        yield move([*parts, verbs._replace(words=verb.with_zu())], evidence | shared)
 
 
 def _subject_as_object(
@@ -148,7 +156,7 @@ def _subject_as_object(
         if found["first"] == "D" and sentence.lower[first.start] in ("das", "dies", "diese"):
             return Declined([], is_plural, first.start)
         return declined(sentence, first.start, _TO_OBJECT, inflection, is_plural)
-    shares_subject = not found["first"] and sentence.tags[found.start() - 1] == "K"
+    shares_subject = not found["first"] and sentence.tags[: found.start()].endswith("K")
     phrases = _PHRASES.finditer(sentence.tags, middle.start, middle.end)
     subject = next((each for each in phrases if each["bare"]), None)
     if subject is None or shares_subject:
@@ -175,7 +183,8 @@ def _back_to_passive(
     """`ist zu prüfen` becomes `muss geprüft werden`, and `lässt sich prüfen` takes `kann`."""
     modal, last = parts_of(found, "modal verb")
     word, infinitive = sentence.lower[modal.start], sentence.lower[last.start]
-    is_plain = not _is_denied(sentence, found) and "O" not in found["middle"]
+    has_es = "es" in sentence.lower[found.start() : found.end()]  # `es ist wichtig zu wissen`
+    is_plain = not (_is_denied(sentence, found) or has_es or "O" in found["middle"])
     if word in _CAN and sentence.lower[modal.end] == "sich":
         opening, kind = Part(modal.start, modal.end + 1, [_CAN[word]]), "passive for lets itself"
     elif word in _MUST and is_plain and sentence.at(last.start - 1) == "zu":

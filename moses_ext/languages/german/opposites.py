@@ -18,6 +18,7 @@ _OPPOSED_PARTS = (
     {"über", "unter"},
     {"ober", "unter"},
     {"innen", "außen"},
+    {"herunter", "hoch"},
     {"max", "min"},
     {"ver", ""},
 )
@@ -54,6 +55,8 @@ def differ_in_meaning(one: str, other: str) -> bool:
     if _are_one_verb(one, other) or Levenshtein.distance(one, other) == 1:  # Or a misspelling.
         return True
     if stem(one) == stem(other) or stem(one) == other or one == stem(other):
+        return True
+    if stem(one.replace("ge", "", 1)) == stem(other.replace("ge", "", 1)):  # One is a participle.
         return True
     if any(
         bool(kind.fullmatch(one)) != bool(kind.fullmatch(other)) for kind in (_LACKING, _FEMALE)

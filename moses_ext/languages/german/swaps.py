@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from moses_ext.languages.german import word_classes as words
+from moses_ext.languages.german.conjugation import Conjugation
 from moses_ext.languages.german.fixed_places import is_protected
 from moses_ext.languages.german.forms import FORM_NUMBER, FORMS, shares
-from moses_ext.languages.german.inflection import Inflection
+from moses_ext.languages.german.inflection import Inflection, have_same_inflection
 from moses_ext.languages.german.noun_phrases import (
     ACCUSATIVE,
     DATIVE,
@@ -31,6 +32,9 @@ _PRONOUNS = {
     )
 }
 _PARTITIVES = re.compile("(ein|kein|jed)e[mnrs]?")
+_AFTER_A_PARTICIPLE = words.COPULAS | words.word_set("worden hat haben hatte hatten")
+_BEFORE_AN_INFINITIVE = words.word_set("zu wird werden würde würden")
+_DURATION = re.compile("(sekunde|minute|stunde|tage|woche|monate|jahre)n?")
 _JOINS_NOUNS = re.compile(r"(?<=N)K(?=[PC]?D?A*N+(?:[,.PC]|[vV]+[,.]|$))")
 _SIMPLE_REST = re.compile(r"[DPCAN#SORrn]+(?=\.|,U|$)")
 
@@ -38,23 +42,23 @@ _SIMPLE_REST = re.compile(r"[DPCAN#SORrn]+(?=\.|,U|$)")
 class Fitter:
     """Each method returns the parts that a swap changes, or none if the new word does not fit."""
 
-    def __init__(self, reader: Reader, inflection: Inflection) -> None:
-        self._reader, self._inflection = reader, inflection
+    def __init__(self, reader: Reader, inflection: Inflection, conjugation: Conjugation) -> None:
+        self._reader, self._inflection, self._conjugation = reader, inflection, conjugation
 
     def swap(self, sentence: Sentence, part: Part, is_listed: bool) -> Change | None:
         """Fit a part's new words into the sentence, or return None if grammar forbids them."""
         assert part.words is not None
         if is_protected(sentence, part.start, part.end):
             return None
-        evidence: Evidence = {}
+        evidence: Evidence = {
+            "stands alone": part.start in sentence.starts and sentence.at(part.end) == ",",
+            "before a number": sentence.tags.startswith("#", part.end),
+            "line has no verb": "v" not in sentence.tags.lower(),
+        }
         tags = sentence.tags[part.start : part.end]
         is_split = sentence.headwords[part.start] != sentence.tokens[part.start]
-        if (
-            tags == "P"
-            and part.words[-1] == "als"
-            and sentence.tags[part.end : part.end + 1] != "#"
-        ):
-            return None  # `über` means `mehr als` only before a number.
+        if len(tags) == 1 and len(part.words) > 1 and not _phrase_fits(sentence, part):
+            return None
         if len(tags) > 1 or len(part.words) > 1:
             parts = [] if is_split else self._phrase(sentence, part, is_listed)
         elif tags in "NARv" or is_split:
@@ -89,6 +93,8 @@ class Fitter:
     ) -> list[Part]:
         old, is_noun = sentence.tokens[at], sentence.tags[at] == "N"
         if is_listed and new[0].isupper() and not is_noun:
+            return []
+        if sentence.tags[at] == "A" and not have_same_inflection(old, new):
             return []
         new = self._inflection.spelt(new)
         context = self._reader.context(sentence, at)
@@ -172,10 +178,18 @@ class Fitter:
             return DATIVE not in cases or not old.endswith(("n", "s"))
         return cases == {DATIVE} or not inflection.is_dative_only(new)
 
+    def _is_participle(self, sentence: Sentence, at: int) -> bool:
+        word, conjugation = sentence.lower[at], self._conjugation
+        if sentence.at(at + 1) not in _AFTER_A_PARTICIPLE or conjugation.of_infinitive(word):
+            return False
+        return conjugation.of_participle(word) is not None
+
     def _verb(
         self, sentence: Sentence, at: int, new: str, is_finite: bool, evidence: Evidence
     ) -> list[Part]:
         """A main clause splits a separable verb, and ends in its particle."""
+        if self._is_participle(sentence, at) and not self._conjugation.of_participle(new):
+            return []
         around: Sequence[str] = [*clause_before(sentence, at), *sentence.lower[at + 1 : at + 3]]
         evidence["reflexive"] = not words.REFLEXIVES.isdisjoint(around)
         evidence["has a preposition"] = not words.GOVERNED_PREPOSITIONS.isdisjoint(around)
@@ -202,6 +216,24 @@ class Fitter:
         return [Part(at, at + 1, [verb]), Part(rest.end(), rest.end(), [particle])]
 
 
+def _phrase_fits(sentence: Sentence, part: Part) -> bool:
+    """Return whether what follows one word suits the last of the several that replace it."""
+    assert part.words is not None
+    at, last = part.start, part.words[-1]
+    tag, after, word_after = sentence.tags[at], sentence.tags[at + 1 :], sentence.at(at + 1)
+    if tag == "P" and last == "als":  # `über` is `mehr als` before a number, but not `3 Wochen`.
+        return after.startswith("#") and not _DURATION.fullmatch(sentence.at(at + 2))
+    if tag == "P" and not words.is_function_word(last.lower()):  # `im Verlauf` takes a genitive.
+        return word_after.endswith(("er", "es"))
+    if tag == "v" and last in words.DATIVE_PREPOSITIONS:  # As in `liegt bei`.
+        return re.match("[Rr]*#", after) is not None
+    if tag == "v" and last in words.PARTICLES:  # As in `fing an`.
+        return word_after == "," and words.SUBORDINATORS.isdisjoint(clause_before(sentence, at))
+    if sentence.lower[at] == "etwas":  # As a pronoun it is not `ein wenig`.
+        return after.startswith(("R", "A", "N"))
+    return True
+
+
 def _small_word_fits(sentence: Sentence, at: int, new: str, evidence: Evidence) -> bool:
     """Return whether a word of a closed class has the role in which it has synonyms."""
     word, tags = sentence.lower[at], sentence.tags
@@ -212,6 +244,12 @@ def _small_word_fits(sentence: Sentence, at: int, new: str, evidence: Evidence) 
         evidence["role is sure"] = 1
         is_paired = not {"zwischen", "sowohl", "sowie"}.isdisjoint(sentence.lower)
         return _JOINS_NOUNS.match(tags, at) is not None and not is_paired
+    if word == "alle":  # `alle 14 Tage` tells how often.
+        return not tags.startswith("#", at + 1)
+    if word == "oder":
+        return "entweder" not in sentence.lower[:at]
+    if word == "wollen":  # `möchten` is no infinitive.
+        return _BEFORE_AN_INFINITIVE.isdisjoint(clause_before(sentence, at))
     if word == "wenn":  # `jedes Mal, wenn` and `als wenn` state no condition.
         return {"mal", "immer", "als"}.isdisjoint(sentence.lower[max(at - 2, 0) : at])
     if word == "aber":  # An adverb can stand for it only inside a clause, and `doch` only before.

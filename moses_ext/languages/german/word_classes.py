@@ -76,7 +76,7 @@ AUXILIARIES = word_set("""
 PARTICLES = word_set("""
     ab an auf aus bei ein fest fort her hin los mit nach statt teil um vor weg weiter zu zurück
     zusammen durch dar heraus hervor hinzu vorbei bekannt nieder wahr voran voraus entgegen über
-    hinaus herum bereit frei nahe""")
+    hinaus herum bereit frei nahe herunter hinunter herein hinein überein""")
 SOMETIMES_INSEPARABLE = ("über", "um", "durch", "unter", "voll", "wieder", "wider", "hinter")
 MAY_BE_SEPARABLE = (*sorted(PARTICLES), *SOMETIMES_INSEPARABLE, "sicher", "dazu", "fehl")
 _OTHER_SMALL_WORDS = _declined("viel wenig einig ander mehrer meist letzt nächst") | word_set("""
@@ -104,7 +104,7 @@ LOGICAL_WORDS = PARTICLES | word_set("""
     und oder sondern dass daß ob als wie wo wer was wann wen wem denen jemand jemanden etwas selbst
     einander dessen deren ja mehr weniger andere anderen anderer anderes anderem""")
 # These mean something else, or nothing, in another place of their clause.
-STAY_FIRST = word_set("so da nun also ja ganz sehr je desto umso zwar hinzu dazu")
+STAY_FIRST = word_set("so da ja ganz sehr je desto umso zwar hinzu dazu")
 STAY_INSIDE = word_set("""
     so auch noch mehr ja mal eben wohl ganz gar sehr erst immer gleich recht schon nur wieder etwa
     fast einfach wirklich bereits sogar genau gerade selbst etwas viel wenig weniger als bis
@@ -130,7 +130,8 @@ IDIOMS = word_set("""
     schon_immer immer_schon schon_gar schon_wieder bis_jetzt ab_jetzt so_sehr zu_sehr wie_sehr
     sehr_wohl sehr_viel auch_wenn wenn_auch auch_immer auch_nur auch_noch auch_nicht auch_schon
     als_auch sondern_auch aber_auch oder_aber nur_weil ja_aber gerade_jetzt alle_anderen wenn_nötig
-    in_etwa nicht_sofort aufrecht_zu_erhalten nur_dann für_immer wie_immer""")
+    in_etwa nicht_sofort aufrecht_zu_erhalten nur_dann für_immer wie_immer
+    selbst_wenn nicht_einmal noch_nicht_einmal nicht_mal noch_nicht_mal""")
 
 _NEGATION = re.compile(
     "nicht.*|nie|niemals|niemand(e[mns])?|nirgend.*|weder|ohne|kein.*|kaum|nein|selten|nimmer"
@@ -164,6 +165,12 @@ def points_back(word: str) -> bool:
     """Return whether the word is `diese`, `dabei`, `andere` or the like."""
     is_determiner = word.startswith(("dies", "solch", "ander", "weiter", "sonstig", "ähnlich"))
     return is_determiner or word == "das" or _PRONOMINAL_ADVERB.fullmatch(word) is not None
+
+
+def preposition_in(word: str) -> str | None:
+    """Return the preposition of a word such as `dafür`, `hierfür` or `wofür`."""
+    found = _PRONOMINAL_ADVERB.fullmatch(word)
+    return found and found[2]
 
 
 def is_function_word(word: str) -> bool:

@@ -15,28 +15,34 @@ from moses_ext.languages.german.constituents import (
     is_subject,
     move,
     of_subject,
+    of_what_follows,
+    opening_share,
     parts_of,
 )
-from moses_ext.languages.grammar import Change, Sentence
+from moses_ext.languages.grammar import Change, Ngrams, Part, Sentence
 
 _CLAUSE = re.compile(rf"{START}(?P<first>{FIRST}),?(?P<verb>[Vv]){SUBJECT}(?P<late>[OS]*)")
 
 _BEFORE_ORDERS = words.word_set("bitte zum zur danach anschließend")
+_OF_THE_READER = words.word_set("finden sehen erhalten können müssen dürfen sollten")
+_ADVERB_ENDINGS = ("lich", "ig", "isch", "weise", "end", "iv", "ell", "t", "s")
 
 
-def subject_first(sentence: Sentence) -> Iterator[Change]:
+def subject_first(sentence: Sentence, lm: Ngrams) -> Iterator[Change]:
     """`Heute kommt er.` becomes `Er kommt heute.`"""
     for found in _CLAUSE.finditer(sentence.tags):
         first, verb, early, subject, late = parts_of(found, "first verb early subject late")
-        opener, after = sentence.lower[first.start], sentence.tags[late.end : late.end + 1]
+        opener = sentence.lower[first.start]
         is_adverb, is_object = found["first"] in ("R", "r"), found["first"][0] in "DAN#"
-        is_command = is_order(sentence, verb.start)
+        is_command = is_order(sentence, verb.start) and not is_object
         if opener in words.STAY_FIRST | words.QUOTES or opener.startswith("ihr"):
+            continue
+        if found["first"] == "R" and _may_be_a_noun(sentence, first.start, lm):
             continue
         is_definite = found["subject"] == "S" or sentence.lower[subject.start].startswith("d")
         if has_scope(sentence, first) and not (is_definite and found["first"][0] in "PC"):
             continue
-        if is_object and sentence.lower[subject.start] not in SURE_SUBJECTS:
+        if is_object and not _is_surely_the_subject(sentence, subject, verb):
             continue
         if "N" in found["subject"] and re.match(",[^U]", sentence.tags[subject.end :]):
             continue  # Its relative clause or its apposition would stay behind.
@@ -52,7 +58,22 @@ def subject_first(sentence: Sentence) -> Iterator[Change]:
             "moves an adverb": is_adverb,
             "moves an object": is_object,
             "moves several words": found["first"][0] in "Rr" and not is_adverb,
-            "subject may go on": "N" in found["subject"] and after in ("A", "K", "U", "x", ","),
         }
+        evidence |= of_what_follows(sentence, subject, lm)
         order = [verb, early, subject] if is_command else [subject, verb, early]
         yield move([*order, late, first], evidence)
+
+
+def _may_be_a_noun(sentence: Sentence, at: int, lm: Ngrams) -> bool:
+    """Return whether a first word, whose capital tells nothing, shows no sign of an adverb."""
+    word = sentence.lower[at]
+    if word in words.PLAIN_ADVERBS or word.endswith(_ADVERB_ENDINGS):
+        return False
+    return not opening_share(sentence, at, lm)
+
+
+def _is_surely_the_subject(sentence: Sentence, pronoun: Part, verb: Part) -> bool:
+    """Return whether a pronoun after an object and its verb can be nothing but their subject."""
+    if sentence.inner[pronoun.start] == "Sie":
+        return sentence.lower[verb.start] in _OF_THE_READER
+    return sentence.lower[pronoun.start] in SURE_SUBJECTS
