@@ -56,7 +56,7 @@ class LanguageModel:
             return np.zeros(0)
         # After a history, an unknown word costs its unigram score and all the back-off weights.
         tokens: list[str] = []
-        ends = []
+        ends: list[int] = []
         for *longer, word in ngrams:
             for history in (longer, longer[1:]):
                 tokens += (_BREAK, *history, word, _BREAK, *history, _BREAK)

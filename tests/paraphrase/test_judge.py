@@ -76,9 +76,13 @@ def test_its_probabilities_are_those_of_the_library(folder, german_lm, monkeypat
 
 
 def test_a_word_with_the_same_vector_wins(folder, lexicon, german_lm):
-    with opened(lexicon, german_lm, folder) as judged:
-        best, other = judged.paraphrase("Das Auto ist neu.")
-    assert best.text == "Das Fahrzeug ist neu." and best.score > other.score + 0.2
+    def lead(judge):
+        with opened(lexicon, german_lm, judge) as paraphraser:
+            found = paraphraser.paraphrase("Das Auto ist neu.")
+        odds = {each.text: each.score / (1 - each.score) for each in found}
+        return odds["Das Fahrzeug ist neu."] / odds["Das Buch ist neu."]
+
+    assert lead(folder) > 5 * max(1, lead(None))
 
 
 def test_neither_threads_nor_other_lines_change_a_result(folder, lexicon, german_lm):
