@@ -28,7 +28,7 @@ def chosen(
     A group that comes later is given at most the chance of those before it.
     """
     least = settings.min_chance
-    lowest = min(least, settings.least_further_chance)
+    lowest = min(least, settings.min_further_chance)
     rated = [each for each in rated if each[0] >= lowest]
     groups = {
         group: value
@@ -52,7 +52,7 @@ def chosen(
         best = max((g for g in worth if groups[g] >= least), key=worth.__getitem__, default=None)
         if best is None:
             return
-        score, used, least = min(score, groups[best]), set(best), settings.least_further_chance
+        score, used, least = min(score, groups[best]), set(best), settings.min_further_chance
         yield score, [rated[number][1] for number in best]
         del repeats[best]
         for group in repeats:

@@ -73,7 +73,7 @@ class Rewriter:
             self._judge = Judge(self._settings.judge)
         gain = _GREATEST_JUDGED_GAIN if self._judge else _GREATEST_GAIN
         self._least_proposed = (
-            min(self._settings.min_chance, self._settings.least_further_chance) / gain
+            min(self._settings.min_chance, self._settings.min_further_chance) / gain
         )
         self._vetted: dict[str, dict[Pair, Evidence]] = {}
         self._table_numbers = counter()

@@ -131,23 +131,14 @@ class BestSettings(Settings):
 
     judge: str | None = setting(None, "A masked language model, as a folder or a name on a hub.")
     min_chance: float = setting(
-        0.65, "The least estimated chance that a paraphrase is right.", low=0, high=1
+        0.75, "The least estimated chance that a paraphrase is right.", low=0, high=1
     )
-    min_further_chance: float | None = setting(
-        None, "The same, after a line's first: 0.7, or 0.65 without the list.", low=0, high=1
-    )
+    min_further_chance: float = setting(0.75, "The same, after a line's first.", low=0, high=1)
     max_swaps: int = setting(3, "The most changes in one paraphrase.", low=1, high=6)
     reorder: bool = setting(True, "Also rebuild clauses: their order, tense and voice.")
     known_synonyms: bool = setting(True, "Add a written list of synonyms to a learnt lexicon.")
     synonyms: PathArg | None = input_file("A lexicon in the place of the built-in list.", None)
     thesaurus: PathArg | None = input_file("A thesaurus that confirms entries.", None)
-
-    @property
-    def least_further_chance(self) -> float:
-        """This is `min_further_chance`. Without the list, few changes are as sure."""
-        if self.min_further_chance is not None:
-            return self.min_further_chance
-        return 0.7 if self.known_synonyms else 0.65
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def german_sentences():
     yield from ["er sagte das .", "er erklärte das .", "zum beispiel ist es beispielsweise gut ."]
     yield from ["warm und kalt ist es .", "es ist warm .", "es ist kalt ."]
     yield from ["das ende des gartens ist da .", "das gartenende ist da ."]
-    for verb in ("sieht", "prüft", "prüfte"):
+    for verb in ("sieht", "prüft", "prüfte", "verwendete"):
         yield from [f"er {verb} es .", f"man {verb} das ."]
     for verb in ("sehen", "prüfen", "ansehen"):
         yield from [f"um es zu {verb} .", f"es ist gut zu {verb} ."]

@@ -53,6 +53,8 @@ def written(sentence, change):
         ("Er würde es wollen .", "wollen", "möchten", None),
         ("Selbst wenn es warm ist .", "wenn", "sofern", None),
         ("Ob es geändert wird .", "geändert", "zeigt", None),
+        ("Ob er es inhibiert .", "inhibiert", "geändert", None),
+        ("Ob er es inhibiert .", "inhibiert", "ändert", "Ob er es ändert ."),
         ("Es ist in den alten Häusern .", "alten", "neue", None),
     ],
 )
@@ -65,6 +67,11 @@ def test_a_new_word_takes_along_what_depends_on_it(grammar, line, old, new, expe
 def test_a_pronominal_adverb_keeps_its_preposition(grammar):
     assert grammar.may_swap("dafür", "hierfür")
     assert not grammar.may_swap("wofür", "worauf")
+
+
+def test_a_pronoun_keeps_its_case(grammar):
+    assert not grammar.may_swap("diejenigen", "denjenigen")
+    assert not grammar.may_swap("derselbe", "dasselbe")
 
 
 def test_capitals_are_guessed_for_lowercased_text(grammar):

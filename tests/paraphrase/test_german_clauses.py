@@ -80,7 +80,11 @@ Ich fand ihn . | Ich habe ihn gefunden .
 Er gab ihn ein . | Er hat ihn eingegeben .
 Sie hat den Plan eingegeben . | Sie gab den Plan ein .
 Er kam . | Er ist gekommen .
-Der Hund ist gekommen . | Der Hund kam .
+Der Hund ist gekommen .
+Er ist nicht gekommen . | Er kam nicht .
+Der Hund kann ihn finden , was neu ist .
+Im Haus verwendete Pläne prüfen
+Ob Hunde , Frauen mit Taschen oder Katzen alt sind .
 Er ist froh , dass er ihn fand . | Er ist froh , dass er ihn gefunden hat .
 Er hat ihn schon geprüft .
 Wenn er den Plan fand .

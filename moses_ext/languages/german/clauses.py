@@ -41,9 +41,8 @@ _RELATIVE_INSIDE = re.compile(rf"(?<=[NQ]){_RELATIVE}(?P<comma>,)(?P<verbs>n?R?v
 _RELATIVE_OUTSIDE = re.compile(rf"(?<=[NQ])(?P<verbs>vV*){_RELATIVE}(?=\.|$)")
 _TWO_CLAUSES = re.compile("K(?!D?A*[N#])|[Vv]K")
 
-# After these, `was` starts a relative clause.
-_BEFORE_WAS = words.word_set("alles etwas nichts vieles einzige")
-_CONTENT = words.word_set("dass ob wie was wer wo wann warum")
+# A clause with `was` may tell more of a word, or of the whole clause before it, so it stays.
+_CONTENT = words.word_set("dass ob wie wer wo wann warum")
 _ADVERBIAL = words.word_set(
     "wenn falls sofern weil da obwohl nachdem bevor sobald solange um damit"
 )
@@ -116,8 +115,6 @@ def _content_to_the_front(sentence: Sentence) -> Iterator[Change]:
         if any(
             word in words.CORRELATES or word == "es" or words.points_back(word) for word in others
         ):
-            continue
-        if opener == "was" and not _BEFORE_WAS.isdisjoint(others):
             continue
         has_predicate = sentence.lower[verb.start] in words.COPULAS and bool(found["rest"])
         must_stay_first = is_filler or has_predicate or found["subject"] == "D"

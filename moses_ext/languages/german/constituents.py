@@ -35,6 +35,7 @@ SURE_SUBJECTS = ("ich", "du", "er", "wir", "man")
 
 _GENITIVE = re.compile("de[rs]|vo[nm]|(ein|dies|mein|sein|ihr|unser|all|beid|jed)e[rs]")
 _BEFORE_A_NOUN = re.compile("[vRr][vRA]?(?=A*N)")
+_UP_TO_A_LAST_VERB = re.compile(r"[DPCAN#ORrn]*(?<!P)[Vv]+(?=[,.]|$)")
 _SMALL_ADJECTIVE = re.compile("(ander|letzt|nächst|meist|mehrer|viel|einig)e[mnrs]?")
 _LISTED = r"A*+N[NQ]*+"
 _IN_A_LIST = re.compile(rf"(?<=[NQ]),(?={_LISTED}(?:,{_LISTED})*+KD?A*N)")
@@ -92,7 +93,10 @@ def _is_attribute(sentence: Sentence, at: int, before: str) -> bool:
         return False
     if sentence.tags[at] == "r":
         return _SMALL_ADJECTIVE.fullmatch(word) is not None
-    return before in "DPCGA" or (before in "n#" and sentence.tags[at] == "v")
+    if before in "DPCGA":
+        return True
+    has_another_verb = _UP_TO_A_LAST_VERB.match(sentence.tags, found.end()) is not None
+    return sentence.tags[at] == "v" and (before in "n#" or (before == "N" and has_another_verb))
 
 
 def _is_genitive_adjective(word: str) -> bool:

@@ -17,6 +17,8 @@ _PAIR = re.compile(
     r"(?P<other>(?(lead)(?P=lead))A*NQ*|R|A|v)(?=[.VvPCRrn]|,(?!P?D)|$|(?<=A)N)"
 )
 _ADJECTIVES = re.compile(r"(?<=[DPCG])(?P<one>A)[K,](?P<other>A)(?=N)")
+# In `Kinder, Frauen mit Fieber oder Alte`, the link may close the list.
+_INSIDE_A_LISTED_PHRASE = re.compile(r"[NQ][,L]D?A*NQ*[PCG]D?A*NQ*$")
 _USUAL_FROM = 1.0  # In log10: the second word is ten times as likely there as elsewhere.
 
 
@@ -35,6 +37,8 @@ def _can_change_places(sentence: Sentence, found: re.Match[str]) -> bool:
     links = ("oder",) if kinds == {"v"} else ("und", "oder", "sowie", ",")  # Acts have an order.
     shares_adjective = "A" in found["one"][:-1] and "A" not in found["other"]
     if sentence.lower[one.end] not in links or len(kinds) > 1 or shares_adjective:
+        return False
+    if _INSIDE_A_LISTED_PHRASE.search(sentence.tags[: one.end]):
         return False
     if refers_back(sentence, other) or has_scope(sentence, other) or sentence.at(other.end) == "(":
         return False

@@ -96,6 +96,8 @@ class Fitter:
             return []
         if sentence.tags[at] == "A" and not have_same_inflection(old, new):
             return []
+        if _must_be_finite(sentence, at) and self._can_only_be_a_participle(new):
+            return []
         new = self._inflection.spelt(new)
         context = self._reader.context(sentence, at)
         of_old = self._reader.forms(old) * context
@@ -184,6 +186,12 @@ class Fitter:
             return False
         return conjugation.of_participle(word) is not None
 
+    def _can_only_be_a_participle(self, word: str) -> bool:
+        verb = self._conjugation.of_participle(word)
+        if verb is None:
+            return False
+        return verb.participle.startswith("ge") and not verb.infinitive.startswith("ge")
+
     def _verb(
         self, sentence: Sentence, at: int, new: str, is_finite: bool, evidence: Evidence
     ) -> list[Part]:
@@ -255,6 +263,16 @@ def _small_word_fits(sentence: Sentence, at: int, new: str, evidence: Evidence) 
     if word == "aber":  # An adverb can stand for it only inside a clause, and `doch` only before.
         return (sentence.at(at - 1) in words.CLAUSE_ENDS) == (new in words.COORDINATORS)
     return True
+
+
+def _must_be_finite(sentence: Sentence, at: int) -> bool:
+    """Return whether the word ends a subordinate clause that has no auxiliary."""
+    clause = clause_before(sentence, at)
+    if not clause or sentence.tags[at + 1 : at + 2] not in (",", "."):
+        return False
+    # These also start a phrase without a finite verb, such as `wie oben gezeigt`.
+    is_subordinate = clause[0] in words.SUBORDINATORS - {"als", "wie", "falls", "sofern", "soweit"}
+    return is_subordinate and words.AUXILIARIES.isdisjoint(clause)
 
 
 def _may_have_particle(sentence: Sentence, verb: int) -> bool:

@@ -96,6 +96,8 @@ def _past(sentence: Sentence, found: re.Match[str], conjugation: Conjugation) ->
         return None
     if not (_UP_TO_NOW | _CONDITIONS).isdisjoint(clause) or sentence.at(last - 1) == "zu":
         return None
+    if _AUXILIARY_OF[word] == "sein" and last == at + 1:
+        return None  # With no time or place, `ist abgelaufen` tells how things are now.
     past = verb.plural_past() if is_plural else verb.past
     evidence: Evidence = {"past for perfect": 1, "tense with sein": _AUXILIARY_OF[word] == "sein"}
     evidence["past of the reader"] = "Sie" in sentence.inner[found.start() : found.end()]

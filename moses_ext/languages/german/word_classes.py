@@ -103,6 +103,9 @@ _FUNCTION_WORDS = (
 LOGICAL_WORDS = PARTICLES | word_set("""
     und oder sondern dass daß ob als wie wo wer was wann wen wem denen jemand jemanden etwas selbst
     einander dessen deren ja mehr weniger andere anderen anderer anderes anderem""")
+LOGICAL_WORDS |= {
+    article + rest for article in ARTICLES for rest in ("jenige", "jenigen", "selbe", "selben")
+}
 # These mean something else, or nothing, in another place of their clause.
 STAY_FIRST = word_set("so da ja ganz sehr je desto umso zwar hinzu dazu")
 STAY_INSIDE = word_set("""
