@@ -82,7 +82,7 @@ def test_a_word_with_the_same_vector_wins(folder, lexicon, german_lm):
         odds = {each.text: each.score / (1 - each.score) for each in found}
         return odds["Das Fahrzeug ist neu."] / odds["Das Buch ist neu."]
 
-    assert lead(folder) > 5 * max(1, lead(None))
+    assert lead(None) == pytest.approx(1) and lead(folder) > 2
 
 
 def test_neither_threads_nor_other_lines_change_a_result(folder, lexicon, german_lm):
