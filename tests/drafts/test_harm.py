@@ -53,6 +53,8 @@ def test_an_edit_keeps_the_content(old, new, is_kept):
         ("täglich 60 mg", "60 mg täglich", True),
         ("required", "Pflicht", True),
         ("arzt", "wert", True),
+        ("Makro Editor", "Makro-Editor", True),
+        ("Makro-Editor", "Makro Editor", False),
         ("kann .", ".", False),
         ("Dialog aus", "Dialog", False),
         (") ,", ")", False),

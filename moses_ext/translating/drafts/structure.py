@@ -21,6 +21,10 @@ def _only_in(tokens: Sequence[str], others: Sequence[str]) -> list[str]:
     return found
 
 
+def _parts(tokens: Sequence[str]) -> list[str]:
+    return " ".join(tokens).lower().replace("-", " ").split()
+
+
 def _binding(words: Sequence[str], language: Language) -> str:
     """Return the letters of the pronouns, auxiliaries, conjunctions and the like."""
     closed = filter(language.is_function_word, map(str.lower, words))
@@ -45,6 +49,8 @@ def keeps_structure(
     dropped, added = _only_in(old, new), _only_in(new, old)
     if len(new) < len(old) and not added:
         return False
+    if len(new) > len(old) and _parts(old) == _parts(new):
+        return False  # A compound would fall apart.
     if dropped and all(word in source and not language.is_function_word(word) for word in dropped):
         return True  # The draft has left these words untranslated.
     if _binding(dropped, language) != _binding(added, language):

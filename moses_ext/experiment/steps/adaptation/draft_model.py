@@ -14,7 +14,7 @@ class MakeDraftModel(DraftStep):
 
     ACTION = "adaptation.draft_model"
     REVISION = 1
-    COST = Rate(disk_mb=0.2, parallel=True, fixed_seconds=1000, fixed_memory_mb=6000)
+    COST = Rate(disk_mb=0.2, parallel=True, fixed_seconds=1500, fixed_memory_mb=7000)
     OUTPUTS = ("draft-model.json",)
 
     def run(self, job: Job) -> None:
