@@ -128,11 +128,10 @@ def print_speed(models: Models, threads: int) -> None:
     prepare_process()  # As the command does.
     table = []
     news, talks = models.wording("source"), list(read_lines(models.data / "ted/in-domain.de.gz"))
+    lexicon, lm = models.smoothed, models.lm  # Building them is no part of the loading.
     for judge, lines in ((None, news), (None, talks), (JUDGE, news[:500])):
         times = [(time.perf_counter(), time.process_time())]
-        with api.Paraphraser(
-            lexicon=models.smoothed, lm=models.lm, judge=judge, threads=threads
-        ) as best:
+        with api.Paraphraser(lexicon=lexicon, lm=lm, judge=judge, threads=threads) as best:
             for batch in ([], lines, lines[:500]):
                 best.paraphrase_all(batch, 20)
                 times.append((time.perf_counter(), time.process_time()))

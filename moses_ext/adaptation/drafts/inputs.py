@@ -9,6 +9,8 @@ from moses_base.errors import InputError, PathArg
 from moses_base.reader import read_lines
 from moses_ext.adaptation.interim import Materials
 from moses_ext.adaptation.settings import DraftOptions
+from moses_ext.languages import language
+from moses_ext.text.address import with_polite_address
 from moses_ext.text.detokenise import detokenise
 from moses_ext.text.held_out import line_key
 from moses_ext.text.preparation import Preparation, Side
@@ -41,10 +43,19 @@ class DraftJob:
         """Return tokenised source lines as raw text."""
         return as_written(lines, self.preparation.source, self.sources)
 
-    def target_text(self, lines: Iterable[str], drafts: Sequence[str]) -> list[str]:
-        """Return tokenised target lines as raw text. Drafts tell how words are written too."""
-        side, recaser = self.preparation.target, self.preparation.recaser
-        return as_written(lines, side, self.targets, recaser, drafts)
+    def target_text(self, pairs: Iterable[tuple[str, str]], drafts: Sequence[str]) -> list[str]:
+        """Return the targets of tokenised pairs as raw text. Drafts show how words are written."""
+        side = self.preparation.target
+        spelling = _Spelling(side, self.targets, self.preparation.recaser, drafts)
+        of_source, of_target = map(language, self.languages)
+
+        def restored(source: str, target: str) -> str:
+            words = spelling.cased(target)
+            if side.case == "lowercase":
+                words = with_polite_address(words, source.split(" "), of_source, of_target)
+            return spelling.joined(words)
+
+        return [spelling.original(target) or restored(source, target) for source, target in pairs]
 
 
 def given_drafts(
@@ -82,26 +93,39 @@ def as_tokens(lines: Iterable[str], side: Side) -> list[str]:
     return list(prepare_lines(lines, side.language, case, side.tokenizer))
 
 
-def as_written(
-    lines: Iterable[str],
-    side: Side,
-    originals: Sequence[PathArg],
-    model: Path | None = None,
-    further: Sequence[str] = (),
-) -> list[str]:
-    """Return each line as the user wrote it, or else with the likeliest capitals and spaces.
+class _Spelling:
+    """A spelling knows the user's `originals`, and capitals from them, a recaser and `further`."""
 
-    Those come from the `originals`, from `further` raw lines, and from the recaser's `model`.
-    """
-    raw = [line.strip() for text in originals for line in read_lines(text)]
-    written = {line_key(line): line for line in reversed(raw)}
-    recaser = Recaser(side.language, model)
-    forms = usual_forms(further, side.language) | usual_forms(raw, side.language)
+    def __init__(
+        self,
+        side: Side,
+        originals: Sequence[PathArg],
+        recaser: Path | None = None,
+        further: Sequence[str] = (),
+    ) -> None:
+        raw = [line.strip() for text in originals for line in read_lines(text)]
+        self._side = side
+        self._originals = {line_key(line): line for line in reversed(raw)}
+        self._recaser = Recaser(side.language, recaser)
+        self._forms = usual_forms(further, side.language) | usual_forms(raw, side.language)
 
-    def restored(line: str) -> str:
-        if side.case == "lowercase":
-            words = line.split(" ")
-            line = " ".join(map(forms.get, words, recaser(words)))
-        return detokenise(capitalise_sentences(line), side.language)
+    def original(self, line: str) -> str | None:
+        """Return a tokenised line as the user wrote it, if they did."""
+        return self._originals.get(line_key(line))
 
-    return [written.get(line_key(line)) or restored(line) for line in lines]
+    def cased(self, line: str) -> list[str]:
+        """Return a line's tokens with their likeliest capitals inside a sentence."""
+        words = line.split(" ")
+        if self._side.case != "lowercase":
+            return words
+        return list(map(self._forms.get, words, self._recaser(words)))
+
+    def joined(self, words: Sequence[str]) -> str:
+        """Return cased tokens as raw text."""
+        return detokenise(capitalise_sentences(" ".join(words)), self._side.language)
+
+
+def as_written(lines: Iterable[str], side: Side, originals: Sequence[PathArg]) -> list[str]:
+    """Return each line as the `originals` have it, or else with likely capitals and spaces."""
+    spelling = _Spelling(side, originals)
+    return [spelling.original(line) or spelling.joined(spelling.cased(line)) for line in lines]

@@ -75,7 +75,7 @@ def _fine_tuned(
 
     def as_written(pairs: Sequence[Pair]) -> list[Pair]:
         sources = drafts.source_text(source for source, _ in pairs)
-        targets = drafts.target_text((target for _, target in pairs), cased)
+        targets = drafts.target_text(pairs, cased)
         return list(zip(sources, targets, strict=True))
 
     real, related = as_written(real_pairs(texts)), as_written(related_pairs(job, texts))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from moses_ext.languages.record import Language, Words
+from moses_ext.text.address import pronoun_form
 from moses_ext.text.recase import UNIT_SYMBOL, Recaser
 from moses_ext.translating.raw.pieces import WORD, Link
 from moses_ext.translating.raw.source import Forced, SourceSentence
@@ -104,17 +105,10 @@ def address_politely(
     words: Sequence[TargetWord], source: SourceSentence, origin: Language, target: Language
 ) -> None:
     """Tell "Sie" from "sie" by the words that they translate."""
-    everywhere = {word.lower() for word in source.written} - origin.impersonal
-    third_person = origin.third_person | origin.impersonal
     for word in words:
         small = word.text.lower()
         if word.forced is None and small in target.polite_pronouns and origin.second_person:
-            linked = {source.written[n].lower() for n in word.sources}
-            evidence = linked if linked & (origin.second_person | third_person) else everywhere
-            # An order, such as "Take one", has no pronoun in English.
-            is_order = small in target.imperative_pronouns and not evidence & third_person
-            is_polite = is_order or evidence & origin.second_person
-            word.text = _capitalised(small) if is_polite else small
+            word.text = pronoun_form(small, source.written, word.sources, origin, target)
 
 
 def start_sentences(words: Sequence[TargetWord], source: SourceSentence) -> None:
