@@ -20,8 +20,8 @@ def job(case="lowercase", originals=()):
         ("but they know it .", "Aber sie wissen es."),
         ("take your tablet .", "Nehmen Sie Ihre Tablette."),
         ("now it is broken .", "Jetzt ist sie kaputt."),
-        ("if you ask , then they come .", "Wenn Sie fragen, dann kommen sie."),
-        ("if they ask , then you come .", "Wenn sie fragen, dann kommen Sie."),
+        ("if you sing , then they come .", "Wenn Sie singen, dann kommen sie."),
+        ("if they sing , then you come .", "Wenn sie singen, dann kommen Sie."),
     ],
 )
 def test_the_source_tells_the_polite_pronoun_from_the_other(source, written, drafts):
